@@ -1,0 +1,1 @@
+"""Logpond: a log warehouse, scheduled by Airflow, modelled by dbt, gated by Great Expectations."""

@@ -1,0 +1,89 @@
+"""Builds in progress. A build's row goes when it is published or abandoned."""
+
+import time
+
+from sqlalchemy import Connection, select
+
+from logpond.catalog.days import DayKey
+from logpond.catalog.leases import Holder
+from logpond.catalog.ledger import SourceCounts
+from logpond.catalog.partitions import Partition
+from logpond.catalog.record import Record
+from logpond.catalog.schema import builds
+from logpond.errors import LogpondError
+
+
+class PinnedDay(Record):
+    dataset: str
+    dt: str
+    landed_version: int
+
+
+class PinnedCounts(SourceCounts):
+    dedupe: bool
+    required: bool
+    # The source's mean rows over the week before, when it has that much history.
+    usual_rows: float | None
+
+
+class Pins(Record):
+    """Everything that a build depends on, as it stood at one moment."""
+
+    days: tuple[PinnedDay, ...]
+    counts: tuple[PinnedCounts, ...]
+    partitions: tuple[Partition, ...]
+    reference_versions: dict[str, int]
+    settings: str
+    accept: str | None = None
+    # Datasets whose models broke, with the reason. Their days stay as they were.
+    broken: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+
+class Build(Record):
+    number: int
+    pins: Pins
+    # The one process that runs all steps. None when they are separate Airflow tasks.
+    holder: Holder | None
+    validated: bool = False
+    started_at: float
+    touched_at: float
+
+    @property
+    def folder(self) -> str:
+        return f"_builds/{self.number}"
+
+    @property
+    def days(self) -> list[PinnedDay]:
+        return [day for day in self.pins.days if day.dataset not in self.pins.broken]
+
+    @property
+    def keys(self) -> set[DayKey]:
+        return {(day.dataset, day.dt) for day in self.days}
+
+    @property
+    def datasets(self) -> list[str]:
+        return sorted({day.dataset for day in self.days})
+
+
+def open_builds(db: Connection) -> list[Build]:
+    return [Build(**row) for row in db.execute(select(builds)).mappings()]
+
+
+def load_build(db: Connection, number: int) -> Build:
+    row = db.execute(select(builds).where(builds.c.number == number)).mappings().first()
+    if row is None:
+        raise LogpondError(
+            f"Build {number} is already finished or abandoned. Start again from the step that "
+            "plans builds; in Airflow, clear `plan_builds`."
+        )
+    return Build(**row)
+
+
+def update_build(db: Connection, build: Build) -> None:
+    """Save progress. A build that was closed meanwhile stays closed."""
+    values = build.changed(touched_at=time.time()).stored()
+    db.execute(builds.update().where(builds.c.number == build.number), values)
+
+
+def close_build(db: Connection, number: int) -> None:
+    db.execute(builds.delete().where(builds.c.number == number))

@@ -1,0 +1,84 @@
+"""The state of each dataset's days."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from sqlalchemy import Connection, select
+
+from logpond.catalog.database import put, slices
+from logpond.catalog.record import Record
+from logpond.catalog.schema import days
+
+State = Literal["published", "stale", "failed"]
+BEST_TO_WORST: tuple[State, ...] = ("published", "stale", "failed")
+
+# A dataset's name and a day.
+DayKey = tuple[str, str]
+
+
+class Audit(Record):
+    """One row of `marts.load_audit`."""
+
+    source: str
+    records_read: int
+    rows_landed: int
+    rejected: int
+    skipped: int
+    erased: int
+    duplicates: int
+    rows_published: int
+
+
+class Verdict(Record):
+    """What the newest build to finish made of a day."""
+
+    build: int
+    landed_version: int
+    settings: str
+    failed_checks: tuple[str, ...]
+
+
+class Publication(Record):
+    """The version of a day that analysts see."""
+
+    build: int
+    landed_version: int
+    published_at: float
+    reference_versions: dict[str, int]
+    audit: tuple[Audit, ...]
+    accepted: str | None = None
+
+
+class Day(Record):
+    dataset: str
+    dt: str
+    landed_version: int = 0
+    started_at: float | None = None
+    verdict: Verdict | None = None
+    publication: Publication | None = None
+
+    @property
+    def key(self) -> DayKey:
+        return self.dataset, self.dt
+
+    @property
+    def state(self) -> State:
+        if self.verdict is None or self.verdict.landed_version < self.landed_version:
+            return "stale"
+        passed = self.publication and self.publication.build == self.verdict.build
+        return "published" if passed else "failed"
+
+
+def load_days(db: Connection, dts: Iterable[str] | None = None) -> dict[DayKey, Day]:
+    """The given days of every dataset, or all days, oldest first."""
+    query = select(days).order_by(days.c.dt, days.c.dataset)
+    if dts is None:
+        queries = [query]
+    else:
+        queries = [query.where(days.c.dt.in_(some)) for some in slices(sorted(set(dts)))]
+    loaded = (Day(**row) for each in queries for row in db.execute(each).mappings())
+    return {day.key: day for day in loaded}
+
+
+def save_days(db: Connection, changed: Iterable[Day]) -> None:
+    put(db, days, [day.stored() for day in changed])

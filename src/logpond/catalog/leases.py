@@ -1,0 +1,110 @@
+"""Leases: named locks in the catalog that a crashed holder cannot keep."""
+
+import logging
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Self
+from uuid import uuid4
+
+import psutil
+from sqlalchemy import Connection, select
+
+from logpond.catalog.database import Catalog, put
+from logpond.catalog.schema import leases
+from logpond.errors import LogpondError
+
+log = logging.getLogger(__name__)
+
+LEASE_SECONDS = 120.0
+LONGEST_PAUSE_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A process. Its start time tells it from a later one with the same id."""
+
+    host: str
+    pid: int
+    started: float
+
+    @classmethod
+    def current(cls) -> Self:
+        process = psutil.Process()
+        return cls(socket.gethostname(), process.pid, _started(process))
+
+    def is_dead(self) -> bool:
+        """True only when that is certain, which it never is for another host's process."""
+        if self.host != socket.gethostname():
+            return False
+        try:
+            process = psutil.Process(self.pid)
+            reused = abs(_started(process) - self.started) > 1
+            return reused or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+
+def _started(process: psutil.Process) -> float:
+    # Counted from boot, so that setting the clock does not change it.
+    return process.create_time() - psutil.boot_time()
+
+
+@dataclass(frozen=True)
+class Lease:
+    name: str
+    token: str
+
+    def confirm(self, db: Connection) -> None:
+        """Stop the transaction if this process stalled for so long that another took over."""
+        if db.scalar(select(leases.c.token).where(leases.c.name == self.name)) != self.token:
+            raise LogpondError(
+                f"Another process took over the lease on {self.name}. Nothing is lost: run again."
+            )
+
+
+@contextmanager
+def lease(catalog: Catalog, name: str) -> Iterator[Lease]:
+    """Wait for the lease, and keep renewing it until the block ends."""
+    held = Lease(name, uuid4().hex)
+    pause, announced = 0.01, False
+    while holder := _try_to_take(catalog, held):
+        if pause == LONGEST_PAUSE_SECONDS and not announced:
+            log.info("Waiting for process %d on %s, which holds %s.", holder.pid, holder.host, name)
+            announced = True
+        time.sleep(pause)
+        pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+
+    ours = (leases.c.name == name) & (leases.c.token == held.token)
+    released = threading.Event()
+
+    def renew() -> None:
+        while not released.wait(LEASE_SECONDS / 4):
+            try:
+                with catalog.write() as db:
+                    expiry = time.time() + LEASE_SECONDS
+                    db.execute(leases.update().where(ours).values(expires_at=expiry))
+            except LogpondError as error:
+                log.warning("Could not renew the lease on %s: %s", name, error)
+
+    threading.Thread(target=renew, name=f"renew {name}", daemon=True).start()
+    try:
+        yield held
+    finally:
+        released.set()
+        with catalog.write() as db:
+            db.execute(leases.delete().where(ours))
+
+
+def _try_to_take(catalog: Catalog, wanted: Lease) -> Holder | None:
+    """Take the lease, or return who has it."""
+    with catalog.write() as db:
+        row = db.execute(select(leases).where(leases.c.name == wanted.name)).first()
+        if row and row.expires_at > time.time() and not Holder(**row.holder).is_dead():
+            return Holder(**row.holder)
+        term = {"holder": asdict(Holder.current()), "expires_at": time.time() + LEASE_SECONDS}
+        put(db, leases, [asdict(wanted) | term])
+        return None

@@ -1,0 +1,160 @@
+"""The content ledger: what each source has delivered, and what became of every line."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, case, func, select
+
+from logpond.catalog.database import insert, put, remove, slices
+from logpond.catalog.record import Record
+from logpond.catalog.schema import contents, deliveries, tallies
+
+COUNTS = ("rows_landed", "rejected", "skipped", "erased")
+
+
+class Tally(Record):
+    """What became of one file's records on one day."""
+
+    dt: str
+    rows_landed: int = 0
+    rejected: int = 0
+    skipped: int = 0
+    erased: int = 0
+
+
+class Anchor(Record):
+    """A good record, which lends its day to the undated lines near it."""
+
+    line_no: int
+    dt: str
+
+
+class Ending(Record):
+    """How a content ends, for the day that its file grows.
+
+    The last lines are *unsettled* when more text could change their meaning: a line with no
+    newline may be continued, and an undated line may find a nearer good record. Growth takes
+    them back and reads them again.
+    """
+
+    unsettled_from: int
+    unsettled: tuple[Tally, ...] = ()
+    anchor: Anchor | None = None
+
+
+class Content(Record):
+    """A distinct text. One that grew from `parent_id` holds only the lines after its parent's."""
+
+    file_id: int
+    path: str
+    head: str
+    length: int
+    digest: str
+    parent_id: int | None
+    ending: Ending
+    continued: bool = False
+
+
+class Delivery(Record):
+    stamp: int
+    path: str
+    file_id: int | None
+
+
+class SourceCounts(Record):
+    """The ledger's totals for one source and day."""
+
+    dt: str
+    source: str
+    dataset: str
+    rows_landed: int = 0
+    rejected: int = 0
+    skipped: int = 0
+    erased: int = 0
+    recordless_files: int = 0
+    last_file_id: int = 0
+
+    @property
+    def records_read(self) -> int:
+        return self.rows_landed + self.rejected + self.skipped + self.erased
+
+
+def seen_stamps(db: Connection, source: str) -> set[int]:
+    return set(db.scalars(select(deliveries.c.stamp).where(deliveries.c.source == source)))
+
+
+def all_contents(db: Connection, source: str) -> list[Content]:
+    rows = db.execute(select(contents).where(contents.c.source == source)).mappings()
+    return [Content(**row) for row in rows]
+
+
+def contents_with_heads(db: Connection, source: str, heads: Iterable[str]) -> list[Content]:
+    query = select(contents).where(contents.c.source == source)
+    return [
+        Content(**row)
+        for some in slices(list(heads))
+        for row in db.execute(query.where(contents.c.head.in_(some))).mappings()
+    ]
+
+
+def add_contents(db: Connection, source: str, added: Iterable[Content]) -> None:
+    insert(db, contents, [content.stored() | {"source": source} for content in added])
+
+
+def add_deliveries(db: Connection, source: str, added: Iterable[Delivery]) -> None:
+    put(db, deliveries, [delivery.stored() | {"source": source} for delivery in added])
+
+
+def add_tallies(
+    db: Connection, source: str, dataset: str, counted: Iterable[tuple[Content, Sequence[Tally]]]
+) -> None:
+    rows = []
+    for content, by_day in counted:
+        has_record = content.ending.anchor or any(t.rows_landed or t.erased for t in by_day)
+        shared = {"file_id": content.file_id, "source": source, "dataset": dataset}
+        rows += [tally.stored() | shared | {"recordless": not has_record} for tally in by_day]
+    insert(db, tallies, rows)
+
+
+def take_back_ending(db: Connection, content: Content) -> None:
+    """Uncount the unsettled lines of a content whose file has grown."""
+    db.execute(contents.update().where(contents.c.file_id == content.file_id), {"continued": True})
+    of_file = tallies.c.file_id == content.file_id
+    for tally in content.ending.unsettled:
+        less = {name: tallies.c[name] - getattr(tally, name) for name in COUNTS}
+        db.execute(tallies.update().where(of_file, tallies.c.dt == tally.dt).values(less))
+    db.execute(tallies.delete().where(of_file, *(tallies.c[name] == 0 for name in COUNTS)))
+
+
+def days_of(db: Connection, file_ids: Sequence[int]) -> set[tuple[str, str]]:
+    """The datasets and days that these contents have lines on."""
+    query = select(tallies.c.dataset, tallies.c.dt).distinct()
+    return {
+        (row.dataset, row.dt)
+        for some in slices(file_ids)
+        for row in db.execute(query.where(tallies.c.file_id.in_(some)))
+    }
+
+
+def drop_contents(db: Connection, source: str, file_ids: Sequence[int]) -> None:
+    """Forget these contents, so that their files are new again."""
+    remove(db, contents, [{"file_id": file_id} for file_id in file_ids])
+    of_source = deliveries.c.source == source
+    for some in slices(file_ids):
+        db.execute(tallies.delete().where(tallies.c.file_id.in_(some)))
+        db.execute(deliveries.delete().where(of_source, deliveries.c.file_id.in_(some)))
+
+
+def source_counts(db: Connection, days: Iterable[str]) -> list[SourceCounts]:
+    keys = (tallies.c.dt, tallies.c.source, tallies.c.dataset)
+    query = select(
+        *keys,
+        *(func.sum(tallies.c[name]).label(name) for name in COUNTS),
+        func.sum(case((tallies.c.recordless, 1), else_=0)).label("recordless_files"),
+        func.max(tallies.c.file_id).label("last_file_id"),
+    )
+    query = query.group_by(*keys).order_by(*keys)
+    return [
+        SourceCounts(**row)
+        for some in slices(sorted(set(days)))
+        for row in db.execute(query.where(tallies.c.dt.in_(some))).mappings()
+    ]

@@ -1,0 +1,81 @@
+"""Which files make up each partition, and what storage and the engine still owe to that."""
+
+import time
+from collections.abc import Iterable, Mapping
+
+from sqlalchemy import Connection, select
+
+from logpond.catalog.database import insert, put, remove, slices
+from logpond.catalog.record import Record
+from logpond.catalog.schema import partitions, pending_moves, pending_pointers, replaced_folders
+
+# A table's qualified name and a day.
+PartitionKey = tuple[str, str]
+
+
+class DataFile(Record):
+    name: str
+    # Files with the same layout have the same columns, and can be read as one.
+    layout: str
+    # Landed files say whose rows they hold, so that a rewrite can pass over the others.
+    source: str | None = None
+    file_ids: tuple[int, int] | None = None
+
+
+class StagedFile(Record):
+    """A data file that waits in storage for a transaction to adopt it."""
+
+    table_name: str
+    dt: str
+    path: str
+    file: DataFile
+
+
+class Partition(Record):
+    table_name: str
+    dt: str
+    folder: str
+    files: tuple[DataFile, ...]
+
+    @property
+    def key(self) -> PartitionKey:
+        return self.table_name, self.dt
+
+    def path_of(self, file: DataFile) -> str:
+        return f"{self.folder}/{file.name}"
+
+
+def load_partitions(
+    db: Connection, dts: Iterable[str] | None = None
+) -> dict[PartitionKey, Partition]:
+    query = select(partitions).order_by(partitions.c.table_name, partitions.c.dt)
+    if dts is None:
+        queries = [query]
+    else:
+        queries = [query.where(partitions.c.dt.in_(some)) for some in slices(sorted(set(dts)))]
+    loaded = (Partition(**row) for each in queries for row in db.execute(each).mappings())
+    return {partition.key: partition for partition in loaded}
+
+
+def save_partitions(
+    db: Connection,
+    before: Mapping[PartitionKey, Partition],
+    after: Mapping[PartitionKey, Partition | None],
+    moves: Mapping[str, str],
+) -> None:
+    """Record new versions of partitions (None drops one), with the work that must follow."""
+    keys = [{"table_name": table, "dt": dt} for table, dt in after]
+    remove(db, partitions, keys)
+    insert(db, partitions, [partition.stored() for partition in after.values() if partition])
+    insert(db, pending_moves, [{"staged": old, "target": new} for old, new in moves.items()])
+    put(db, pending_pointers, keys)
+    replaced = [
+        old.model_dump(exclude={"files"}) | {"replaced_at": time.time()}
+        for key, new in after.items()
+        if (old := before.get(key)) and (new is None or new.folder != old.folder)
+    ]
+    insert(db, replaced_folders, replaced)
+
+
+def load_moves(db: Connection) -> dict[str, str]:
+    return {row.staged: row.target for row in db.execute(select(pending_moves))}

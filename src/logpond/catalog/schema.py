@@ -1,0 +1,204 @@
+"""The catalog's tables. A change here needs a migration, and `REVISION` must name it."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+
+metadata = MetaData()
+
+# Moments are seconds since the epoch: they compare alike on every database.
+Moment = Double
+Day = String(10)
+Name = String(128)
+Hash = String(32)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("value", BigInteger, nullable=False),
+)
+
+# Small facts about the warehouse as a whole, such as which tables the engine has been given.
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("token", Hash, nullable=False),
+    Column("holder", JSON, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+# The content ledger: one row for each distinct text that a source has delivered.
+contents = Table(
+    "contents",
+    metadata,
+    Column("file_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("source", Name, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("head", Hash, nullable=False),
+    Column("length", BigInteger, nullable=False),
+    Column("digest", Hash, nullable=False),
+    Column("parent_id", BigInteger),
+    Column("ending", JSON, nullable=False),
+    Column("continued", Boolean, nullable=False),
+    Index("contents_by_head", "source", "head"),
+)
+
+# Each name, size and modification time under which a content was seen, to skip it unread.
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("source", Name, primary_key=True),
+    Column("stamp", BigInteger, primary_key=True, autoincrement=False),
+    Column("path", Text, nullable=False),
+    Column("file_id", BigInteger),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("file_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("dt", Day, primary_key=True),
+    Column("source", Name, nullable=False),
+    Column("dataset", Name, nullable=False),
+    Column("rows_landed", BigInteger, nullable=False),
+    Column("rejected", BigInteger, nullable=False),
+    Column("skipped", BigInteger, nullable=False),
+    Column("erased", BigInteger, nullable=False),
+    Column("recordless", Boolean, nullable=False),
+    Index("tallies_by_day", "dt"),
+)
+
+# A landing that has been planned and not yet committed. Any worker may carry it on.
+landings = Table(
+    "landings",
+    metadata,
+    Column("landing_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("source", Name, nullable=False, unique=True),
+    Column("plan", JSON, nullable=False),
+)
+
+landing_batches = Table(
+    "landing_batches",
+    metadata,
+    Column("landing_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("batch_no", Integer, primary_key=True, autoincrement=False),
+    Column("files", JSON, nullable=False),
+    Column("outcome", JSON(none_as_null=True)),
+)
+
+partitions = Table(
+    "partitions",
+    metadata,
+    Column("table_name", Name, primary_key=True),
+    Column("dt", Day, primary_key=True),
+    Column("folder", Text, nullable=False),
+    Column("files", JSON, nullable=False),
+)
+
+# What storage and the engine still owe to committed transactions: files to move into place,
+# partitions to point at them, and replaced folders to delete once their grace period is over.
+pending_moves = Table(
+    "pending_moves",
+    metadata,
+    Column("move_id", Integer, primary_key=True),
+    Column("staged", Text, nullable=False),
+    Column("target", Text, nullable=False),
+)
+
+pending_pointers = Table(
+    "pending_pointers",
+    metadata,
+    Column("table_name", Name, primary_key=True),
+    Column("dt", Day, primary_key=True),
+)
+
+replaced_folders = Table(
+    "replaced_folders",
+    metadata,
+    Column("replaced_id", Integer, primary_key=True),
+    Column("table_name", Name, nullable=False),
+    Column("dt", Day, nullable=False),
+    Column("folder", Text, nullable=False),
+    Column("replaced_at", Moment, nullable=False),
+)
+
+days = Table(
+    "days",
+    metadata,
+    Column("dt", Day, primary_key=True),
+    Column("dataset", Name, primary_key=True),
+    Column("landed_version", BigInteger, nullable=False),
+    Column("started_at", Moment),
+    Column("verdict", JSON(none_as_null=True)),
+    Column("publication", JSON(none_as_null=True)),
+)
+
+builds = Table(
+    "builds",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("pins", JSON, nullable=False),
+    Column("holder", JSON(none_as_null=True)),
+    Column("validated", Boolean, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("touched_at", Moment, nullable=False),
+)
+
+check_results = Table(
+    "check_results",
+    metadata,
+    Column("result_id", Integer, primary_key=True),
+    Column("build", BigInteger, nullable=False),
+    Column("dataset", Name, nullable=False),
+    Column("dt", Day, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("outcome", String(8), nullable=False),
+    Column("waivable", Boolean, nullable=False),
+    Column("expected", Text, nullable=False),
+    Column("observed", Text, nullable=False),
+    Index("check_results_by_build", "build"),
+)
+
+# Patterns and URLs are keyed by hash: they outgrow index limits, and MySQL ignores their case.
+rules = Table(
+    "rules",
+    metadata,
+    Column("pattern_hash", Hash, primary_key=True),
+    Column("pattern", Text, nullable=False),
+    Column("category", Text, nullable=False),
+    Column("site", Text),
+    Column("topic", Text),
+    Column("author", Text),
+)
+
+instances = Table(
+    "instances",
+    metadata,
+    Column("url_hash", Hash, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("category", Text, nullable=False),
+    Column("site", Text),
+    Column("topic", Text),
+    Column("author", Text),
+)

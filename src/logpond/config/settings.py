@@ -1,0 +1,91 @@
+"""The top level of `logpond.yml`."""
+
+import os
+import re
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, SecretStr
+
+from logpond.config.formats import Format
+from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
+from logpond.config.sources import SourceSettings
+from logpond.errors import SettingsError
+
+SETTINGS_FILE = "logpond.yml"
+
+
+class Ranking(Section):
+    by: Literal["total_bytes", "up_bytes", "down_bytes", "requests"] = "total_bytes"
+    head_share: float = Field(0.8, gt=0, le=1)
+    head_limit: int = Field(100_000, ge=1)
+
+
+class Reference(Section):
+    contacts: str | None = None
+
+
+class AirflowSettings(Section):
+    dag_prefix: str = Field("", pattern=r"^[\w.-]*$")
+    catch_up_every: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=10))
+    retries: int = Field(2, ge=0)
+    retry_delay: Duration = timedelta(minutes=2)
+    task_timeout: Duration = timedelta(hours=6)
+
+
+class DbtSettings(Section):
+    executable: str | None = None
+    threads: int = Field(2, ge=1)
+
+
+class Settings(Section):
+    timezone: TimeZone = "UTC"
+    engine: Literal["duckdb"] = "duckdb"
+    catalog: SecretStr | None = None
+    warehouse: str = "warehouse"
+    memory_limit: ByteSize = Field(ByteSize(2 * 1024**3), ge=128 * 1024**2)
+
+    settle: Duration = timedelta(minutes=90)
+    wait_for_required: Duration = timedelta(hours=6)
+    keep_replaced: Duration = timedelta(hours=24)
+    days_per_build: int = Field(400, ge=1)
+    rows_per_build: int = Field(50_000_000, ge=1)
+    landing_batch_size: ByteSize = Field(ByteSize(2 * 1024**3), ge=1)
+
+    ranking: Ranking = Ranking()
+    sources: dict[Name, SourceSettings] = Field(default_factory=dict)
+    formats: dict[Name, Format] = Field(default_factory=dict)
+    reference: Reference = Reference()
+    airflow: AirflowSettings = AirflowSettings()
+    dbt: DbtSettings = DbtSettings()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def load_settings(folder: Path) -> Settings:
+    path = folder / SETTINGS_FILE
+    if not path.is_file():
+        raise SettingsError(
+            f"There is no {SETTINGS_FILE} in {folder}. Name the project with `logpond -C DIR`, "
+            "or start one with `logpond init DIR`."
+        )
+    return Settings.parse(_with_environment(read_yaml(path) or {}, path), path)
+
+
+def _with_environment(value: Any, path: Path) -> Any:
+    """Fill in `${NAME}` after parsing, so that a secret's characters are never read as YAML."""
+
+    def lookup(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise SettingsError(f"{path} uses {match[0]}, which is not set. Export it first.")
+        return os.environ[match[1]]
+
+    if isinstance(value, dict):
+        return {key: _with_environment(item, path) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_environment(item, path) for item in value]
+    return re.sub(r"\$\{(\w+)\}", lookup, value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""The knowledge base that says what a URL is about."""

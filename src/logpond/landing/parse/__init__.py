@@ -1,0 +1,1 @@
+"""The one vectorised parser that every format declaration runs on."""

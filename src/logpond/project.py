@@ -1,0 +1,99 @@
+"""A user's project: the folder, its settings, and the catalog and engine that they name."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from logpond.catalog.database import Catalog
+from logpond.config.datasets import Dataset, builtin_datasets
+from logpond.config.formats import Format, builtin_formats
+from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
+from logpond.config.sources import SourceSettings
+from logpond.errors import SettingsError, suggest
+from logpond.warehouse.engine import Engine, open_engine
+from logpond.warehouse.storage import Storage
+from logpond.warehouse.tables import Table, declared_tables
+
+PROJECT_VARIABLE = "LOGPOND_PROJECT"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A source's settings, with its format, dataset and time zones worked out."""
+
+    name: str
+    settings: SourceSettings
+    format: Format
+    dataset: Dataset
+    log_zone: ZoneInfo
+    warehouse_zone: ZoneInfo
+
+
+class Project:
+    """Opening a project only reads its settings. The catalog and engine connect on first use."""
+
+    def __init__(self, root: Path | str) -> None:
+        self.root = Path(root).resolve()
+        self.settings: Settings = load_settings(self.root)
+        self.datasets = builtin_datasets()
+        self.sources = {name: self._resolve(name) for name in self.settings.sources}
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        if PROJECT_VARIABLE not in os.environ:
+            raise SettingsError(f"Set {PROJECT_VARIABLE} to the folder that holds {SETTINGS_FILE}.")
+        return cls(os.environ[PROJECT_VARIABLE])
+
+    @property
+    def state_dir(self) -> Path:
+        return self.root / ".logpond"
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        if self.settings.catalog:
+            return Catalog(self.settings.catalog.get_secret_value())
+        self.state_dir.mkdir(exist_ok=True)
+        return Catalog(self.state_dir / "catalog.db")
+
+    @cached_property
+    def engine(self) -> Engine:
+        return open_engine(self)
+
+    @property
+    def storage(self) -> Storage:
+        return self.engine.storage
+
+    @cached_property
+    def tables(self) -> dict[str, Table]:
+        """Every landed table and mart, by its qualified name."""
+        return declared_tables(self.datasets)
+
+    def source(self, name: str) -> Source:
+        if name not in self.sources:
+            raise SettingsError(f"There is no source '{name}'. {suggest(name, self.sources)}")
+        return self.sources[name]
+
+    def _resolve(self, name: str) -> Source:
+        settings = self.settings.sources[name]
+        origin = f"{self.root / SETTINGS_FILE}: sources.{name}"
+        formats = builtin_formats() | self.settings.formats
+        _require(origin, "format", settings.format, set(formats))
+        declared = settings.adapt(formats[settings.format], origin)
+        _require(origin, "dataset", declared.dataset, set(self.datasets))
+        dataset = self.datasets[declared.dataset]
+        fields = [*declared.fields, *re.findall(r"\(\?P?<(\w+)>", declared.pattern or "")]
+        for field in fields:
+            _require(origin, "column", field, dataset.field_names)
+        if "event_time" not in fields:
+            raise SettingsError(f"{origin}: the format does not say which field is 'event_time'.")
+        log_zone = ZoneInfo(settings.timezone or self.settings.timezone)
+        return Source(name, settings, declared, dataset, log_zone, self.settings.zone)
+
+
+def _require(origin: str, kind: str, name: str, known: set[str]) -> None:
+    if name not in known:
+        raise SettingsError(f"{origin}: unknown {kind} '{name}'. {suggest(name, known)}")
