@@ -1,0 +1,89 @@
+"""HDFS: a NameNode and a DataNode, with WebHDFS."""
+
+import getpass
+import json
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from services import process
+from services.errors import ServiceError
+from services.java import classpath, java_command, open_packages
+from services.layout import HOST, data_folder, folder
+from services.process import Launch
+from services.service import Service
+
+RPC_PORT = 8020
+WEBHDFS_PORT = 9870
+HDFS_URL = f"hdfs://{HOST}:{RPC_PORT}"
+WEBHDFS_URL = f"http://{HOST}:{WEBHDFS_PORT}"
+
+# Permissions are on and `/` is the superuser's, so other accounts need somewhere to write.
+_OPEN_FOLDERS = ("/tmp", "/user", "/flume", "/logpond")
+_NAMENODE = "org.apache.hadoop.hdfs.server.namenode.NameNode"
+_DATANODE = "org.apache.hadoop.hdfs.server.datanode.DataNode"
+
+
+def _no_pages() -> Path:
+    """Make empty folders for the web pages, which the jars lack and WebHDFS cannot start without."""
+    for application in ("hdfs", "datanode", "static"):
+        folder("resources", "webapps", application)
+    return folder("resources")
+
+
+def _launch(main_class: str, *arguments: str) -> Launch:
+    data = data_folder("hdfs")
+    options = ("-Xmx512m", f"-Dhadoop.log.dir={data}", *open_packages("java.lang"))
+    command = java_command(
+        "hdfs", main_class, *arguments, options=options, resources=(_no_pages(),)
+    )
+    return Launch(command, data, {"LOGPOND_DATA_DIR": str(data)})
+
+
+def _launches(_port: int) -> dict[str, Launch]:
+    if not (data_folder("hdfs") / "name" / "current" / "VERSION").exists():
+        process.run("namenode", _launch(_NAMENODE, "-format", "-nonInteractive"))
+    return {"namenode": _launch(_NAMENODE), "datanode": _launch(_DATANODE)}
+
+
+def _request(method: str, path: str, **query: str) -> Any:
+    # http.client, unlike urllib, never sends a loopback request to a configured proxy.
+    connection = HTTPConnection(HOST, WEBHDFS_PORT, timeout=10)
+    try:
+        connection.request(method, f"{path}?{urlencode(query)}")
+        response = connection.getresponse()
+        body = response.read().decode()
+    finally:
+        connection.close()
+    if response.status != 200:
+        raise ServiceError(f"The NameNode refused {method} {path}: {response.status} {body}")
+    return json.loads(body)
+
+
+def _answers(_port: int) -> bool:
+    """Tell whether files can be written: out of safe mode, with a live DataNode."""
+    try:
+        beans = _request("GET", "/jmx", qry="Hadoop:service=NameNode,name=FSNamesystemState")
+    except (OSError, HTTPException, ServiceError):
+        return False
+    return any(
+        bean["FSState"] == "Operational" and bean["NumLiveDataNodes"] > 0 for bean in beans["beans"]
+    )
+
+
+def _make_open_folders(_port: int) -> None:
+    superuser = {"user.name": getpass.getuser()}
+    for path in _OPEN_FOLDERS:
+        _request("PUT", f"/webhdfs/v1{path}", op="MKDIRS", permission="1777", **superuser)
+
+
+HDFS = Service(
+    name="hdfs",
+    processes=("namenode", "datanode"),
+    default_port=lambda: RPC_PORT,
+    fetch=lambda: classpath("hdfs"),
+    launches=_launches,
+    answers=_answers,
+    after_start=_make_open_folders,
+)

@@ -1,0 +1,78 @@
+"""Classpaths resolved by Maven, and the command line of a JVM."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from services.errors import ServiceError
+from services.layout import CONF, PACKAGE, folder
+
+_BUILD_CLASSPATH = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+
+JVM_OPTIONS = (
+    # Several JVMs share a few cores and handle little data: the optimising compiler and a
+    # concurrent collector would cost more processor time than they ever win back.
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=256m",
+    "-XX:+UseSerialGC",
+    "-XX:+ExitOnOutOfMemoryError",
+    "-Djava.net.preferIPv4Stack=true",
+    "-Dfile.encoding=UTF-8",
+    f"-Dlog4j2.configurationFile={(CONF / 'log4j2.properties').as_uri()}",
+)
+
+
+def classpath(name: str) -> str:
+    """Return the jars that `maven/<name>/pom.xml` asks for, downloading them the first time."""
+    pom = PACKAGE / "maven" / name / "pom.xml"
+    digest = hashlib.sha256(pom.read_bytes()).hexdigest()[:12]
+    cached = folder("classpaths") / f"{name}-{digest}.txt"
+    if not cached.exists() or not all(map(os.path.exists, cached.read_text().split(os.pathsep))):
+        _resolve(pom, cached)
+    return cached.read_text()
+
+
+def java_command(
+    name: str,
+    main_class: str,
+    *arguments: str,
+    options: tuple[str, ...] = (),
+    resources: tuple[Path, ...] = (),
+) -> tuple[str, ...]:
+    """Return the command that runs `main_class` with `resources` ahead of a service's jars."""
+    entries = os.pathsep.join([str(CONF), *map(str, resources), classpath(name)])
+    # An argument file keeps hundreds of jar names out of the process list.
+    argument_file = folder("classpaths") / f"{name}.args"
+    argument_file.write_text(f'-cp "{entries}"\n')
+    return (_java(), *JVM_OPTIONS, *options, f"@{argument_file}", main_class, *arguments)
+
+
+def open_packages(*packages: str) -> tuple[str, ...]:
+    """Return the options that let code written for Java 8 reflect on parts of `java.base`."""
+    return tuple(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in packages)
+
+
+def _java() -> str:
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    if java is None:
+        raise ServiceError("java was not found. Install JDK 17, or point JAVA_HOME at it.")
+    return java
+
+
+def _resolve(pom: Path, target: Path) -> None:
+    maven = shutil.which("mvn")
+    if maven is None:
+        raise ServiceError("mvn was not found. Install Maven, which downloads the services.")
+    partial = target.with_suffix(".partial")
+    result = subprocess.run(
+        [maven, "-B", "-q", "-f", str(pom), _BUILD_CLASSPATH, f"-Dmdep.outputFile={partial}"],
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    if result.returncode:
+        raise ServiceError(f"Maven could not resolve {pom}:\n{result.stdout}{result.stderr}")
+    partial.replace(target)

@@ -1,0 +1,26 @@
+"""Where the services keep their files."""
+
+import os
+from pathlib import Path
+
+HOST = "127.0.0.1"
+PACKAGE = Path(__file__).resolve().parent
+CONF = PACKAGE / "conf"
+
+
+def folder(*parts: str) -> Path:
+    """Return a folder under the state root, creating it if need be."""
+    root = Path(os.environ.get("LOGPOND_SERVICES_DIR") or PACKAGE.parent / ".services")
+    path = root.resolve().joinpath(*parts)
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def data_folder(name: str) -> Path:
+    """Return the folder that holds a service's own state."""
+    return folder("data", name)
+
+
+def log_file(name: str) -> Path:
+    """Return the file that takes a process's output."""
+    return folder("logs") / f"{name}.log"
