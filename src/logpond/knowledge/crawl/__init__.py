@@ -1,0 +1,1 @@
+"""A polite, guarded fetcher of untrusted URLs. Start at `crawler.Crawler`."""

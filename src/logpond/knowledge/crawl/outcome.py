@@ -1,0 +1,58 @@
+"""What became of a URL."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from enum import StrEnum
+
+
+class Result(StrEnum):
+    """How a fetch ended. The values are stable, so they can be stored."""
+
+    FETCHED = "fetched"
+    NOT_HTML = "not_html"
+    TOO_LARGE = "too_large"
+    TOO_MANY_REDIRECTS = "too_many_redirects"
+    GONE = "gone"  # 404 or 410
+    UNAVAILABLE = "unavailable"  # any other reply that asking again would not change
+    DISALLOWED = "disallowed"  # by robots.txt
+    REFUSED = "refused"  # by the guard
+    TIMED_OUT = "timed_out"
+    FAILED = "failed"  # name lookup, connection, TLS, a broken reply, 408, 429 or 5xx
+    DEFERRED = "deferred"  # not tried: its host is failing, or asked for a long pause
+
+    @property
+    def transient(self) -> bool:
+        """Whether the URL is worth another try soon."""
+        return self in (Result.TIMED_OUT, Result.FAILED, Result.DEFERRED)
+
+
+@dataclass(frozen=True)
+class Reply:
+    """How one request ended. `location` is set when it was redirected."""
+
+    result: Result
+    detail: str = ""
+    status: int | None = None
+    body: bytes = field(default=b"", repr=False)
+    charset: str | None = None
+    location: str | None = None
+    retry_after: timedelta | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The last word on a URL in one crawl, after redirects and retries."""
+
+    url: str
+    """Exactly as the caller gave it."""
+    seed: str
+    """The queue's URL that led here: `url` itself, unless this is a followed link."""
+    final_url: str
+    result: Result
+    detail: str
+    status: int | None
+    body: bytes = field(repr=False)
+    charset: str | None
+    """From the Content-Type header."""
+    retry_after: timedelta | None
+    """The pause that the host asked for, if any."""
