@@ -1,0 +1,86 @@
+"""Turns fetched bytes into a document, its title and its main text."""
+
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import islice
+
+import trafilatura
+from lxml import etree, html
+from w3lib.encoding import html_to_unicode
+
+_TITLES = (
+    "string(//title[not(ancestor::svg)])",
+    "string(//meta[@property='og:title']/@content)",
+    "string(//h1)",
+)
+# trafilatura falls back on all of a page's text when it finds little, as it does on short pages
+# and, since it counts characters, on Chinese ones. What is plainly not content goes beforehand.
+_FURNITURE = etree.XPath(
+    "//body//*[self::nav or self::aside or self::footer or self::script or self::style"
+    " or @role='navigation' or @role='banner' or @role='contentinfo'"
+    " or ((@class or @id) and re:test(concat(@class, ' ', @id), $names, 'i'))]"
+    "[not(.//h1 or .//article or .//main)]",
+    namespaces={"re": "http://exslt.org/regular-expressions"},
+)
+_FURNITURE_NAMES = (
+    r"(^|\s)((top|main|site|sub|side|left|right)[_-]?)?"
+    r"(ads?|advert[a-z]*|sponsor[a-z]*|guanggao|banner|nav|navbar|navigation|menu|breadcrumbs?"
+    r"|sidebar|footer)([\s\d_-]|$)"
+)
+_MOST_ELEMENTS = 5_000
+_LONGEST_TITLE = 300
+_LONGEST_TEXT = 20_000
+
+
+@dataclass(frozen=True)
+class Page:
+    """A parsed HTML page."""
+
+    url: str
+    document: html.HtmlElement
+
+    @classmethod
+    def parse(cls, url: str, body: bytes, charset: str | None = None) -> "Page":
+        """Decode and parse as a browser would. `charset` is the Content-Type header's."""
+        _, text = html_to_unicode(f"text/html; charset={charset}" if charset else None, body)
+        # Given as UTF-8 bytes, because lxml refuses text that opens with an XML declaration.
+        parser = html.HTMLParser(encoding="utf-8", remove_comments=True)
+        try:
+            return cls(url, html.document_fromstring(text.encode(), parser=parser))
+        except etree.ParserError:  # There is no element in it.
+            return cls(url, html.Element("html"))
+
+
+@dataclass(frozen=True)
+class PageText:
+    """What a page says, without its navigation and adverts."""
+
+    title: str
+    main_text: str
+
+    @property
+    def text(self) -> str:
+        """What the classifier reads. The title comes twice, as it says more than other lines."""
+        return "\n".join(filter(None, [self.title, self.title, self.main_text]))
+
+
+def page_text(page: Page) -> PageText:
+    """Find the title and the main text. Either may be empty."""
+    titles = (" ".join(page.document.xpath(path).split()) for path in _TITLES)
+    title = next(filter(None, titles), "")
+    document = _opening(page.document)
+    for element in _FURNITURE(document, names=_FURNITURE_NAMES):
+        element.clear(keep_tail=True)
+    main_text = trafilatura.extract(document, fast=True, include_comments=False) or ""
+    return PageText(title[:_LONGEST_TITLE], main_text[:_LONGEST_TEXT])
+
+
+def _opening(document: html.HtmlElement) -> html.HtmlElement:
+    """A copy of the first elements. Extraction takes many seconds on a page of very many."""
+    opening = deepcopy(document)
+    if (last := next(islice(opening.iter(), _MOST_ELEMENTS, None), None)) is not None:
+        del last[:]
+        while (parent := last.getparent()) is not None:
+            del parent[parent.index(last) + 1 :]
+            last = parent
+    return opening
