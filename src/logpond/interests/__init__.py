@@ -1,0 +1,1 @@
+"""What each subscriber cares about, learned from labelled traffic and its context."""
