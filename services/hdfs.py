@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from services import process
 from services.errors import ServiceError
 from services.java import classpath, java_command, open_packages
-from services.layout import HOST, data_folder, folder
+from services.layout import HOST, data_folder, folder, service_env
 from services.process import Launch
 from services.service import Service
 
@@ -26,7 +26,7 @@ _DATANODE = "org.apache.hadoop.hdfs.server.datanode.DataNode"
 
 
 def _no_pages() -> Path:
-    """Make empty folders for the web pages, which the jars lack and WebHDFS cannot start without."""
+    """Stand in for the web pages, which the jars lack and WebHDFS cannot start without."""
     for application in ("hdfs", "datanode", "static"):
         folder("resources", "webapps", application)
     return folder("resources")
@@ -38,7 +38,7 @@ def _launch(main_class: str, *arguments: str) -> Launch:
     command = java_command(
         "hdfs", main_class, *arguments, options=options, resources=(_no_pages(),)
     )
-    return Launch(command, data, {"LOGPOND_DATA_DIR": str(data)})
+    return Launch(command, data, service_env(data))
 
 
 def _launches(_port: int) -> dict[str, Launch]:

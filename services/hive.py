@@ -5,9 +5,10 @@ import zipfile
 from pathlib import Path
 
 from services.engine_ports import engine_port
+from services.errors import ServiceError
 from services.hiveserver2 import execute, runs_statements
 from services.java import classpath, java_command, open_packages
-from services.layout import CONF, data_folder, folder
+from services.layout import CONF, data_folder, folder, service_env
 from services.process import Launch
 from services.service import Service
 
@@ -52,8 +53,13 @@ def _small_job_jar() -> Path:
 
 def _launches(port: int) -> dict[str, Launch]:
     data = data_folder("hive")
+    if " " in str(data):
+        raise ServiceError(
+            f"Hive cannot run from {data}, whose path has a space in it. "
+            "Set LOGPOND_SERVICES_DIR to a folder without one."
+        )
     command = java_command("hive", _MAIN_CLASS, options=_OPTIONS, resources=(_small_job_jar(),))
-    env = {"LOGPOND_DATA_DIR": str(data), "HIVE_SERVER2_THRIFT_PORT": str(port)}
+    env = {**service_env(data), "HIVE_SERVER2_THRIFT_PORT": str(port)}
     return {"hive": Launch(command, data, env)}
 
 

@@ -56,7 +56,7 @@ def open_packages(*packages: str) -> tuple[str, ...]:
 
 def _java() -> str:
     home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java", path=os.path.join(home, "bin") if home else None)
+    java = shutil.which("java", path=Path(home, "bin") if home else None)
     if java is None:
         raise ServiceError("java was not found. Install JDK 17, or point JAVA_HOME at it.")
     return java

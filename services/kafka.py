@@ -5,7 +5,7 @@ import struct
 
 from services import process
 from services.java import classpath, java_command
-from services.layout import CONF, HOST, data_folder
+from services.layout import CONF, HOST, data_folder, service_env
 from services.process import Launch
 from services.service import Service
 
@@ -22,11 +22,7 @@ _METADATA_RESPONSE = struct.Struct(">iiii")
 
 def _launch(main_class: str, *arguments: str) -> Launch:
     data = data_folder("kafka")
-    env = {
-        "LOGPOND_DATA_DIR": str(data),
-        "LOGPOND_KAFKA_LISTENERS": f"CLIENTS://{KAFKA_ADDRESS}",
-        "LOGPOND_KAFKA_ADVERTISED": f"CLIENTS://{KAFKA_ADDRESS}",
-    }
+    env = service_env(data)
     return Launch(java_command("kafka", main_class, *arguments, options=("-Xmx1g",)), data, env)
 
 

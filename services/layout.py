@@ -24,3 +24,8 @@ def data_folder(name: str) -> Path:
 def log_file(name: str) -> Path:
     """Return the file that takes a process's output."""
     return folder("logs") / f"{name}.log"
+
+
+def service_env(data: Path) -> dict[str, str]:
+    """Return the variables that the files in `conf/` refer to."""
+    return {"LOGPOND_BIND_HOST": HOST, "LOGPOND_DATA_DIR": str(data)}

@@ -83,7 +83,9 @@ def log_tail(name: str, lines: int = 40) -> str:
     """Return the end of a process's log, under a heading that names the file."""
     path = log_file(name)
     text = path.read_text(errors="replace") if path.exists() else ""
-    return "\n".join([f"The end of {path}:", *(line[:400] for line in text.splitlines()[-lines:])])
+    # One Java stack trace would fill the tail and push out the message above it.
+    messages = [line[:400] for line in text.splitlines() if not line.startswith("\t")]
+    return "\n".join([f"The end of {path}:", *messages[-lines:]])
 
 
 # Held so that a long-lived caller, such as a test run, reaps what it ends.

@@ -1,10 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- Shared by `python -m services` and docker-compose.yml, which sets the LOGPOND_ variables. -->
 <configuration>
-  <property>
-    <name>fs.defaultFS</name>
-    <value>hdfs://${env.LOGPOND_NAMENODE_HOST:-127.0.0.1}:8020</value>
-  </property>
+  <property><name>fs.defaultFS</name><value>hdfs://127.0.0.1:8020</value></property>
   <property>
     <name>hadoop.tmp.dir</name>
     <value>${env.LOGPOND_DATA_DIR:-/tmp/logpond}/tmp</value>

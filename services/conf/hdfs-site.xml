@@ -35,10 +35,7 @@
   </property>
 
   <!-- WebHDFS redirects reads and writes to this name. -->
-  <property>
-    <name>dfs.datanode.hostname</name>
-    <value>${env.LOGPOND_DATANODE_HOST:-127.0.0.1}</value>
-  </property>
+  <property><name>dfs.datanode.hostname</name><value>127.0.0.1</value></property>
   <property>
     <name>dfs.namenode.datanode.registration.ip-hostname-check</name>
     <value>false</value>
