@@ -14,7 +14,6 @@ _PLAIN = re.compile(r"(?!.*--)(?:(?![\U00010000-\U0010ffff])[\w ./:+@,()&=<>-])*
 class Dialect:
     quote: str
     from_hex: str
-    is_nan: str
     pick: str
 
     def name(self, name: str) -> str:
@@ -38,15 +37,11 @@ def double(value: float) -> str:
     return digits if "e" in digits else f"{digits.removesuffix('.0')}e0"
 
 
+_HIVEQL = Dialect("`", "decode(unhex('{}'), 'UTF-8')", "elt({position}, {items})")
 _DIALECTS = {
-    "duckdb": Dialect('"', "decode(unhex('{}'))", "isnan({})", "list_value({items})[{position}]"),
-    "spark": Dialect("`", "decode(unhex('{}'), 'UTF-8')", "isnan({})", "elt({position}, {items})"),
-    "hive": Dialect(
-        "`",
-        "decode(unhex('{}'), 'UTF-8')",
-        "cast({} as string) = 'NaN'",
-        "elt({position}, {items})",
-    ),
+    "duckdb": Dialect('"', "decode(unhex('{}'))", "list_value({items})[{position}]"),
+    "hive": _HIVEQL,
+    "spark": _HIVEQL,
 }
 
 

@@ -38,4 +38,4 @@ class Options:
 DEFAULTS = Options()
 
 # For events with their context, scored in SQL, whose text grows with leaves times classes.
-SQL_SIZED = Options(discount_chance=True, max_leaves=200, max_depth=16)
+SQL_SIZED = Options(discount_chance=True, max_leaves=100, max_depth=16)

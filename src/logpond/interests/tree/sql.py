@@ -80,38 +80,33 @@ class _Compiler:
         return _sum(terms or [_ZERO])
 
     def _subtree_score(self, node: Node, branch: int, share: float, label: int) -> str:
-        missing = self._missing(node)
-        return (
-            f"case when {missing} or {self._takes(node, [branch])}"
-            f" then case when {missing} then {double(share)} else {double(1)} end"
-            f" * {self._score(node.children[branch], label)} else {_ZERO} end"
-        )
+        taken = [double(each == branch) for each in range(len(node.children))]
+        weight = self._case(node, double(share), taken)
+        return f"{weight} * {self._score(node.children[branch], label)}"
 
     def _case(self, node: Node, if_missing: str, results: Sequence[str]) -> str:
-        """One result a branch. Branches with the same result share a WHEN, or the ELSE."""
-        branches = defaultdict(list)
-        for branch, result in enumerate(results):
-            if result != results[-1]:
-                branches[result].append(branch)
-        whens = "".join(
-            f" when {self._takes(node, each)} then {result}" for result, each in branches.items()
-        )
-        return f"case when {self._missing(node)} then {if_missing}{whens} else {results[-1]} end"
-
-    def _missing(self, node: Node) -> str:
-        operand = self.operands[node.attribute]
-        if node.threshold is None:
-            return f"{operand} is null"
-        return f"{operand} is null or {self.dialect.is_nan.format(operand)}"
-
-    def _takes(self, node: Node, branches: Sequence[int]) -> str:
+        """An expression that gives one of `results`, a branch each."""
         operand = self.operands[node.attribute]
         if node.threshold is not None:
-            return f"{operand} {'>' if branches[0] else '<='} {double(node.threshold)}"
-        values = [self.dialect.text(node.values[branch]) for branch in branches]
-        if len(values) == 1:
-            return f"{operand} = {values[0]}"
-        return f"{operand} in ({', '.join(values)})"
+            # Engines rank NaN above every number, so it would pass `>`. Negated, it fails both
+            # tests and counts as missing, with no need for the isnan that Hive lacks.
+            return (
+                f"case when {operand} <= {double(node.threshold)} then {results[0]}"
+                f" when -{operand} < {double(-node.threshold)} then {results[1]}"
+                f" else {if_missing} end"
+            )
+        values = defaultdict(list)
+        for value, result in zip(node.values, results, strict=False):
+            if result != results[-1]:
+                values[result].append(self.dialect.text(value))
+        whens = "".join(
+            f" when {_is_among(operand, each)} then {result}" for result, each in values.items()
+        )
+        return f"case when {operand} is null then {if_missing}{whens} else {results[-1]} end"
+
+
+def _is_among(operand: str, values: Sequence[str]) -> str:
+    return f"{operand} in ({', '.join(values)})" if values[1:] else f"{operand} = {values[0]}"
 
 
 def _sum(terms: Sequence[str]) -> str:

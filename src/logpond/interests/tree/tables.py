@@ -80,7 +80,7 @@ def _require_heading(path: Path, target: str, encoding: str) -> None:
         for _, cells in islice(split_rows(path, text, separator), HEADER_WITHIN_ROWS)
     ]
     if top and not any(target in cells for cells in top):
-        require_column(target, max(top, key=lambda cells: sum(map(bool, cells))))
+        require_column(target, max(top, key=lambda cells: sum(c[:1].isalpha() for c in cells)))
 
 
 def typed_frame(
