@@ -30,7 +30,7 @@ def estimated_errors(counts: Floats, confidence: float) -> Floats:
     # The normal approximation fails below one error: interpolate from the exact limit for none.
     flawless = weight * (1 - confidence ** (1 / weight))
     few = flawless + errors * (np.maximum(limit, 1) - flawless)
-    return np.where(errors < 1, few, limit)
+    return np.asarray(np.where(errors < 1, few, limit))
 
 
 def collapse(draft: Draft, levels: list[Level]) -> None:

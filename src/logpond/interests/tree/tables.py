@@ -28,12 +28,13 @@ _MISSING_NUMBER = {"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "\N{E
 # With this share of numbers among its distinct values, a column's other cells are typing errors.
 _MOSTLY = 0.9
 _SPACING = str.maketrans("\N{MINUS SIGN}", "-", " '\xa0\u202f\u2019")
+_GROUPING: dict[DecimalMark, str] = {".": ",", ",": "."}
 _NUMBER: dict[DecimalMark, re.Pattern[str]] = {
     mark: re.compile(
         rf"[-+\u2212]?(([1-9]\d{{0,2}}([{group} '\xa0\u202f\u2019]\d{{3}})+|\d+)([{mark}]\d*)?"
         rf"|[{mark}]\d+)([eE][-+]?\d+)?"
     )
-    for mark, group in zip((".", ","), ",.", strict=True)
+    for mark, group in _GROUPING.items()
 }
 
 
@@ -100,7 +101,10 @@ def typed_frame(
     for name in (target, *categories):
         require_column(name, header)
     _check_shape(header, rows, lines)
-    text = {name: [row[index].strip() for row in rows] for index, name in enumerate(header)}
+    text = {
+        name: [row[index].replace("\xa0", " ").strip() for row in rows]
+        for index, name in enumerate(header)
+    }
     candidates = [
         _distinct(name, text[name], lines) for name in header if name not in (target, *categories)
     ]
@@ -183,5 +187,4 @@ def _number(cells: _Cells, value: str, mark: DecimalMark) -> float:
             f"{cells.where(value)} is not a number with {mark!r} as its decimal mark. "
             "Write the whole column one way."
         )
-    grouping = "," if mark == "." else "."
-    return float(value.translate(_SPACING).replace(grouping, "").replace(",", "."))
+    return float(value.translate(_SPACING).replace(_GROUPING[mark], "").replace(",", "."))
