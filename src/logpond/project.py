@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
+from logpond.bundled import DBT_PROJECT
 from logpond.catalog.database import Catalog
 from logpond.config.datasets import Dataset, builtin_datasets
 from logpond.config.formats import Format, builtin_formats
@@ -16,7 +17,7 @@ from logpond.config.sources import SourceSettings
 from logpond.errors import SettingsError, suggest
 from logpond.warehouse.engine import Engine, open_engine
 from logpond.warehouse.storage import Storage
-from logpond.warehouse.tables import Table, declared_tables
+from logpond.warehouse.tables import Table, declared_tables, modelled_tables
 
 PROJECT_VARIABLE = "LOGPOND_PROJECT"
 
@@ -52,6 +53,10 @@ class Project:
     def state_dir(self) -> Path:
         return self.root / ".logpond"
 
+    @property
+    def has_catalog(self) -> bool:
+        return bool(self.settings.catalog) or (self.state_dir / "catalog.db").exists()
+
     @cached_property
     def catalog(self) -> Catalog:
         if self.settings.catalog:
@@ -70,7 +75,13 @@ class Project:
     @cached_property
     def tables(self) -> dict[str, Table]:
         """Every landed table and mart, by its qualified name."""
-        return declared_tables(self.datasets)
+        return declared_tables(self.datasets, self.models.values())
+
+    @cached_property
+    def models(self) -> dict[str, Table]:
+        """The dbt models that are stored as Parquet, marts and measures, by their name."""
+        layers = (DBT_PROJECT / "models" / layer for layer in ("marts", "measures"))
+        return {t.name: t for layer in layers for t in modelled_tables(layer, self.datasets)}
 
     def source(self, name: str) -> Source:
         if name not in self.sources:

@@ -1,6 +1,7 @@
 """Builds in progress. A build's row goes when it is published or abandoned."""
 
 import time
+from typing import Self
 
 from sqlalchemy import Connection, select
 
@@ -20,7 +21,6 @@ class PinnedDay(Record):
 
 
 class PinnedCounts(SourceCounts):
-    dedupe: bool
     required: bool
     # The source's mean rows over the week before, when it has that much history.
     usual_rows: float | None
@@ -51,6 +51,13 @@ class Build(Record):
     @property
     def folder(self) -> str:
         return f"_builds/{self.number}"
+
+    @property
+    def tables_folder(self) -> str:
+        return f"{self.folder}/tables"
+
+    def with_broken(self, reasons: dict[str, str]) -> Self:
+        return self.changed(pins=self.pins.changed(broken=self.pins.broken | reasons))
 
     @property
     def days(self) -> list[PinnedDay]:

@@ -20,6 +20,10 @@ class Tally(Record):
     skipped: int = 0
     erased: int = 0
 
+    @property
+    def records_read(self) -> int:
+        return self.rows_landed + self.rejected + self.skipped + self.erased
+
 
 class Anchor(Record):
     """A good record, which lends its day to the undated lines near it."""
@@ -60,22 +64,14 @@ class Delivery(Record):
     file_id: int | None
 
 
-class SourceCounts(Record):
+class SourceCounts(Tally):
     """The ledger's totals for one source and day."""
 
-    dt: str
     source: str
     dataset: str
-    rows_landed: int = 0
-    rejected: int = 0
-    skipped: int = 0
-    erased: int = 0
     recordless_files: int = 0
     last_file_id: int = 0
-
-    @property
-    def records_read(self) -> int:
-        return self.rows_landed + self.rejected + self.skipped + self.erased
+    dedupe: bool = False
 
 
 def seen_stamps(db: Connection, source: str) -> set[int]:
@@ -105,12 +101,22 @@ def add_deliveries(db: Connection, source: str, added: Iterable[Delivery]) -> No
 
 
 def add_tallies(
-    db: Connection, source: str, dataset: str, counted: Iterable[tuple[Content, Sequence[Tally]]]
+    db: Connection,
+    source: str,
+    dataset: str,
+    counted: Iterable[tuple[Content, Sequence[Tally]]],
+    *,
+    dedupe: bool,
 ) -> None:
     rows = []
     for content, by_day in counted:
         has_record = content.ending.anchor or any(t.rows_landed or t.erased for t in by_day)
-        shared = {"file_id": content.file_id, "source": source, "dataset": dataset}
+        shared = {
+            "file_id": content.file_id,
+            "source": source,
+            "dataset": dataset,
+            "dedupe": dedupe,
+        }
         rows += [tally.stored() | shared | {"recordless": not has_record} for tally in by_day]
     insert(db, tallies, rows)
 
@@ -135,6 +141,20 @@ def days_of(db: Connection, file_ids: Sequence[int]) -> set[tuple[str, str]]:
     }
 
 
+def lines_by_file(
+    db: Connection, keys: Iterable[tuple[str, str]]
+) -> dict[tuple[str, str], dict[int, int]]:
+    """For each dataset and day, how many lines each content has on it."""
+    query = select(tallies)
+    return {
+        (dataset, dt): {
+            row["file_id"]: Tally(**row).records_read
+            for row in db.execute(query.filter_by(dataset=dataset, dt=dt)).mappings()
+        }
+        for dataset, dt in keys
+    }
+
+
 def drop_contents(db: Connection, source: str, file_ids: Sequence[int]) -> None:
     """Forget these contents, so that their files are new again."""
     remove(db, contents, [{"file_id": file_id} for file_id in file_ids])
@@ -151,6 +171,7 @@ def source_counts(db: Connection, days: Iterable[str]) -> list[SourceCounts]:
         *(func.sum(tallies.c[name]).label(name) for name in COUNTS),
         func.sum(case((tallies.c.recordless, 1), else_=0)).label("recordless_files"),
         func.max(tallies.c.file_id).label("last_file_id"),
+        func.max(case((tallies.c.dedupe, 1), else_=0)).label("dedupe"),
     )
     query = query.group_by(*keys).order_by(*keys)
     return [

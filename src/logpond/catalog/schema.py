@@ -86,6 +86,8 @@ tallies = Table(
     Column("skipped", BigInteger, nullable=False),
     Column("erased", BigInteger, nullable=False),
     Column("recordless", Boolean, nullable=False),
+    # The setting at landing. It is used once the source is no longer in the settings.
+    Column("dedupe", Boolean, nullable=False),
     Index("tallies_by_day", "dt"),
 )
 

@@ -30,5 +30,5 @@ class Dataset(Section):
 
 @cache
 def builtin_datasets() -> dict[str, Dataset]:
-    files = sorted((PACKAGE / "datasets").glob("*/dataset.yml"))
-    return {file.parent.name: Dataset.parse(read_yaml(file), file) for file in files}
+    files = sorted((PACKAGE / "datasets").glob("*.yml"))
+    return {file.stem: Dataset.parse(read_yaml(file), file) for file in files}

@@ -1,0 +1,29 @@
+"""Lands what is new every few minutes, and rebuilds the days that late files made stale.
+
+It leaves alone a day that is not ready yet, or that was built less than `settle` ago.
+"""
+
+from airflow.sdk import DAG
+
+from logpond.airflow import tasks
+from logpond.project import Project
+
+project = Project.from_environment()
+
+with DAG(
+    **tasks.dag_settings(project, "logpond_catch_up"),
+    description="Land new files, and rebuild the days they make stale",
+    doc_md=__doc__,
+    schedule=project.settings.airflow.catch_up_every,
+    max_active_runs=1,
+):
+    landed = tasks.land.expand(source=list(project.sources))
+    builds = tasks.plan_ready_builds()
+
+    (
+        tasks.land_batch.expand(batch=tasks.plan_landing())
+        >> landed
+        >> tasks.add_partitions()
+        >> builds
+    )
+    tasks.finish(after=[landed, tasks.build.expand(number=builds)])

@@ -1,0 +1,11 @@
+{#
+    The columns that a model is stored with, as a select list with dt last. Logpond reads them
+    from the model's YAML. The casts give every engine the same types: left alone, DuckDB would
+    store a sum of integers as a double.
+#}
+{% macro declared_columns(model) -%}
+    {%- for name, type in var('columns')[model.name] %}
+    cast({{ adapter.quote(name) }} as {{ type }}) as {{ adapter.quote(name) }},
+    {%- endfor %}
+    dt
+{%- endmacro %}

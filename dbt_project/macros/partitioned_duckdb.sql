@@ -1,0 +1,31 @@
+{#
+    Writes a model once, as Parquet in `<tables_location>/<model>/dt=<day>/`, and gives later
+    models a view of those files. Publishing moves the same files into the warehouse.
+#}
+{% materialization partitioned, adapter='duckdb' %}
+    {%- set relation = this.incorporate(type='view') -%}
+    {%- set folder = var('tables_location') ~ '/' ~ model.name -%}
+    {%- set rows -%}
+        select {{ declared_columns(model) }}
+        from (
+            {{ sql }}
+        )
+    {%- endset -%}
+
+    {% call statement('main') %}
+        copy ({{ rows }}) to '{{ folder }}' (format parquet, partition_by (dt), compression snappy)
+    {% endcall %}
+
+    {%- set files = run_query("from glob('" ~ folder ~ "/*/*.parquet') limit 1") -%}
+    {% call statement('view') %}
+        create or replace view {{ relation }} as
+        {% if files | length %}
+            from read_parquet('{{ folder }}/*/*.parquet', hive_types = {'dt': varchar})
+        {% else %}
+            {{ rows }} limit 0
+        {% endif %}
+    {% endcall %}
+
+    {% do adapter.commit() %}
+    {{ return({'relations': [relation]}) }}
+{% endmaterialization %}

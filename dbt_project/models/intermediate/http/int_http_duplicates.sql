@@ -1,0 +1,1 @@
+{{ duplicate_lines(source('http', 'landed')) }}

@@ -1,0 +1,38 @@
+models:
+  - name: http_enriched
+    description: One row per request, without duplicates, with its URL's label.
+    # The columns of landed.http come first, as the dataset declares them.
+    config:
+      meta: {landed_columns: true}
+    columns:
+      - {name: dt, data_type: string, description: The day.}
+      - {name: site, data_type: string, description: The site's name.}
+      - {name: category, data_type: string, description: What the page is about. NULL if it has no label.}
+      - {name: topic, data_type: string, description: A finer subject within the category.}
+      - {name: author, data_type: string, description: The page's author or performer.}
+      - name: label_source
+        data_type: string
+        description: rule, instance or NULL.
+        data_tests:
+          - accepted_values: {arguments: {values: [rule, instance]}}
+
+unit_tests:
+  - name: enrichment_keeps_every_request
+    model: http_enriched
+    given:
+      - input: ref('stg_http')
+        rows:
+          - {url: known, subscriber: x}
+          - {url: known, subscriber: y}
+          - {url: unknown, subscriber: x}
+          - {url: null, subscriber: z}
+      - input: ref('int_url_labels')
+        rows:
+          - {url: known, category: news, label_source: rule}
+          - {url: not requested, category: music, label_source: instance}
+    expect:
+      rows:
+        - {url: known, subscriber: x, category: news, label_source: rule}
+        - {url: known, subscriber: y, category: news, label_source: rule}
+        - {url: unknown, subscriber: x, category: null, label_source: null}
+        - {url: null, subscriber: z, category: null, label_source: null}

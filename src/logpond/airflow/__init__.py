@@ -1,0 +1,1 @@
+"""What the DAGs and the plugin need beyond the pipeline's own functions."""

@@ -1,0 +1,49 @@
+"""Starting Airflow's own command for one project. This module does not import Airflow."""
+
+import os
+import sys
+import sysconfig
+from collections.abc import Sequence
+from typing import NoReturn
+
+from logpond import bundled
+from logpond.project import PROJECT_VARIABLE, Project
+
+# These start a log server on every network interface. On one machine, the UI reads the files.
+SERVE_LOGS = ("scheduler", "triggerer")
+
+
+def airflow_environment(project: Project) -> dict[str, str]:
+    """The environment for this project's Airflow. The user's own AIRFLOW__ variables win."""
+    url = f"http://127.0.0.1:{os.environ.get('AIRFLOW__API__PORT', '8080')}"
+    defaults = {
+        "AIRFLOW__CORE__DAGS_FOLDER": str(bundled.DAGS),
+        "AIRFLOW__CORE__PLUGINS_FOLDER": str(bundled.PLUGINS),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
+        # So that a backfill's dates are the warehouse's days.
+        "AIRFLOW__CORE__DEFAULT_TIMEZONE": project.settings.timezone,
+        "AIRFLOW__CORE__PARALLELISM": "4",
+        "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        "AIRFLOW__API__HOST": "127.0.0.1",
+        "AIRFLOW__API__BASE_URL": url,
+    }
+    fixed = {
+        "AIRFLOW_HOME": str(project.state_dir / "airflow"),
+        PROJECT_VARIABLE: str(project.root),
+        "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
+    }
+    return defaults | dict(os.environ) | fixed
+
+
+def with_local_logs(arguments: Sequence[str]) -> list[str]:
+    return [*arguments, *(["--skip-serve-logs"] if arguments[0] in SERVE_LOGS else [])]
+
+
+def become_airflow(project: Project, arguments: Sequence[str]) -> NoReturn:
+    if list(arguments) == ["standalone"]:
+        command = ["logpond.airflow.standalone"]
+    else:
+        command = ["airflow", *with_local_logs(arguments)]
+    # -P: a folder called `airflow` or `logpond` in the working directory is not a package.
+    os.execve(sys.executable, [sys.executable, "-P", "-m", *command], airflow_environment(project))

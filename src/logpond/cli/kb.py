@@ -1,0 +1,91 @@
+"""Commands for the knowledge base."""
+
+import logging
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from logpond.cli.options import Encoding, open_project
+from logpond.sheets import write_sheet
+
+log = logging.getLogger(__name__)
+app = typer.Typer(no_args_is_help=True, help="Keep the rules that say what URLs are about.")
+
+Output = Annotated[
+    Path | None, typer.Option("--output", "-o", help="Write to this file, not to standard output.")
+]
+
+
+@app.command("import")
+def import_rules(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="CSV: pattern, category, and maybe site, topic, author.")
+    ],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Remove the rules that it lacks.")
+    ] = False,
+    encoding: Encoding = "utf-8-sig",
+) -> None:
+    """Add or change rules from a CSV file. If any row is wrong, nothing is imported.
+
+    A pattern is a page (`example.com/a.html`), a path and all below it (`example.com/news/*`),
+    or a domain with its subdomains (`example.com`). The most specific one wins.
+    """
+    from logpond.knowledge.rule_base import save_rules
+    from logpond.knowledge.rule_files import read_rules
+
+    project = open_project(context)
+    found = read_rules(file, encoding)
+    for note in found.notes:
+        log.warning("%s", note)
+    done = save_rules(project.catalog, found.rules, replace=replace)
+    log.info(
+        "Rules: %d added, %d changed, %d removed, %d as they were. Version %d.",
+        *(done.added, done.changed, done.removed, done.unchanged, done.version),
+    )
+    if found.unanswered:
+        log.info("Passed over %d row(s) with no category yet.", found.unanswered)
+    log.info("To label published days again: logpond run --from DAY --to DAY")
+
+
+@app.command()
+def export(context: typer.Context, output: Output = None) -> None:
+    """Write the rule base as CSV that `kb import` takes back."""
+    from logpond.knowledge.rule_base import Rule, load_rules
+
+    with open_project(context).catalog.read() as db:
+        _write(output, Rule._fields, load_rules(db))
+
+
+@app.command()
+def review(
+    context: typer.Context,
+    output: Output = None,
+    days: Annotated[int, typer.Option(min=1, help="How many of the latest published days.")] = 7,
+    limit: Annotated[int, typer.Option(min=1, help="How many URLs.")] = 200,
+) -> None:
+    """Write the heaviest unlabelled URLs as a sheet to fill in.
+
+    Give some a category, widen their patterns if you like, and `kb import` the sheet.
+    """
+    from logpond.knowledge.review import unlabelled
+    from logpond.knowledge.rule_base import Rule
+    from logpond.knowledge.rule_files import REVIEW_COLUMNS
+
+    columns = [*Rule._fields, *REVIEW_COLUMNS]
+    rows = unlabelled(open_project(context), days, limit)
+    _write(output, columns, ([row.get(name) for name in columns] for row in rows))
+
+
+def _write(output: Path | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    if output is None:
+        write_sheet(sys.stdout, columns, rows)
+        return
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
+    with output.open("w", encoding="utf-8-sig", newline="") as file:
+        write_sheet(file, columns, rows)
+    log.info("Wrote %s.", output)

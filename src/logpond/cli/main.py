@@ -1,0 +1,76 @@
+"""The entry point, and the options that come before a command."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from logpond.cli import airflow, kb, pipeline, query, start
+from logpond.cli.console import show_messages
+from logpond.errors import LogpondError
+
+log = logging.getLogger(__name__)
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback with local variables could show a password.
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for group in (start, pipeline, query, airflow):
+    app.add_typer(group.app)
+app.add_typer(kb.app, name="kb")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"logpond {version('logpond')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    folder: Annotated[
+        Path,
+        typer.Option(
+            "-C",
+            "--project",
+            metavar="DIR",
+            envvar="LOGPOND_PROJECT",
+            help="The folder that holds logpond.yml.",
+        ),
+    ] = Path(),
+    verbose: Annotated[
+        bool, typer.Option("--verbose", "-v", help="Also show what dbt says.")
+    ] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn log files into checked, date-partitioned tables.
+
+    New here? `logpond demo` runs a sample week. For your own logs: `logpond init DIR`, add a
+    source to its logpond.yml, try it with `preview`, then `run`.
+
+    Exit status: 0 done, 1 a day or a source failed, 2 wrong usage or settings.
+    """
+    context.obj = folder
+    show_messages(verbose=verbose)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="logpond")
+    except LogpondError as error:
+        log.error("%s", error)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        log.error("%s. Nothing that was committed is lost: mend this and run again.", error)
+        sys.exit(1)

@@ -1,0 +1,46 @@
+"""What several commands take: the project, and a choice of days."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from logpond.days import day_range, parse_day
+from logpond.errors import SettingsError
+
+if TYPE_CHECKING:
+    from logpond.project import Project
+
+OneDay = Annotated[
+    str | None, typer.Option("--date", metavar="DAY", help="One day, as YYYY-MM-DD.")
+]
+FirstDay = Annotated[
+    str | None, typer.Option("--from", metavar="DAY", help="The first day of a range.")
+]
+LastDay = Annotated[str | None, typer.Option("--to", metavar="DAY", help="Its last day, included.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+Encoding = Annotated[
+    str, typer.Option(help="The file's encoding, such as gb18030.", show_default="utf-8")
+]
+
+
+def project_folder(context: typer.Context) -> Path:
+    folder: Path = context.obj
+    return folder
+
+
+def open_project(context: typer.Context) -> "Project":
+    from logpond.project import Project
+
+    return Project(project_folder(context))
+
+
+def chosen_range(date: str | None, first: str | None, last: str | None) -> list[str] | None:
+    """The days that the options name, or None if they name none."""
+    if date is not None and (first or last):
+        raise SettingsError("Give either --date, or --from and --to.")
+    if (first is None) != (last is None):
+        raise SettingsError("--from and --to go together. For one day, use --date.")
+    if first is not None and last is not None:
+        return day_range(first, last)
+    return None if date is None else [parse_day(date)]

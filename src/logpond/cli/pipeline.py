@@ -1,0 +1,103 @@
+"""Commands that move logs towards published days."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from logpond.cli.console import Bars
+from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
+from logpond.cli.output import print_json, print_table
+from logpond.errors import SettingsError
+
+log = logging.getLogger(__name__)
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    date: OneDay = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be done.")] = False,
+    accept: Annotated[
+        str | None,
+        typer.Option(metavar="REASON", help="Publish days that fail their checks, and record why."),
+    ] = None,
+) -> None:
+    """Land what is new, then build, check and publish the stale days.
+
+    It is safe to run at any time, and again after a crash. Name days to build them even if
+    nothing has changed, for instance to label them with new rules:
+
+    `logpond run --from 2024-03-01 --to 2024-03-07`
+    """
+    from logpond.pipeline import run as pipeline
+    from logpond.pipeline.dry_run import describe_run
+
+    days = chosen_range(date, first, last)
+    if accept is not None and not accept.strip():
+        raise SettingsError("--accept needs a reason, which is kept with the day.")
+    project = open_project(context)
+    if dry_run:
+        print("\n".join(describe_run(project, days, accept)))
+    elif not pipeline.run(project, days, accept=accept, progress=Bars()).ok:
+        raise typer.Exit(1)
+
+
+@app.command()
+def land(
+    context: typer.Context,
+    redo: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="Read this source again, replacing what it landed."),
+    ] = None,
+) -> None:
+    """Land new files in `landed.*`, and build nothing.
+
+    After mending a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
+    then `logpond run`. Rows from files that are gone by now stay as they are.
+    """
+    from logpond.pipeline import run as pipeline
+
+    project = open_project(context)
+    sources = None if redo is None else [project.source(redo).name]
+    if not pipeline.land(project, sources, redo=redo is not None, progress=Bars()).ok:
+        raise typer.Exit(1)
+
+
+@app.command()
+def preview(
+    context: typer.Context,
+    source: Annotated[str, typer.Argument(help="A source's name in logpond.yml.")],
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, help="How many of each to show.")
+    ] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """Show a source's first records as parsed, and why other lines are rejected.
+
+    It reads the first 10,000 lines and writes nothing, so use it to try out settings.
+    """
+    from logpond.landing.preview import preview_source
+
+    found = preview_source(open_project(context), source, limit)
+    if as_json:
+        print_json(vars(found))
+    else:
+        if found.records:
+            columns = ["column", *(f"record {n + 1}" for n in range(len(found.records)))]
+            print_table(
+                columns, [[name, *(r[name] for r in found.records)] for name in found.records[0]]
+            )
+        if found.rejects:
+            print_table(
+                list(found.rejects[0]), [list(r.values()) for r in found.rejects], "\nRejects"
+            )
+    counts = [found.counts.get(name, 0) for name in ("rows_landed", "rejected", "skipped")]
+    log.info("Read %d lines: %d records, %d rejected, %d skipped.", sum(counts), *counts)
+    for problem in found.problems:
+        log.error("%s", problem)
+    if found.problems:
+        raise typer.Exit(1)

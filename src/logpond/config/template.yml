@@ -1,0 +1,30 @@
+# A Logpond project. Relative paths start in this folder. ${NAME} takes a value from the
+# environment. Settings that are commented out show their defaults, or an example.
+
+# Days begin and end in this zone. Choose it before the first run.
+timezone: UTC
+
+# Where logs arrive. `logpond preview NAME` shows how a source is read, and writes nothing.
+sources:
+  web:
+    format: combined            # Apache or nginx; or operator_http, operator_flow
+    path: logs/web              # a file, a folder or a glob; plain or gzipped
+    # host: www.example.com     # for lines that do not name their host
+    # encoding: utf-8
+    # exclude: ["error*"]
+    # drop_params: ["utm_*"]    # query parameters to drop from URLs, or: all
+    # required: false           # true: a day with no records from here fails
+
+  # gateway:
+  #   format: operator_http
+  #   path: /data/flume/gateway
+  #   region: henan
+
+# How URLs are ranked. The head is the URLs that carry the first head_share of a day.
+# ranking:
+#   by: total_bytes             # or up_bytes, down_bytes, requests
+#   head_share: 0.8
+#   head_limit: 100000
+
+# How long after midnight Airflow waits for a day's last files.
+# settle: 90m

@@ -1,0 +1,56 @@
+"""Setting up the demo project."""
+
+import logging
+from datetime import datetime
+from pathlib import Path
+from random import Random
+from zoneinfo import ZoneInfo
+
+from logpond.bundled import PACKAGE
+from logpond.config.settings import SETTINGS_FILE
+from logpond.days import day_range
+from logpond.demo import traffic, world
+from logpond.errors import SettingsError
+from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.project import Project
+from logpond.scaffold import create_project
+from logpond.sheets import write_sheet
+
+log = logging.getLogger(__name__)
+
+SEED = 20240301
+FIRST_DAY, LAST_DAY = "2024-03-01", "2024-03-07"
+# Marks a folder as the demo's own. It is empty until the set-up is complete.
+MARKER = ".demo"
+
+
+def open_demo(folder: Path) -> Project:
+    """The demo project in `folder`, which is set up first if need be."""
+    marker = folder / MARKER
+    if marker.exists() and marker.read_text():
+        return Project(folder)
+    if not marker.exists() and folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise SettingsError(f"{folder} is in use, and is not a demo. Name a new or empty folder.")
+    log.info("Writing a sample week of logs to %s.", folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    (folder / SETTINGS_FILE).unlink(missing_ok=True)
+    create_project(folder)
+    (folder / SETTINGS_FILE).write_bytes((PACKAGE / "demo" / SETTINGS_FILE).read_bytes())
+    _write_samples(folder)
+    project = Project(folder)
+    save_rules(project.catalog, world.rules())
+    marker.write_text("Made by `logpond demo`.\n")
+    return project
+
+
+def _write_samples(folder: Path) -> None:
+    random, zone = Random(SEED), ZoneInfo("Asia/Shanghai")
+    midnights = [
+        datetime.fromisoformat(day).replace(tzinfo=zone) for day in day_range(FIRST_DAY, LAST_DAY)
+    ]
+    people = world.make_subscribers(random)
+    traffic.write_gateway_logs(folder / "logs" / "gateway", random, people, midnights)
+    traffic.write_blog_logs(folder / "logs" / "web", random, midnights)
+    with (folder / "rules.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        write_sheet(file, Rule._fields, world.rules())

@@ -1,0 +1,69 @@
+"""Rules as CSV."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from logpond.errors import InputError, suggest
+from logpond.knowledge.patterns import parse_pattern
+from logpond.knowledge.rule_base import LABELS, Rule
+from logpond.sheets import Row, read_sheet
+
+# The columns that `kb review` adds for the reader. Importing passes over them.
+REVIEW_COLUMNS = ("requests", "subscribers", "total_bytes")
+PROBLEMS_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    rules: list[Rule]
+    # Rows of a review sheet that nobody has given a category yet.
+    unanswered: int
+    notes: list[str]
+
+
+def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
+    """All of a file's rules, or an error that lists what is wrong with it."""
+    sheet = read_sheet(path, ["pattern", "category"], encoding)
+    is_review = set(REVIEW_COLUMNS) <= set(sheet.columns)
+    rows = [row for row in sheet.rows if not row.cells["pattern"].startswith("#")]
+    answered = [row for row in rows if not is_review or any(map(row.cells.get, LABELS))]
+
+    rules: dict[str, tuple[Rule, int]] = {}
+    problems = []
+    for row in answered:
+        try:
+            rule = _rule(row)
+            earlier, line_no = rules.setdefault(rule.pattern, (rule, row.line_no))
+            if earlier != rule:
+                raise ValueError(f"line {line_no} labels '{rule.pattern}' differently; keep one")
+        except ValueError as error:
+            problems.append(f"{path}, line {row.line_no}: {error}.")
+    if problems:
+        more = len(problems) - PROBLEMS_SHOWN
+        rest = [f"There are {more:,} more."] if more > 0 else []
+        raise InputError("\n".join([*problems[:PROBLEMS_SHOWN], *rest, "Nothing was imported."]))
+
+    notes = [
+        f"{path}: the column '{name}' is not imported. {suggest(name, Rule._fields)}"
+        for name in sheet.columns
+        if name not in (*Rule._fields, *REVIEW_COLUMNS)
+    ]
+    return RuleFile([rule for rule, _ in rules.values()], len(rows) - len(answered), notes)
+
+
+def _rule(row: Row) -> Rule:
+    text, category = row.cells["pattern"], row.cells["category"]
+    if any(
+        "\0" in cell or "\n" in cell for cell in (text, *(row.cells.get(n, "") for n in LABELS))
+    ):
+        raise ValueError("a cell holds a line break or a NUL; check the row's quotes")
+    if not text or not category:
+        raise ValueError(
+            f"the {'category' if text else 'pattern'} is empty; fill it in or delete the row"
+        )
+    try:
+        pattern = parse_pattern(text)
+    except ValueError as error:
+        raise ValueError(f"'{text}' is not a pattern: {error}") from None
+    site, topic, author = (row.cells.get(name) or None for name in ("site", "topic", "author"))
+    return Rule(str(pattern), category, site, topic, author)

@@ -1,0 +1,115 @@
+"""Landing one batch of files into a staging folder. Nothing here touches the catalog."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from logpond.errors import SourceError
+from logpond.landing.accounts import Accounts, ReadFile
+from logpond.landing.files import FileStore
+from logpond.landing.parse.chunks import Chunk
+from logpond.landing.parse.parser import IS_RECORD, parse_chunk
+from logpond.landing.plans import BatchOutcome, PlannedFile
+from logpond.landing.reading import Digester, FileChangedError, read_blocks, split_lines
+from logpond.landing.writer import DayWriter
+from logpond.progress import Advance
+from logpond.project import Source
+from logpond.warehouse.storage import Storage
+from logpond.warehouse.tables import REJECTS, landed_table
+
+CHUNKS_IN_FLIGHT = 2
+
+
+@dataclass
+class BatchReader:
+    """Reads files into chunks, and notes how each of them ended."""
+
+    store: FileStore
+    advance: Advance
+    read: list[ReadFile] = field(default_factory=list)
+    failed_ids: set[int] = field(default_factory=set)
+    problems: list[str] = field(default_factory=list)
+
+    def chunks(self, files: Iterable[PlannedFile]) -> Iterator[Chunk]:
+        chunk = Chunk()
+        for file in files:
+            try:
+                for first_line, lines in self._lines(file):
+                    chunk.add(file.file_id, first_line, lines)
+                    if chunk.is_full:
+                        yield chunk
+                        chunk = Chunk()
+            except FileChangedError:
+                self.failed_ids.add(file.file_id)
+            except SourceError as error:
+                self.failed_ids.add(file.file_id)
+                self.problems.append(str(error))
+        if chunk.lines:
+            yield chunk
+
+    def _lines(self, file: PlannedFile) -> Iterator[tuple[int, list[bytes]]]:
+        seen_length, seen_digest = file.seen
+        digester = Digester([seen_length])
+        blocks = read_blocks(self.store, file.path, seen_length if file.seen_whole else None)
+        line_no, shown = file.first_line, 0
+        for lines in split_lines(digester.watch(blocks), skip=line_no - 1):
+            yield line_no, lines
+            line_no += len(lines)
+            # Progress is in bytes on disk, which a compressed file's text outgrows.
+            self.advance(min(digester.length, file.size) - shown)
+            shown = min(digester.length, file.size)
+        self.advance(file.size - shown)
+        if digester.prefixes.get(seen_length) != seen_digest:
+            raise FileChangedError(file.path)
+        self.read.append(
+            ReadFile(
+                file, digester.length, digester.digest, line_no - 1, digester.ends_with_newline
+            )
+        )
+
+
+def stage_batch(
+    source: Source,
+    store: FileStore,
+    files: Sequence[PlannedFile],
+    storage: Storage,
+    folder: str,
+    advance: Advance,
+) -> BatchOutcome:
+    reader = BatchReader(store, advance)
+    table = landed_table(source.format.dataset, source.dataset)
+    with (
+        storage.writing(folder) as local,
+        storage.scratch(f"{folder}-spool") as spool,
+        closing(DayWriter(table, source.name, local)) as records,
+        closing(DayWriter(REJECTS, source.name, local)) as rejects,
+    ):
+        accounts = Accounts(spool)
+        for parsed in _parse_ahead(reader.chunks(files), source):
+            accounts.add(parsed)
+            records.add(parsed.filter(IS_RECORD))
+        for rejected in accounts.settle(reader.read):
+            rejects.add(rejected.with_columns(source=pl.lit(source.name)))
+        staged = [*records.finish(folder, reader.failed_ids), *rejects.finish(folder, ())]
+    return BatchOutcome(
+        files=tuple(map(accounts.landed, reader.read)),
+        staged=tuple(staged),
+        problems=tuple(reader.problems),
+        complete=not reader.failed_ids,
+    )
+
+
+def _parse_ahead(chunks: Iterable[Chunk], source: Source) -> Iterator[pl.DataFrame]:
+    """Parse in other threads while this one reads and writes, a bounded way ahead, in order."""
+    with ThreadPoolExecutor(CHUNKS_IN_FLIGHT) as pool:
+        parsing: deque[Future[pl.DataFrame]] = deque()
+        for chunk in chunks:
+            parsing.append(pool.submit(parse_chunk, chunk, source))
+            if len(parsing) > CHUNKS_IN_FLIGHT:
+                yield parsing.popleft().result()
+        while parsing:
+            yield parsing.popleft().result()

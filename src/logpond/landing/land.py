@@ -1,0 +1,135 @@
+"""Landing a source: plan, stage each batch, commit.
+
+A plan lives in the catalog and belongs to no process. Whoever comes next carries it on, so many
+workers can share one landing, and a crash costs only the batch that was being read.
+"""
+
+from contextlib import suppress
+from uuid import uuid4
+
+from sqlalchemy import select
+
+from logpond.catalog import schema
+from logpond.catalog.leases import Lease, lease
+from logpond.errors import LogpondError, SourceError
+from logpond.landing.files import FileStore
+from logpond.landing.planning import make_plan, settings_fingerprint
+from logpond.landing.plans import BatchOutcome, LandingReport, Plan, PlannedFile, drop_plan
+from logpond.landing.stores import open_store
+from logpond.progress import SILENT, Advance, Progress
+from logpond.project import Project, Source
+
+
+def land_source(
+    project: Project, name: str, *, redo: bool = False, progress: Progress = SILENT
+) -> LandingReport:
+    """Land what is new in a source. What goes wrong is in the report, and is not raised."""
+    source, report = project.source(name), LandingReport(name)
+    try:
+        with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
+            if unfinished := _open_plan(project, source):
+                _carry_out(project, source, store, unfinished, held, report, progress)
+            while True:
+                with progress.step(f"Looking for new files in {name}"):
+                    plan = make_plan(project, source, store, held, report.complain, redo=redo)
+                landed = len(report.files)
+                if plan:
+                    _carry_out(project, source, store, plan, held, report, progress)
+                if not (plan and plan.has_deferred and len(report.files) > landed):
+                    break
+                redo = False
+    except LogpondError as error:
+        report.complain(str(error))
+    return report
+
+
+def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
+    """Plan a source's landing, and return the batches worth handing to other workers.
+
+    Each is a landing's id and a batch's number. `land_source` commits them, and reports problems.
+    """
+    source = project.source(name)
+    with (
+        suppress(LogpondError),
+        lease(project.catalog, f"source {name}") as held,
+        open_store(project, source) as store,
+    ):
+        plan = _open_plan(project, source) or make_plan(
+            project, source, store, held, lambda _: None
+        )
+        if plan and plan.batches > 1:
+            return [(plan.landing_id, number) for number in range(plan.batches)]
+    return []
+
+
+def land_batch(project: Project, landing_id: int, number: int) -> None:
+    """Stage one shared batch, unless someone else has."""
+    with project.catalog.read() as db:
+        stored = db.scalar(select(schema.landings.c.plan).filter_by(landing_id=landing_id))
+    if stored is None:
+        return
+    plan = Plan(**stored)
+    source = project.source(plan.source)
+    if plan.settings == settings_fingerprint(source):
+        with open_store(project, source) as store:
+            _staged(project, source, store, plan, number, lambda amount: None)
+
+
+def _open_plan(project: Project, source: Source) -> Plan | None:
+    with project.catalog.write() as db:
+        stored = db.scalar(select(schema.landings.c.plan).filter_by(source=source.name))
+        plan = Plan(**stored) if stored else None
+        if plan and plan.settings != settings_fingerprint(source):
+            drop_plan(db, plan)
+            return None
+        return plan
+
+
+def _carry_out(
+    project: Project,
+    source: Source,
+    store: FileStore,
+    plan: Plan,
+    held: Lease,
+    report: LandingReport,
+    progress: Progress,
+) -> None:
+    from logpond.landing.commit import commit_landing
+
+    with progress.step(f"Landing {source.name}", plan.total_bytes) as advance:
+        outcomes = [_staged(project, source, store, plan, n, advance) for n in range(plan.batches)]
+    for outcome in outcomes:
+        for problem in outcome.problems:
+            report.complain(problem)
+    if plan.replaced and not all(outcome.complete for outcome in outcomes):
+        with project.catalog.write() as db:
+            drop_plan(db, plan)
+        raise SourceError(
+            f"A file of '{source.name}' changed or failed during the redo, so nothing was "
+            "replaced. Run the redo again."
+        )
+    commit_landing(project, source, plan, outcomes, held, report)
+
+
+def _staged(
+    project: Project, source: Source, store: FileStore, plan: Plan, number: int, advance: Advance
+) -> BatchOutcome:
+    from logpond.landing.batch import stage_batch
+
+    batches = schema.landing_batches
+    this_one = (batches.c.landing_id == plan.landing_id) & (batches.c.batch_no == number)
+    with lease(project.catalog, f"batch {number} of landing {plan.landing_id}") as held:
+        with project.catalog.read() as db:
+            row = db.execute(select(batches).where(this_one)).first()
+        if row is None:
+            return BatchOutcome(files=(), staged=(), problems=(), complete=True)
+        files = [PlannedFile(**file) for file in row.files]
+        if row.outcome is not None:
+            advance(sum(file.size for file in files))
+            return BatchOutcome(**row.outcome)
+        folder = f"{plan.folder}/{number}-{uuid4().hex[:8]}"
+        outcome = stage_batch(source, store, files, project.storage, folder, advance)
+        with project.catalog.write() as db:
+            held.confirm(db)
+            db.execute(batches.update().where(this_one), {"outcome": outcome.stored()})
+        return outcome

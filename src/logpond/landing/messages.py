@@ -1,0 +1,59 @@
+"""What to tell the user about a landing, on the terminal or in a task's log."""
+
+import logging
+from collections.abc import Sequence
+
+from logpond.days import describe
+from logpond.landing.plans import LandingReport
+
+log = logging.getLogger(__name__)
+
+EXAMPLES = 5
+
+
+def log_landing(report: LandingReport) -> None:
+    name = report.source
+    if report.files:
+        log.info(
+            "%s: landed %s rows from %s file(s), %s rejected, %s skipped; touches %s.",
+            name,
+            *(f"{n:,}" for n in (report.total("rows_landed"), len(report.files))),
+            *(f"{report.total(count):,}" for count in ("rejected", "skipped")),
+            describe(report.days),
+        )
+    elif report.days:
+        log.info("%s: took rows out of %s.", name, describe(report.days))
+    elif not report.problems:
+        log.info("%s: nothing new.", name)
+
+    repeats = [
+        f"{r.delivery.path} is a duplicate of {r.original}; it adds nothing" for r in report.repeats
+    ]
+    _some(logging.INFO, name, repeats)
+    worst_first = sorted(report.files, key=lambda file: -file.rejected)
+    rejects = [
+        f"{file.content.path}, line {example.line_no}: {example.reason}"
+        + (f" (and {file.rejected - 1:,} more rejects)" if file.rejected > 1 else "")
+        for file in worst_first
+        if (example := file.first_reject)
+    ]
+    _some(logging.WARNING, name, rejects)
+    if rejects:
+        log.info(
+            "%s: rejects are kept in landed.rejects. If a setting is at fault, mend it, try it "
+            "with `logpond preview %s`, then run `logpond land --redo %s`.",
+            *[name] * 3,
+        )
+    for path in report.kept:
+        log.warning(
+            "%s: %s can no longer be read as it was, so its rows stay as they are.", name, path
+        )
+    for problem in report.problems:
+        log.error("%s: %s", name, problem)
+
+
+def _some(level: int, name: str, messages: Sequence[str]) -> None:
+    for message in messages[:EXAMPLES]:
+        log.log(level, "%s: %s", name, message)
+    if len(messages) > EXAMPLES:
+        log.log(level, "%s: the same goes for %d more file(s).", name, len(messages) - EXAMPLES)

@@ -1,0 +1,74 @@
+"""Raw lines from any number of files, gathered to be parsed in one go."""
+
+import codecs
+from dataclasses import dataclass, field
+from itertools import repeat
+
+import numpy as np
+import polars as pl
+from xxhash import xxh3_128_hexdigest
+
+from logpond.landing.reading import LONGEST_LINE
+
+CHUNK_BYTES = 16 * 1024**2
+CHUNK_LINES = 200_000
+KEPT_OF_LONG_LINE = 4096
+
+# Unicode sets this code point aside for a program's own use, so no real text holds it.
+UNDECODED = "\ufdd0"
+
+
+def _mark_byte(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return f"{UNDECODED}\\x{error.object[error.start]:02x}", error.start + 1
+
+
+codecs.register_error("logpond.mark", _mark_byte)
+
+
+@dataclass
+class Chunk:
+    lines: list[bytes] = field(default_factory=list)
+    # For each run of lines: its file's id, its first line's number, and its length.
+    runs: list[tuple[int, int, int]] = field(default_factory=list)
+    size: int = 0
+
+    def add(self, file_id: int, first_line: int, lines: list[bytes]) -> None:
+        self.lines += lines
+        self.runs.append((file_id, first_line, len(lines)))
+        self.size += sum(map(len, lines))
+
+    @property
+    def is_full(self) -> bool:
+        return self.size >= CHUNK_BYTES or len(self.lines) >= CHUNK_LINES
+
+    def decode(self, encoding: str) -> pl.DataFrame:
+        """One row a line: `file_id`, `line_no`, `line`, `line_hash`, and `reason` if it is bad."""
+        file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
+        starts = np.cumsum(counts) - counts
+        texts = map(bytes.decode, self.lines, repeat(encoding), repeat("logpond.mark"))
+        lines = pl.DataFrame(
+            {
+                "file_id": np.repeat(file_ids, counts),
+                "line_no": np.arange(len(self.lines)) + np.repeat(firsts - starts, counts),
+                "line": pl.Series(list(texts), dtype=pl.String).str.strip_chars(" \r\ufeff"),
+                "too_long": np.fromiter(map(len, self.lines), np.int64) > LONGEST_LINE,
+            }
+        )
+        hashes = map(xxh3_128_hexdigest, lines["line"].cast(pl.Binary).to_list())
+        line = pl.col("line")
+        undecoded = line.str.contains(UNDECODED, literal=True)
+        lines = lines.with_columns(
+            line_hash=pl.Series(list(hashes), dtype=pl.String),
+            reason=pl.when("too_long")
+            .then(pl.lit("the line is over 1 MB"))
+            .when(undecoded)
+            .then(pl.lit(f"the line is not {encoding} text; set the source's 'encoding'"))
+            .when(line.str.contains("\r", literal=True))
+            .then(pl.lit("a carriage return is inside the line; lines must end in LF or CRLF")),
+        )
+        if lines["reason"].null_count() < len(lines):
+            readable = line.str.replace_all(UNDECODED, "", literal=True)
+            cut = pl.when("too_long").then(readable.str.head(KEPT_OF_LONG_LINE)).otherwise(readable)
+            lines = lines.with_columns(line=cut)
+        return lines.drop("too_long")

@@ -1,0 +1,50 @@
+"""Cleaning URLs, so that one page has one spelling."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+SCHEME = r"[A-Za-z][A-Za-z0-9+.-]*://"
+
+# A name and password before the host are left out: they are no part of which page this is.
+_PARTS = rf"""(?xs) ^
+    (?P<scheme> {SCHEME} )? (?: [^/?\#]*@ )?
+    (?P<host> \[[^\]/]*\] | [^/?\#:]* ) (?: : (?P<port> [^/?\#]* ) )?
+    (?P<path> [^?\#]* ) (?: \? (?P<query> [^\#]* ) )?
+"""
+
+
+def clean_urls(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
+    """`url` and `host` for each of `logged`. Both are NULL where it names no host."""
+    distinct = logged.drop_nulls().unique()
+    parts = distinct.str.extract_groups(_PARTS).struct.unnest().with_columns(logged=distinct)
+
+    scheme = pl.col("scheme").str.to_lowercase().fill_null("http://")
+    host = pl.when(pl.col("host") != "").then(pl.col("host").str.to_lowercase())
+    port, path = pl.col("port"), pl.col("path")
+    is_usual = (port == "") | (scheme + port).is_in(["http://80", "https://443", "ftp://21"])
+    query = _kept_parameters(pl.col("query"), drop_params)
+    url = pl.concat_str(
+        scheme,
+        host,
+        pl.when(~is_usual).then(":" + port).otherwise(pl.lit("")),
+        pl.when(path == "").then(pl.lit("/")).otherwise(path),
+        pl.when(query != "").then("?" + query).otherwise(pl.lit("")),
+    )
+    cleaned = parts.select("logged", url=url, host=host)
+    joined = logged.to_frame("logged").join(cleaned, on="logged", how="left", maintain_order="left")
+    return joined.drop("logged")
+
+
+def _kept_parameters(query: pl.Expr, drop_params: Sequence[str]) -> pl.Expr:
+    if "all" in drop_params:
+        return pl.lit("")
+    if not drop_params:
+        return query
+    dropped = f"^(?:{'|'.join(map(_glob_to_regex, drop_params))})(?:=|$)"
+    return query.str.split("&").list.filter(~pl.element().str.contains(dropped)).list.join("&")
+
+
+def _glob_to_regex(glob: str) -> str:
+    return re.escape(glob).replace(r"\*", "[^=]*").replace(r"\?", "[^=]")

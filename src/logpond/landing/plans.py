@@ -1,0 +1,102 @@
+"""What a landing will do, and what it did. Both are kept in the catalog between its steps."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection
+
+from logpond.catalog import schema
+from logpond.catalog.ledger import Content, Delivery, Tally
+from logpond.catalog.partitions import StagedFile
+from logpond.catalog.record import Record
+
+
+class PlannedFile(Record):
+    file_id: int
+    path: str
+    stamp: int
+    size: int
+    head: str
+    # The length and digest of what planning read. Landing checks that the file still starts so.
+    seen: tuple[int, str]
+    # Whether that was all of it. If so, landing stops there, even if the file has grown since.
+    seen_whole: bool
+    # The day for lines that neither have a time nor a good record near them.
+    fallback_day: str
+    parent: Content | None
+
+    @property
+    def first_line(self) -> int:
+        return self.parent.ending.unsettled_from if self.parent else 1
+
+
+class Repeat(Record):
+    delivery: Delivery
+    original: str
+    # Whether the original is landed by this same plan, and so might yet fail.
+    of_new_file: bool
+
+
+class Plan(Record):
+    landing_id: int
+    source: str
+    # A plan made under other settings is dropped, so that one landing never mixes the two.
+    settings: str
+    batches: int
+    total_bytes: int
+    repeats: tuple[Repeat, ...]
+    empty: tuple[Delivery, ...]
+    has_deferred: bool
+    # For a redo: the contents that it takes out, and the files that it can no longer read.
+    replaced: tuple[int, ...] = ()
+    kept: tuple[str, ...] = ()
+
+    @property
+    def folder(self) -> str:
+        return f"_staging/landing-{self.landing_id}"
+
+
+def drop_plan(db: Connection, plan: Plan) -> None:
+    for table in (schema.landing_batches, schema.landings):
+        db.execute(table.delete().where(table.c.landing_id == plan.landing_id))
+
+
+class RejectExample(Record):
+    line_no: int
+    reason: str
+
+
+class LandedFile(Record):
+    content: Content
+    stamp: int
+    tallies: tuple[Tally, ...]
+    first_reject: RejectExample | None
+    parent: Content | None
+
+    @property
+    def rejected(self) -> int:
+        return sum(tally.rejected for tally in self.tallies)
+
+
+class BatchOutcome(Record):
+    files: tuple[LandedFile, ...]
+    staged: tuple[StagedFile, ...]
+    problems: tuple[str, ...]
+    # Whether every planned file was read.
+    complete: bool
+
+
+@dataclass
+class LandingReport:
+    source: str
+    files: list[LandedFile] = field(default_factory=list)
+    repeats: list[Repeat] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    days: set[str] = field(default_factory=set)
+    problems: list[str] = field(default_factory=list)
+
+    def complain(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def total(self, count: str) -> int:
+        return sum(getattr(tally, count) for file in self.files for tally in file.tallies)

@@ -1,0 +1,58 @@
+"""Parsing the start of a source without landing it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from logpond.errors import SourceError
+from logpond.landing.files import ready_files
+from logpond.landing.parse.chunks import Chunk
+from logpond.landing.parse.parser import IS_RECORD, parse_chunk
+from logpond.landing.reading import FileChangedError, read_blocks, split_lines
+from logpond.landing.stores import open_store
+from logpond.project import Project
+from logpond.warehouse.tables import landed_table
+
+LINES_READ = 10_000
+
+
+@dataclass
+class Preview:
+    records: list[dict[str, Any]] = field(default_factory=list)
+    rejects: list[dict[str, Any]] = field(default_factory=list)
+    # How many of the lines read had each outcome.
+    counts: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+def preview_source(project: Project, name: str, limit: int) -> Preview:
+    source, preview, chunk = project.source(name), Preview(), Chunk()
+    with open_store(project, source) as store:
+        paths = sorted(f.path for f in ready_files(store, source.settings, preview.problems.append))
+        for file_id, path in enumerate(paths):
+            try:
+                line_no = 1
+                for lines in split_lines(read_blocks(store, path)):
+                    chunk.add(file_id, line_no, lines[: LINES_READ - len(chunk.lines)])
+                    line_no += len(lines)
+                    if len(chunk.lines) == LINES_READ or chunk.is_full:
+                        break
+            except (SourceError, FileChangedError) as error:
+                preview.problems.append(str(error))
+            if len(chunk.lines) == LINES_READ or chunk.is_full:
+                break
+    if not chunk.lines:
+        return preview
+
+    parsed = parse_chunk(chunk, source).with_columns(
+        pl.col("dt").cast(pl.String),
+        file=pl.col("file_id").replace_strict(dict(enumerate(paths))),
+    )
+    columns = landed_table(source.format.dataset, source.dataset).column_names
+    shown = ["file", "line_no", "dt", *columns[: columns.index("file_id")]]
+    rejects = parsed.filter(pl.col("outcome") == "rejected")
+    preview.records = parsed.filter(IS_RECORD).head(limit).select(shown).to_dicts()
+    preview.rejects = rejects.head(limit).select("file", "line_no", "reason", "line").to_dicts()
+    preview.counts = dict(parsed.group_by("outcome").len().iter_rows())
+    return preview

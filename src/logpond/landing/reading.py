@@ -1,0 +1,100 @@
+"""Streaming a file's text, with a running digest, in bounded memory."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from xxhash import xxh3_128
+
+from logpond.errors import SourceError
+from logpond.landing.containers import DAMAGE, unpack
+from logpond.landing.files import FileStore
+
+BLOCK_BYTES = 1024**2
+LONGEST_LINE = 1024**2
+
+
+class FileChangedError(Exception):
+    """The file was replaced or removed while we looked at it. The next landing sees it afresh."""
+
+
+def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterator[bytes]:
+    """The file's decompressed text, up to `limit` bytes of it."""
+    done = 0
+    try:
+        with store.open(path) as raw, unpack(raw, path) as text:
+            while done != limit:
+                block = text.read(BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit - done))
+                if not block:
+                    return
+                done += len(block)
+                yield block
+    except FileNotFoundError:
+        raise FileChangedError(path) from None
+    except DAMAGE as error:
+        raise SourceError(
+            f"{path}, line {_readable_lines(store, path) + 1}: the file is cut off or damaged "
+            f"({error}). None of it was landed. Deliver it again, or leave it out with 'exclude'."
+        ) from None
+    except OSError as error:
+        raise SourceError(
+            f"{path} cannot be read: {error.strerror or error}. None of it was landed. "
+            "Check its permissions, or leave it out with 'exclude'."
+        ) from None
+
+
+def _readable_lines(store: FileStore, path: str) -> int:
+    """Read a damaged file again in small steps, to say where the damage starts."""
+    lines = 0
+    with suppress(OSError, *DAMAGE), store.open(path) as raw, unpack(raw, path) as text:
+        while piece := text.readline(BLOCK_BYTES):
+            lines += piece.endswith(b"\n")
+    return lines
+
+
+@dataclass
+class Digester:
+    """Digests the text that passes through it, and also its first `checkpoints` bytes."""
+
+    checkpoints: Iterable[int] = ()
+    length: int = 0
+    prefixes: dict[int, str] = field(default_factory=dict)
+    ends_with_newline: bool = True
+    _hash: xxh3_128 = field(default_factory=xxh3_128)
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def watch(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        ahead = sorted(set(self.checkpoints), reverse=True)
+        for block in blocks:
+            rest = memoryview(block)
+            while ahead and (gap := ahead[-1] - self.length) <= len(rest):
+                self._take(rest[:gap])
+                self.prefixes[ahead.pop()] = self.digest
+                rest = rest[gap:]
+            self._take(rest)
+            self.ends_with_newline = block.endswith(b"\n")
+            yield block
+
+    def _take(self, piece: memoryview) -> None:
+        self._hash.update(piece)
+        self.length += len(piece)
+
+
+def split_lines(blocks: Iterable[bytes], skip: int = 0) -> Iterator[list[bytes]]:
+    """Lines in groups, after the first `skip`. An overlong line is cut, and stays overlong."""
+    carry = b""
+    for block in blocks:
+        if skip and (newlines := block.count(b"\n")) < skip:
+            skip -= newlines
+            continue
+        lines = block.split(b"\n")[skip:]
+        skip = 0
+        lines[0] = carry + lines[0]
+        carry = lines.pop()[: LONGEST_LINE + 1]
+        if lines:
+            yield lines
+    if carry:
+        yield [carry]

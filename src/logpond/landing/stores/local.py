@@ -1,0 +1,79 @@
+"""Files on a local or mounted disk."""
+
+import glob
+import os
+import re
+import stat
+from collections.abc import Callable, Iterator
+from itertools import takewhile
+from pathlib import Path
+from typing import IO
+
+from logpond.errors import SourceError
+from logpond.landing.files import Complain, SourceFile
+
+
+class LocalStore:
+    """Paths inside the project are kept relative to it, so that a project can be moved.
+
+    They are plain strings, which lists half a million files several times faster than `Path`.
+    """
+
+    def __init__(self, project_root: Path, pattern: str, warehouse: Path) -> None:
+        self._project = project_root
+        self._warehouse = warehouse
+        given = Path(pattern).expanduser()
+        if (project_root / given).exists():
+            fixed = given.parts
+        else:
+            fixed = tuple(takewhile(lambda part: not re.search(r"[*?\[]", part), given.parts))
+        self._base = Path(os.path.normpath(project_root.joinpath(*fixed)))
+        self._glob = "/".join(given.parts[len(fixed) :])
+        if self._base.is_file():
+            self._base, self._glob = self._base.parent, glob.escape(self._base.name)
+        self._prefix = f"{self._base}/".removeprefix(f"{project_root}/")
+
+    def walk(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[SourceFile]:
+        if not self._base.is_dir():
+            raise SourceError(
+                f"{self._base} does not exist. Create or mount it, or mend the source's 'path'."
+            )
+        visited = {self._warehouse.resolve()}
+        waiting = list(self._matches(enter)) if self._glob else [""]
+        while waiting:
+            name = waiting.pop()
+            try:
+                status = os.stat(f"{self._base}/{name}")  # noqa: PTH116
+                if stat.S_ISDIR(status.st_mode):
+                    waiting += self._children(name, enter, visited)
+                elif stat.S_ISREG(status.st_mode) and enter(name):
+                    name.encode()
+                    yield SourceFile(self._prefix + name, status.st_size, status.st_mtime)
+            except UnicodeEncodeError:
+                complain(f"{self._prefix + name!a}: the name is not UTF-8. Rename the file.")
+            except OSError as error:
+                # A file that was rotated away since it was listed is no fault.
+                if enter(name) and os.path.lexists(self._base / name):
+                    complain(
+                        f"{self._prefix}{name} cannot be read: {error.strerror}. "
+                        "Check its permissions, or leave it out with 'exclude'."
+                    )
+
+    def relative(self, path: str) -> str:
+        return path.removeprefix(self._prefix)
+
+    def open(self, path: str) -> IO[bytes]:
+        return (self._project / path).open("rb")
+
+    def _matches(self, enter: Callable[[str], bool]) -> Iterator[str]:
+        for name in glob.iglob(self._glob, root_dir=self._base, recursive=True):  # noqa: PTH207
+            if all(enter(name[: slash.end()]) for slash in re.finditer("/", name)):
+                yield name.rstrip("/")
+
+    def _children(self, name: str, enter: Callable[[str], bool], visited: set[Path]) -> list[str]:
+        prefix = f"{name}/" if name else ""
+        folder = (self._base / name).resolve()
+        if folder in visited or not enter(prefix):
+            return []
+        visited.add(folder)
+        return [prefix + child for child in os.listdir(folder)]  # noqa: PTH208

@@ -1,0 +1,106 @@
+"""Writing parsed rows as a few large Parquet files, one or more for each day."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from logpond.catalog.partitions import DataFile, StagedFile
+from logpond.warehouse.parquet import copy_without, new_file_name
+from logpond.warehouse.tables import Table
+
+ROWS_PER_GROUP = 120_000
+ROWS_PER_FILE = 5_000_000
+BUFFERED_BYTES = 96 * 1024**2
+OPEN_FILES = 64
+
+
+@dataclass
+class _Output:
+    dt: str
+    name: str
+    writer: pq.ParquetWriter
+    file_ids: set[int]
+    rows: int = 0
+
+
+class DayWriter:
+    """Buffers each day's rows, and writes the biggest day out whenever the buffers are full."""
+
+    def __init__(self, table: Table, source: str, folder: Path) -> None:
+        self._table = table
+        self._source = source
+        self._folder = folder
+        self._buffers: dict[str, list[pa.Table]] = defaultdict(list)
+        self._rows: dict[str, int] = defaultdict(int)
+        self._bytes: dict[str, int] = defaultdict(int)
+        self._open: dict[str, _Output] = {}
+        self._outputs: list[_Output] = []
+
+    def add(self, rows: pl.DataFrame) -> None:
+        by_day = rows.select("dt", *self._table.column_names).partition_by(
+            "dt", as_dict=True, include_key=False
+        )
+        for (day,), frame in by_day.items():
+            dt = str(day)
+            # Through Arrow, the strings get buffers of their own and let go of the whole chunk's.
+            table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
+            self._buffers[dt].append(table)
+            self._rows[dt] += len(table)
+            self._bytes[dt] += table.nbytes
+            if self._rows[dt] >= ROWS_PER_GROUP:
+                self._flush(dt)
+        while sum(self._bytes.values()) > BUFFERED_BYTES:
+            self._flush(max(self._bytes, key=self._bytes.__getitem__))
+
+    def finish(self, folder: str, failed_ids: Collection[int]) -> list[StagedFile]:
+        """Close the files, less the rows of source files that turned out to be unreadable."""
+        for dt in list(self._buffers):
+            self._flush(dt)
+        self.close()
+        staged = []
+        for output in self._outputs:
+            name, file_ids = output.name, output.file_ids.difference(failed_ids)
+            if file_ids != output.file_ids:
+                name = new_file_name()
+                unwanted = pl.col("file_id").is_in(list(failed_ids))
+                copy_without(self._folder / output.name, unwanted, self._folder / name)
+                (self._folder / output.name).unlink()
+            if file_ids:
+                span = min(file_ids), max(file_ids)
+                file = DataFile(
+                    name=name, layout=self._table.layout, source=self._source, file_ids=span
+                )
+                where = {"table_name": self._table.qualified, "dt": output.dt}
+                staged.append(StagedFile(**where, path=f"{folder}/{name}", file=file))
+        return staged
+
+    def close(self) -> None:
+        while self._open:
+            self._open.popitem()[1].writer.close()
+
+    def _flush(self, dt: str) -> None:
+        table = pa.concat_tables(self._buffers.pop(dt))
+        del self._rows[dt], self._bytes[dt]
+        output = self._open.pop(dt, None) or self._start(dt, table.schema)
+        output.writer.write_table(table)
+        output.file_ids.update(table["file_id"].unique().to_pylist())
+        output.rows += len(table)
+        if output.rows >= ROWS_PER_FILE:
+            output.writer.close()
+            return
+        self._open[dt] = output
+        if len(self._open) > OPEN_FILES:
+            self._open.pop(next(iter(self._open))).writer.close()
+
+    def _start(self, dt: str, schema: pa.Schema) -> _Output:
+        name = new_file_name()
+        writer = pq.ParquetWriter(
+            self._folder / name, schema, compression="zstd", compression_level=1, store_schema=False
+        )
+        self._outputs.append(_Output(dt, name, writer, set()))
+        return self._outputs[-1]

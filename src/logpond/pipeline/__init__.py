@@ -1,0 +1,1 @@
+"""From landed days to published ones: pin, transform, validate, publish."""

@@ -1,0 +1,39 @@
+"""Saying what a run would do, and changing nothing."""
+
+from collections.abc import Collection, Iterator
+
+from logpond.catalog.ledger import seen_stamps
+from logpond.days import describe
+from logpond.errors import SourceError
+from logpond.landing.files import ready_files
+from logpond.landing.stores import open_store
+from logpond.pipeline.run import chosen_days
+from logpond.project import Project, Source
+
+
+def describe_run(
+    project: Project, days: Collection[str] | None, accept: str | None
+) -> Iterator[str]:
+    for source in project.sources.values():
+        yield from _describe_landing(project, source)
+    keys = chosen_days(project, days, accept) if project.has_catalog else set()
+    for dataset in sorted({dataset for dataset, _ in keys}):
+        yield f"Would build {dataset}: {describe(dt for name, dt in keys if name == dataset)}."
+    which = "the days" if days is None else "those of the named days"
+    yield f"Would {'also build' if keys else 'build only'} {which} that new files touch."
+
+
+def _describe_landing(project: Project, source: Source) -> Iterator[str]:
+    seen: set[int] = set()
+    problems: list[str] = []
+    if project.has_catalog:
+        with project.catalog.read() as db:
+            seen = seen_stamps(db, source.name)
+    try:
+        with open_store(project, source) as store:
+            files = ready_files(store, source.settings, problems.append)
+            sizes = [file.size for file in files if file.stamp not in seen]
+        yield f"{source.name}: would read {len(sizes):,} new file(s), {sum(sizes):,} bytes."
+    except SourceError as error:
+        problems.append(str(error))
+    yield from (f"{source.name}: {problem}" for problem in problems)

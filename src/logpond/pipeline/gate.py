@@ -1,0 +1,111 @@
+"""Validating a build's days with Great Expectations."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+
+import pandas as pd
+import polars as pl
+
+from logpond.catalog.builds import Build, load_build, update_build
+from logpond.catalog.checks import CheckResult, Outcome, save_results
+from logpond.catalog.days import DayKey
+from logpond.errors import EngineError
+from logpond.pipeline.expectations import Judge
+from logpond.pipeline.outputs import read_built
+from logpond.pipeline.suites import ACCOUNTING, Check, load_checks
+from logpond.project import Project
+
+ROWS_QUOTED = 3
+_OUTCOMES: dict[str, Outcome] = {"fail": "failed", "warn": "warned"}
+
+
+def validate(project: Project, number: int) -> list[CheckResult]:
+    """Judge every day of the build, and keep the results. Bad data is a result, not an error."""
+    with project.catalog.read() as db:
+        build = load_build(db, number)
+    judge, results = Judge(), []
+    frame_of = cache(partial(_frame, project, build))
+    broken = {}
+    for suite, check in load_checks(project):
+        dataset = project.models[check.table].dataset
+        keys = sorted(key for key in build.keys if dataset in (None, key[0]))
+        if not keys:
+            continue
+        try:
+            seen = dict(_failures(judge, check, frame_of(check.table), keys))
+        except EngineError as error:
+            message = f"{suite}: the check '{check.name}' could not run: {error}"
+            if dataset is None or build.datasets == [dataset]:
+                raise EngineError(message) from None
+            broken[dataset] = message
+            continue
+        results += [
+            CheckResult(
+                build=number,
+                dataset=key[0],
+                dt=key[1],
+                name=check.name,
+                outcome=_OUTCOMES[check.severity] if key in seen else "passed",
+                waivable=suite != ACCOUNTING,
+                expected=check.description or f"{check.type} {check.kwargs}",
+                observed=seen.get(key, ""),
+            )
+            for key in keys
+        ]
+    with project.catalog.write() as db:
+        save_results(db, number, results)
+        update_build(db, build.with_broken(broken).changed(validated=True))
+    return results
+
+
+def _frame(project: Project, build: Build, model: str) -> pd.DataFrame:
+    """A model's rows, each with the `dataset` that it speaks for."""
+    table = project.models[model]
+    rows = read_built(project.storage, build, table)
+    if table.dataset:
+        return rows.with_columns(dataset=pl.lit(table.dataset)).to_pandas()
+    owners = pl.DataFrame(
+        [(counts.dt, counts.source, counts.dataset) for counts in build.pins.counts],
+        schema=dict.fromkeys(["dt", "source", "dataset"], pl.String),
+        orient="row",
+    )
+    if len(rows) != len(owners):
+        raise EngineError(f"{model} has {len(rows)} rows for {len(owners)} days of sources.")
+    return rows.join(owners, on=["dt", "source"]).to_pandas()
+
+
+def _failures(
+    judge: Judge, check: Check, frame: pd.DataFrame, keys: list[DayKey]
+) -> Iterator[tuple[DayKey, str]]:
+    """Each day that fails the check, with what was seen."""
+    try:
+        rows = frame.query(check.where) if check.where else frame
+        named = [value for value in check.kwargs.values() if isinstance(value, str)]
+        quoted = rows[[*(c for c in ("source", *named) if c in rows.columns), *check.show]]
+    except Exception as error:
+        raise EngineError(f"its 'where' or 'show' is wrong: {error}") from None
+
+    if judge.is_row_by_row(check):
+        # One pass serves every day, however many the build has.
+        examples = defaultdict(list)
+        for index in judge.unexpected_rows(check, rows):
+            examples[rows.at[index, "dataset"], rows.at[index, "dt"]].append(index)
+        yield from ((key, _quote(quoted, indexes)) for key, indexes in examples.items())
+    else:
+        for dataset, dt in keys:
+            of_day = rows[(rows["dataset"] == dataset) & (rows["dt"] == dt)]
+            if (observed := judge.objection(check, of_day)) is not None:
+                yield (dataset, dt), observed
+
+
+def _quote(rows: pd.DataFrame, indexes: list[int]) -> str:
+    shown = [
+        ", ".join(
+            f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {value}"
+            for name, value in row.items()
+        )
+        for row in rows.loc[indexes[:ROWS_QUOTED]].to_dict("records")
+    ]
+    more = [f"and {len(indexes) - ROWS_QUOTED:,} more rows"] if len(indexes) > ROWS_QUOTED else []
+    return "; ".join(shown + more)

@@ -1,0 +1,148 @@
+"""Starting builds: each takes a number and pins its days' files, counts and reference data."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from statistics import fmean
+
+from sqlalchemy import Connection
+
+from logpond.catalog import schema
+from logpond.catalog.builds import Build, PinnedCounts, PinnedDay, Pins, load_build, update_build
+from logpond.catalog.database import counter, insert, take_numbers
+from logpond.catalog.days import Day, DayKey
+from logpond.catalog.leases import Holder
+from logpond.catalog.ledger import SourceCounts, source_counts
+from logpond.catalog.partitions import Partition
+from logpond.days import shift
+from logpond.errors import InputError
+from logpond.pipeline.references import LEDGER, REFERENCES, VERSIONS, ledger_rows
+from logpond.pipeline.selection import build_settings, required_sources
+from logpond.pipeline.suites import load_checks
+from logpond.project import Project
+from logpond.warehouse.change import Change, change_warehouse
+from logpond.warehouse.engine import LandedInput, ReferenceInput
+from logpond.warehouse.parquet import frame_of, write_frame
+from logpond.warehouse.tables import REJECTS
+
+DAYS_OF_HISTORY = 7
+FEWEST_DAYS_OF_HISTORY = 3
+
+
+def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
+    """`keys` in groups of bounded size, newest first. A day's datasets stay together."""
+    by_day: dict[str, set[DayKey]] = defaultdict(set)
+    for key in keys:
+        by_day[key[1]].add(key)
+    rows: dict[str, int] = defaultdict(int)
+    with project.catalog.read() as db:
+        for counts in source_counts(db, by_day):
+            rows[counts.dt] += counts.rows_landed if (counts.dataset, counts.dt) in keys else 0
+
+    group: list[str] = []
+    for dt in sorted(by_day, reverse=True):
+        too_big = sum(rows[each] for each in [*group, dt]) > project.settings.rows_per_build
+        if group and (too_big or len(group) == project.settings.days_per_build):
+            yield set().union(*(by_day[each] for each in group))
+            group = []
+        group.append(dt)
+    if group:
+        yield set().union(*(by_day[each] for each in group))
+
+
+def start_build(
+    project: Project,
+    keys: Collection[DayKey],
+    accept: str | None = None,
+    holder: Holder | None = None,
+) -> int:
+    """Pin these days as they are now. The steps that follow need only the number returned."""
+    load_checks(project)
+    now = time.time()
+    with change_warehouse(project, {dt for _, dt in keys}) as change:
+        for dataset, dt in keys:
+            day = change.days.get((dataset, dt), Day(dataset=dataset, dt=dt))
+            change.days[day.key] = day.changed(started_at=now)
+        with change.commit() as db:
+            build = Build(
+                number=take_numbers(db, "build"),
+                pins=_pins(project, db, change, keys).changed(accept=accept),
+                holder=holder,
+                started_at=now,
+                touched_at=now,
+            )
+            insert(db, schema.builds, [build.stored()])
+        _copy_references(project, build)
+    return build.number
+
+
+def attach_inputs(project: Project, number: int) -> None:
+    """Show the build's pinned files to the engine, as the sources of the dbt project."""
+    with project.catalog.read() as db:
+        build = load_build(db, number)
+    pinned: dict[str, list[Partition]] = defaultdict(list)
+    for partition in build.pins.partitions:
+        pinned[partition.table_name].append(partition)
+    names = [REJECTS.qualified, *(f"landed.{dataset}" for dataset in build.datasets)]
+    tables = [LEDGER, *(each.table for each in REFERENCES if each.dataset in build.datasets)]
+    project.engine.attach(
+        build,
+        [LandedInput(project.tables[name], pinned[name]) for name in names],
+        [ReferenceInput(table, f"{build.folder}/inputs/{table.name}") for table in tables],
+    )
+
+
+def _pins(project: Project, db: Connection, change: Change, keys: Collection[DayKey]) -> Pins:
+    wanted = {
+        (table, dt) for dataset, dt in keys for table in (f"landed.{dataset}", REJECTS.qualified)
+    }
+    with_history = {shift(dt, -back) for _, dt in keys for back in range(DAYS_OF_HISTORY + 1)}
+    ledger = {(each.source, each.dt): each for each in source_counts(db, with_history)}
+    for dataset, dt in keys:
+        for source in required_sources(project, dt):
+            if source.format.dataset == dataset:
+                absent = SourceCounts(dt=dt, source=source.name, dataset=dataset)
+                ledger.setdefault((source.name, dt), absent)
+    return Pins(
+        days=tuple(PinnedDay(**change.days[key].stored()) for key in sorted(keys)),
+        counts=tuple(
+            _with_settings(project, counts, ledger)
+            for counts in ledger.values()
+            if (counts.dataset, counts.dt) in keys
+        ),
+        partitions=tuple(filter(None, (change.partition(*key) for key in sorted(wanted)))),
+        reference_versions={},
+        settings=build_settings(project),
+    )
+
+
+def _with_settings(
+    project: Project, counts: SourceCounts, ledger: Mapping[tuple[str, str], SourceCounts]
+) -> PinnedCounts:
+    before = (ledger.get((counts.source, shift(counts.dt, -n - 1))) for n in range(DAYS_OF_HISTORY))
+    history = [day.rows_landed for day in before if day and day.rows_landed]
+    source = project.sources.get(counts.source)
+    return PinnedCounts(
+        **counts.stored() | ({"dedupe": source.format.dedupe} if source else {}),
+        required=source in required_sources(project, counts.dt),
+        usual_rows=fmean(history) if len(history) >= FEWEST_DAYS_OF_HISTORY else None,
+    )
+
+
+def _copy_references(project: Project, build: Build) -> None:
+    frames, broken = {LEDGER.name: frame_of(LEDGER, ledger_rows(build.pins))}, {}
+    with project.catalog.read() as db:
+        versions = {name: counter(db, name) for name in VERSIONS}
+        for reference in (each for each in REFERENCES if each.dataset in build.datasets):
+            try:
+                frames[reference.table.name] = frame_of(
+                    reference.table, reference.rows(project, db)
+                )
+            except InputError as error:
+                broken[reference.dataset] = str(error)
+    for name, frame in frames.items():
+        with project.storage.writing(f"{build.folder}/inputs/{name}") as folder:
+            write_frame(frame, folder)
+    with project.catalog.write() as db:
+        pins = build.pins.changed(reference_versions=versions, broken=broken)
+        update_build(db, build.changed(pins=pins))

@@ -1,0 +1,108 @@
+"""Publishing the days of a build that passed, and recording why the others did not."""
+
+import time
+from collections import defaultdict
+
+from logpond.catalog.builds import Build, PinnedDay, close_build, load_build
+from logpond.catalog.checks import CheckResult, load_results
+from logpond.catalog.days import Audit, Day, DayKey, Publication, Verdict
+from logpond.catalog.partitions import DataFile, StagedFile
+from logpond.errors import LogpondError
+from logpond.pipeline.outputs import built_files, read_built
+from logpond.pipeline.reports import BuildReport
+from logpond.project import Project
+from logpond.warehouse.change import Change, change_warehouse
+from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.parquet import new_file_name
+from logpond.warehouse.tables import LOAD_AUDIT
+
+
+def publish(project: Project, number: int) -> BuildReport:
+    """Swap in all of a build's good days in one transaction, and end the build."""
+    with project.catalog.read() as db:
+        build = load_build(db, number)
+        results = load_results(db, [number])
+    if not build.validated:
+        raise LogpondError(f"Build {number} has not been validated, so it cannot be published.")
+    report = BuildReport(errors=list(build.pins.broken.values()))
+    objections: dict[DayKey, list[CheckResult]] = defaultdict(list)
+    for result in results:
+        if result.outcome != "passed":
+            objections[result.dataset, result.dt].append(result)
+    audits = _audits(project, build)
+
+    with change_warehouse(project, {day.dt for day in build.days}) as change:
+        with project.catalog.read() as db:
+            # It may have been given up, and its files swept, while we waited.
+            load_build(db, number)
+        for pinned in build.days:
+            key = pinned.dataset, pinned.dt
+            day = change.days.get(key)
+            if day is None or (day.verdict and day.verdict.build > number):
+                report.superseded.append(key)
+                continue
+            day = change.days[key] = _judged(day, pinned, build, objections[key], audits[key])
+            passed = day.publication and day.publication.build == number
+            (report.published if passed else report.failed).append(key)
+            report.objections += objections[key]
+        _swap_marts(project, build, change, report.published)
+        with change.commit() as db:
+            close_build(db, number)
+    add_partitions(project)
+    return report
+
+
+def abandon(project: Project, number: int) -> None:
+    """End a build that cannot finish. Its days stay as they were."""
+    with project.catalog.write() as db:
+        close_build(db, number)
+    add_partitions(project)
+
+
+def _judged(
+    day: Day, pinned: PinnedDay, build: Build, objections: list[CheckResult], audit: list[Audit]
+) -> Day:
+    failed = [result for result in objections if result.outcome == "failed"]
+    verdict = Verdict(
+        build=build.number,
+        landed_version=pinned.landed_version,
+        settings=build.pins.settings,
+        failed_checks=tuple(result.name for result in failed),
+    )
+    if any(not (result.waivable and build.pins.accept) for result in failed):
+        return day.changed(verdict=verdict)
+    publication = Publication(
+        build=build.number,
+        landed_version=pinned.landed_version,
+        published_at=time.time(),
+        reference_versions=build.pins.reference_versions,
+        audit=tuple(audit),
+        accepted=build.pins.accept if failed else None,
+    )
+    return day.changed(verdict=verdict, publication=publication)
+
+
+def _audits(project: Project, build: Build) -> dict[DayKey, list[Audit]]:
+    datasets = {(counts.source, counts.dt): counts.dataset for counts in build.pins.counts}
+    audits = defaultdict(list)
+    rows = read_built(project.storage, build, project.tables[LOAD_AUDIT]).sort("source")
+    for row in rows.iter_rows(named=True):
+        audits[datasets[row["source"], row["dt"]], row["dt"]].append(Audit(**row))
+    return audits
+
+
+def _swap_marts(project: Project, build: Build, change: Change, keys: list[DayKey]) -> None:
+    for name, table in project.tables.items():
+        dts = [dt for dataset, dt in keys if table.schema == "marts" and dataset == table.dataset]
+        files = built_files(project.storage, build, table) if dts else {}
+        for dt in dts:
+            staged = [
+                StagedFile(
+                    table_name=name,
+                    dt=dt,
+                    path=path,
+                    file=DataFile(name=new_file_name(), layout=table.layout),
+                )
+                for path in files.get(dt, [])
+            ]
+            change.replace(name, dt, staged)

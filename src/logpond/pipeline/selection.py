@@ -1,0 +1,87 @@
+"""Which days to build."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from logpond.catalog.days import Day, DayKey, load_days
+from logpond.catalog.ledger import source_counts
+from logpond.days import end_of
+from logpond.fingerprints import fingerprint
+from logpond.pipeline.dbt_workspace import model_files
+from logpond.pipeline.suites import suite_files
+from logpond.project import Project, Source
+
+
+def build_settings(project: Project) -> str:
+    """Changes with anything that could give a failed day another verdict."""
+    settings = project.settings.model_dump(exclude={"airflow", "catalog", "dbt"})
+    files = [*suite_files(project), *model_files(project, project.datasets).values()]
+    return fingerprint(settings, [file.read_bytes() for file in files])
+
+
+def due_days(project: Project, *, all_failed: bool = False) -> list[Day]:
+    """The stale days, and the failed ones whose settings have changed since."""
+    with project.catalog.read() as db:
+        waiting = [day for day in load_days(db).values() if day.state != "published"]
+    settings = build_settings(project) if waiting else ""
+    return [
+        day
+        for day in waiting
+        if day.state == "stale" or all_failed or (day.verdict and day.verdict.settings != settings)
+    ]
+
+
+def named_days(
+    project: Project, dts: Collection[str], *, unless_current: bool = False
+) -> set[DayKey]:
+    """The datasets to build on these days: those that have logs, or a source that must."""
+    with project.catalog.read() as db:
+        days = load_days(db, dts)
+    required = {
+        (source.format.dataset, dt) for dt in dts for source in required_sources(project, dt)
+    }
+    current = {key for key, day in days.items() if unless_current and day.state == "published"}
+    return (days.keys() | required) - current
+
+
+def ready_days(project: Project, now: datetime) -> set[DayKey]:
+    """The due days that a scheduled run may build now."""
+    rested = (now - project.settings.settle).timestamp()
+    due = [
+        day
+        for day in due_days(project)
+        if now >= settled_at(project, day.dt) and (day.started_at or 0) <= rested
+    ]
+    awaited = awaited_sources(project, {day.dt for day in due}, now)
+    return {day.key for day in due} - {(source.format.dataset, dt) for source, dt in awaited}
+
+
+def settled_at(project: Project, dt: str) -> datetime:
+    return end_of(dt, project.settings.zone) + project.settings.settle
+
+
+def required_sources(project: Project, dt: str) -> list[Source]:
+    return [
+        source
+        for source in project.sources.values()
+        if source.settings.required and dt >= str(source.settings.since or "")
+    ]
+
+
+def awaited_sources(
+    project: Project, dts: Iterable[str], now: datetime
+) -> list[tuple[Source, str]]:
+    """The required sources that have not delivered these days, and are still worth waiting for.
+
+    When the wait is over the day is built all the same, so that it fails where people can see it.
+    """
+    patience = project.settings.wait_for_required
+    recent = [dt for dt in dts if now < settled_at(project, dt) + patience]
+    with project.catalog.read() as db:
+        present = {(each.source, each.dt) for each in source_counts(db, recent) if each.rows_landed}
+    return [
+        (source, dt)
+        for dt in recent
+        for source in required_sources(project, dt)
+        if (source.name, dt) not in present
+    ]

@@ -1,0 +1,79 @@
+"""Each day's state, counts and checks, as plain data."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from itertools import groupby
+from typing import Any
+
+from logpond.catalog.checks import CheckResult, load_results
+from logpond.catalog.days import BEST_TO_WORST, Day, load_days
+from logpond.catalog.ledger import COUNTS, SourceCounts, source_counts
+from logpond.project import Project
+
+# What has landed so far, then what the published version holds.
+TOTALS = ("records_read", *COUNTS, "duplicates", "rows_published")
+
+
+def day_statuses(project: Project, dts: Collection[str] | None = None) -> list[dict[str, Any]]:
+    """One entry a day, oldest first. Its state is the worst of its datasets'."""
+    if not project.has_catalog:
+        return []
+    with project.catalog.read() as db:
+        days = list(load_days(db, dts).values())
+        counts = source_counts(db, (day.dt for day in days))
+        results = load_results(db, (day.verdict.build for day in days if day.verdict))
+    counts_of, results_of = defaultdict(list), defaultdict(list)
+    for each in counts:
+        counts_of[each.dataset, each.dt].append(each)
+    for result in results:
+        results_of[result.dataset, result.dt, result.build].append(result)
+
+    def dataset_status(day: Day) -> dict[str, Any]:
+        latest = results_of[*day.key, day.verdict.build] if day.verdict else []
+        return _dataset(day, counts_of[day.key], latest)
+
+    return [
+        _day(dt, [dataset_status(day) for day in datasets])
+        for dt, datasets in groupby(days, key=lambda day: day.dt)
+    ]
+
+
+def _day(dt: str, datasets: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    sources = [source for dataset in datasets for source in dataset["sources"]]
+    checks = [check for dataset in datasets for check in dataset["checks"]]
+    return {
+        "dt": dt,
+        "state": max((dataset["state"] for dataset in datasets), key=BEST_TO_WORST.index),
+        **{name: sum(source[name] for source in sources) for name in TOTALS},
+        "failed_checks": [check["name"] for check in checks if check["outcome"] == "failed"],
+        "warnings": [check["name"] for check in checks if check["outcome"] == "warned"],
+        "datasets": datasets,
+    }
+
+
+def _dataset(
+    day: Day, counts: Sequence[SourceCounts], results: Sequence[CheckResult]
+) -> dict[str, Any]:
+    published = day.publication
+    audits = {audit.source: audit for audit in published.audit} if published else {}
+    return {
+        "dataset": day.dataset,
+        "state": day.state,
+        "published_at": published
+        and datetime.fromtimestamp(published.published_at, UTC).isoformat(timespec="seconds"),
+        "build": published and published.build,
+        "reference_versions": published and published.reference_versions,
+        "accepted": published and published.accepted,
+        "sources": [
+            {
+                "source": each.source,
+                **{name: getattr(each, name) for name in ("records_read", *COUNTS)},
+                **{name: getattr(audits.get(each.source), name, 0) for name in TOTALS[-2:]},
+            }
+            for each in counts
+        ],
+        "checks": [
+            r.model_dump(include={"name", "outcome", "expected", "observed"}) for r in results
+        ],
+    }

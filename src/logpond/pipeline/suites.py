@@ -1,0 +1,59 @@
+"""The gate's suites: YAML files of Great Expectations checks, ours and the project's."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from logpond.bundled import PACKAGE
+from logpond.config.section import Name, Section, read_yaml
+from logpond.errors import SettingsError, suggest
+from logpond.project import Project
+
+SUITES = "expectations"
+ACCOUNTING = PACKAGE / SUITES / "accounting.yml"
+
+
+class Check(Section):
+    name: Name
+    description: str = ""
+    severity: Literal["fail", "warn"] = "fail"
+    table: str
+    # A pandas query that picks the rows to judge.
+    where: str | None = None
+    type: str
+    kwargs: dict[str, Any] = Field(default_factory=dict)
+    # More columns to quote from a row that fails.
+    show: tuple[str, ...] = ()
+
+
+class Suite(Section):
+    checks: tuple[Check, ...] = ()
+
+
+def editable_suites() -> list[Path]:
+    return sorted(set((PACKAGE / SUITES).glob("*.yml")) - {ACCOUNTING})
+
+
+def suite_files(project: Project) -> list[Path]:
+    """A file in the project replaces ours of the same name. The accounting suite always runs."""
+    own = sorted(
+        path for path in (project.root / SUITES).glob("*") if path.suffix in (".yml", ".yaml")
+    )
+    return [ACCOUNTING, *{path.stem: path for path in [*editable_suites(), *own]}.values()]
+
+
+def load_checks(project: Project) -> list[tuple[Path, Check]]:
+    checks: dict[str, tuple[Path, Check]] = {}
+    for path in suite_files(project):
+        for check in Suite.parse(read_yaml(path) or {}, path).checks:
+            if check.name in checks:
+                other = checks[check.name][0]
+                raise SettingsError(
+                    f"{path}: {other.name} has a check '{check.name}' too. Rename one."
+                )
+            if check.table not in project.models:
+                hint = suggest(check.table, project.models)
+                raise SettingsError(f"{path}: {check.name}: no table '{check.table}'. {hint}")
+            checks[check.name] = path, check
+    return list(checks.values())

@@ -1,0 +1,133 @@
+"""Running the dbt models for a build."""
+
+import json
+import logging
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from logpond.catalog.builds import Build, load_build, update_build
+from logpond.errors import EngineError
+from logpond.fingerprints import fingerprint
+from logpond.pipeline.dbt_workspace import dataset_of, lay_out
+from logpond.project import Project
+
+log = logging.getLogger(__name__)
+
+# Unit tests check the models against fixtures, so they belong to development and not to a day.
+BUILD = ("build", "--exclude-resource-type", "unit_test")
+PARSED = Path("target/partial_parse.msgpack")
+CACHED_PARSES = 8
+
+
+def transform(
+    project: Project,
+    number: int,
+    meanwhile: Callable[[], object] = lambda: None,
+    command: Sequence[str] = BUILD,
+) -> None:
+    """Build every model into the build's folder, calling `meanwhile` while dbt works.
+
+    A dataset whose models break is set aside, and the others are built without it.
+    """
+    with project.catalog.read() as db:
+        build = load_build(db, number)
+    while build.datasets and (broken := _attempt(project, build, command, meanwhile)):
+        if None in broken and len(broken) == 1:
+            raise EngineError(broken[None])
+        if set(build.datasets) <= broken.keys():
+            raise EngineError("\n".join(broken.values()))
+        build = build.with_broken({name: why for name, why in broken.items() if name})
+    with project.catalog.write() as db:
+        update_build(db, build.changed(validated=False))
+
+
+def _attempt(
+    project: Project, build: Build, command: Sequence[str], meanwhile: Callable[[], object]
+) -> dict[str | None, str]:
+    """Run dbt once, and say what went wrong in each dataset."""
+    for leftover in project.storage.names(build.tables_folder):
+        project.storage.delete(f"{build.tables_folder}/{leftover}")
+    with project.storage.scratch(f"{build.folder}/dbt") as folder:
+        lay_out(project, build, folder)
+        cached = _cached_parse(project, folder)
+        with suppress(FileNotFoundError):
+            (folder / PARSED).parent.mkdir()
+            shutil.copyfile(cached, folder / PARSED)
+        status, output = _run_dbt(project, folder, command, meanwhile)
+        log.debug("dbt said:\n%s", output)
+        if status == 0:
+            _keep_parse(folder / PARSED, cached)
+            return {}
+        return _failures(folder) or {None: f"dbt stopped with status {status}:\n{output[-3000:]}"}
+
+
+def _run_dbt(
+    project: Project, folder: Path, command: Sequence[str], meanwhile: Callable[[], object]
+) -> tuple[int, str]:
+    executable = project.settings.dbt.executable
+    dbt = (
+        [executable]
+        if executable
+        else [sys.executable, "-c", "from dbt.cli.main import cli; cli()"]
+    )
+    options = ["--no-use-colors", "--log-level-file", "none", "--profiles-dir", "."]
+    # Settings meant for the host's own dbt projects must not steer this one.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
+    with (folder / "output.txt").open("w+", errors="replace") as output:
+        try:
+            process = subprocess.Popen(
+                [*dbt, *command, *options],
+                cwd=folder,
+                env=inherited | {"DO_NOT_TRACK": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+        except OSError as error:
+            raise EngineError(f"dbt cannot be started: {error}. Check 'dbt.executable'.") from None
+        try:
+            meanwhile()
+            process.wait()
+        finally:
+            process.kill()
+            process.wait()
+        output.seek(0)
+        return process.returncode, output.read()
+
+
+def _failures(folder: Path) -> dict[str | None, str]:
+    if not (folder / "target/run_results.json").exists():
+        return {}
+    results = json.loads((folder / "target/run_results.json").read_bytes())["results"]
+    manifest = json.loads((folder / "target/manifest.json").read_bytes())
+    nodes = manifest["nodes"] | manifest["unit_tests"]
+    failures: dict[str | None, str] = {}
+    for result in results:
+        if result["status"] in ("error", "fail"):
+            node = nodes[result["unique_id"]]
+            file = Path(node["original_file_path"])
+            message = f"dbt: {node['name']} ({file}) failed: {result['message']}\n"
+            failures[dataset_of(file)] = failures.get(dataset_of(file), "") + message
+    return failures
+
+
+def _cached_parse(project: Project, folder: Path) -> Path:
+    """Where dbt's parse of a project with this profile and these variables is kept."""
+    key = fingerprint([(folder / name).read_text() for name in ("dbt_project.yml", "profiles.yml")])
+    return project.state_dir / "dbt" / f"{key}.msgpack"
+
+
+def _keep_parse(parsed: Path, cached: Path) -> None:
+    # The cache only saves time, so a read-only project folder does without.
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(parsed, cached.with_name(uuid4().hex)).replace(cached)
+        newest_first = sorted(cached.parent.iterdir(), key=lambda file: -file.stat().st_mtime)
+        for old in newest_first[CACHED_PARSES:]:
+            old.unlink()

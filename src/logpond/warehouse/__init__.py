@@ -1,0 +1,1 @@
+"""Where tables live, and the SQL engines that read them."""

@@ -1,0 +1,83 @@
+"""What Logpond asks of a SQL engine. Engines differ only behind this protocol."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol
+
+from logpond.catalog.builds import Build
+from logpond.catalog.partitions import Partition, PartitionKey
+from logpond.warehouse.storage import Storage
+from logpond.warehouse.tables import Table
+
+if TYPE_CHECKING:
+    from logpond.project import Project
+
+_ENGINES = {"duckdb": "logpond.warehouse.duckdb:DuckDBEngine"}
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: list[str]
+    rows: Iterator[Sequence[Any]]
+
+    def dicts(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self.columns, row, strict=True)) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class LandedInput:
+    """A landed table as a build pinned it. Models know it as `landed_<name>`."""
+
+    table: Table
+    partitions: Sequence[Partition]
+
+
+@dataclass(frozen=True)
+class ReferenceInput:
+    """An unpartitioned table that was written for one build."""
+
+    table: Table
+    folder: str
+
+
+@dataclass(frozen=True)
+class DbtTarget:
+    """How dbt reaches one build's scratch space."""
+
+    output: dict[str, Any]
+    # The build's `tables` folder, as the engine spells it.
+    tables_location: str
+    # Put before every scratch table's name, where builds share a schema.
+    prefix: str = ""
+
+
+class Engine(Protocol):
+    @property
+    def storage(self) -> Storage: ...
+
+    def declare(self, tables: Collection[Table]) -> None:
+        """Make these tables and the views over them exist, with their current columns."""
+
+    def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
+        """Make each partition show its folder, in one step each. None drops it."""
+
+    def attach(
+        self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
+    ) -> None:
+        """Give a build's models their sources, showing exactly the pinned rows."""
+
+    def dbt_target(self, build: Build) -> DbtTarget: ...
+
+    def drop_scratch(self, number: int) -> None:
+        """Drop what the engine holds for a build, other than the files in its folder."""
+
+    def query(self, sql: str) -> AbstractContextManager[Rows]:
+        """Run a user's query over `landed.*` and `marts.*`."""
+
+
+def open_engine(project: "Project") -> Engine:
+    module, name = _ENGINES[project.settings.engine].split(":")
+    engine: Engine = getattr(import_module(module), name)(project)
+    return engine

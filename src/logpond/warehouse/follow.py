@@ -1,0 +1,108 @@
+"""Making files and partitions follow the catalog. Each step can be repeated after a crash."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import select
+
+from logpond.catalog import schema
+from logpond.catalog.builds import Build, close_build, open_builds
+from logpond.catalog.database import mark, remove, set_mark
+from logpond.catalog.leases import Lease, lease
+from logpond.catalog.partitions import load_moves, load_partitions
+from logpond.fingerprints import fingerprint
+from logpond.project import Project
+from logpond.warehouse.views import render_views
+
+STAGING = "_staging"
+BUILDS = "_builds"
+
+# A build run as Airflow tasks has no one process to watch. It is given up after this long idle.
+IDLE_BUILD_SECONDS = 48 * 3600
+
+
+@contextmanager
+def hold_warehouse(project: Project) -> Iterator[Lease]:
+    """The lease for changing partitions, with every committed file in its place."""
+    with lease(project.catalog, "the warehouse") as held:
+        finish_moves(project)
+        yield held
+
+
+def finish_moves(project: Project) -> None:
+    with project.catalog.read() as db:
+        moves = load_moves(db)
+    if not moves:
+        return
+    for staged, target in moves.items():
+        project.storage.move(staged, target)
+    with project.catalog.write() as db:
+        db.execute(schema.pending_moves.delete())
+
+
+def add_partitions(project: Project) -> None:
+    """Bring the engine's tables in line with the catalog, and clear away what nothing needs."""
+    with hold_warehouse(project):
+        _declare_tables(project)
+        _point_partitions(project)
+        _sweep_scratch(project)
+        _sweep_replaced(project)
+
+
+def _declare_tables(project: Project) -> None:
+    tables = list(project.tables.values())
+    wanted = fingerprint(project.settings.engine, tables, render_views(project.settings))
+    with project.catalog.read() as db:
+        if mark(db, "declared") == wanted:
+            return
+    project.engine.declare(tables)
+    with project.catalog.write() as db:
+        set_mark(db, "declared", wanted)
+
+
+def _point_partitions(project: Project) -> None:
+    with project.catalog.read() as db:
+        keys = [(row.table_name, row.dt) for row in db.execute(select(schema.pending_pointers))]
+        partitions = load_partitions(db, (dt for _, dt in keys))
+    if keys:
+        project.engine.point({key: partitions.get(key) for key in keys})
+        with project.catalog.write() as db:
+            db.execute(schema.pending_pointers.delete())
+
+
+def _sweep_scratch(project: Project) -> None:
+    # Folders are listed before their owners are, so one that was just made is never taken for lost.
+    staged, built = project.storage.names(STAGING), project.storage.names(BUILDS)
+    with project.catalog.write() as db:
+        for build in filter(_is_abandoned, open_builds(db)):
+            close_build(db, build.number)
+        building = {str(build.number) for build in open_builds(db)}
+        landing = {
+            f"landing-{row.landing_id}" for row in db.execute(select(schema.landings.c.landing_id))
+        }
+    for name in set(staged) - landing:
+        project.storage.delete(f"{STAGING}/{name}")
+    for name in filter(str.isdigit, set(built) - building):
+        project.engine.drop_scratch(int(name))
+        project.storage.delete(f"{BUILDS}/{name}")
+
+
+def _is_abandoned(build: Build) -> bool:
+    if build.holder and build.holder.is_dead():
+        return True
+    return time.time() - build.touched_at > IDLE_BUILD_SECONDS
+
+
+def _sweep_replaced(project: Project) -> None:
+    replaced = schema.replaced_folders
+    cutoff = time.time() - project.settings.keep_replaced.total_seconds()
+    with project.catalog.read() as db:
+        pinned = {each.folder for build in open_builds(db) for each in build.pins.partitions}
+        due = db.execute(select(replaced).where(replaced.c.replaced_at <= cutoff)).mappings().all()
+    expired = [dict(row) for row in due if row["folder"] not in pinned]
+    for row in expired:
+        project.storage.delete(row["folder"])
+    if expired:
+        with project.catalog.write() as db:
+            remove(db, replaced, expired)

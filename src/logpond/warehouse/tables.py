@@ -1,0 +1,114 @@
+"""The warehouse's tables. Landed columns come from datasets, and marts' from their dbt YAML."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from logpond.config.datasets import Column, Dataset
+from logpond.config.section import read_yaml
+from logpond.fingerprints import fingerprint
+
+
+@dataclass(frozen=True)
+class Table:
+    schema: str
+    name: str
+    # Without `dt`, which names a partition's folder and is not stored in its files.
+    columns: tuple[Column, ...]
+    description: str = ""
+    # None for a table that every dataset contributes to.
+    dataset: str | None = None
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.schema}.{self.name}"
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def layout(self) -> str:
+        return fingerprint([(column.name, column.type) for column in self.columns])[:8]
+
+
+_SOURCE = Column(name="source", description="The source's name in logpond.yml.")
+_FILE_ID = Column(name="file_id", type="bigint", description="The file's entry in the ledger.")
+_LINE_NO = Column(name="line_no", type="bigint", description="The line in the file, from 1.")
+
+_LANDED_FIRST = (
+    Column(name="event_time", type="timestamp", description="When it happened, in UTC."),
+    Column(name="local_time", type="timestamp", description="The same, on the warehouse's clock."),
+    _SOURCE,
+    Column(name="region", description="The source's region setting."),
+)
+_LANDED_LAST = (
+    _FILE_ID,
+    _LINE_NO,
+    Column(name="line_hash", description="The line's 128-bit XXH3 hash, in hexadecimal."),
+)
+
+REJECTS = Table(
+    "landed",
+    "rejects",
+    (
+        _SOURCE,
+        Column(name="file", description="The file that the line came in."),
+        _LINE_NO,
+        Column(name="line", description="The line's text, cut short if it is over the limit."),
+        Column(name="reason", description="Why it is not a record."),
+        _FILE_ID,
+    ),
+    "One row per bad record.",
+)
+
+DAY_STATUS = Table(
+    "marts",
+    "day_status",
+    (
+        Column(name="dataset", description="Days pass or fail for each dataset apart."),
+        Column(name="state", description="published, stale or failed."),
+        Column(
+            name="published_at", type="timestamp", description="When it was last published, UTC."
+        ),
+        Column(name="failed_checks", description="The checks that failed, joined by commas."),
+        Column(name="accepted", description="The reason given for publishing in spite of them."),
+    ),
+    "One row per day and dataset: what an analyst may trust.",
+)
+
+LOAD_AUDIT = "marts.load_audit"
+
+
+def landed_table(name: str, dataset: Dataset) -> Table:
+    columns = (*_LANDED_FIRST, *dataset.columns, *_LANDED_LAST)
+    return Table("landed", name, columns, dataset.description, name)
+
+
+def modelled_tables(layer: Path, datasets: Mapping[str, Dataset]) -> Iterator[Table]:
+    """The models of one dbt layer. Those in a subfolder belong to the dataset that it names."""
+    for file in sorted(layer.rglob("*.yml")):
+        dataset = None if file.parent == layer else file.relative_to(layer).parts[0]
+        for model in read_yaml(file).get("models", []):
+            columns = tuple(
+                Column(
+                    name=column["name"],
+                    type=column["data_type"],
+                    description=column.get("description", "").strip(),
+                )
+                for column in model["columns"]
+                if column["name"] != "dt"
+            )
+            if dataset and model.get("config", {}).get("meta", {}).get("landed_columns"):
+                columns = (*_LANDED_FIRST, *datasets[dataset].columns, *columns)
+            yield Table(layer.name, model["name"], columns, model["description"].strip(), dataset)
+
+
+def declared_tables(datasets: Mapping[str, Dataset], models: Iterable[Table]) -> dict[str, Table]:
+    tables = [
+        *(landed_table(name, dataset) for name, dataset in datasets.items()),
+        REJECTS,
+        *(model for model in models if model.schema == "marts"),
+        DAY_STATUS,
+    ]
+    return {table.qualified: table for table in tables}
