@@ -1,8 +1,9 @@
 """Builds in progress. A build's row goes when it is published or abandoned."""
 
 import time
-from typing import Self
+from typing import Any, Self
 
+from pydantic import Field
 from sqlalchemy import Connection, select
 
 from logpond.catalog.days import DayKey
@@ -32,11 +33,13 @@ class Pins(Record):
     days: tuple[PinnedDay, ...]
     counts: tuple[PinnedCounts, ...]
     partitions: tuple[Partition, ...]
-    reference_versions: dict[str, int]
+    # By dataset.
+    reference_versions: dict[str, dict[str, int]] = Field(default_factory=dict)
+    variables: dict[str, Any] = Field(default_factory=dict)
     settings: str
     accept: str | None = None
     # Datasets whose models broke, with the reason. Their days stay as they were.
-    broken: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    broken: dict[str, str] = Field(default_factory=dict)
 
 
 class Build(Record):

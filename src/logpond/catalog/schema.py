@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -180,27 +180,4 @@ check_results = Table(
     Column("expected", Text, nullable=False),
     Column("observed", Text, nullable=False),
     Index("check_results_by_build", "build"),
-)
-
-# Patterns and URLs are keyed by hash: they outgrow index limits, and MySQL ignores their case.
-rules = Table(
-    "rules",
-    metadata,
-    Column("pattern_hash", Hash, primary_key=True),
-    Column("pattern", Text, nullable=False),
-    Column("category", Text, nullable=False),
-    Column("site", Text),
-    Column("topic", Text),
-    Column("author", Text),
-)
-
-instances = Table(
-    "instances",
-    metadata,
-    Column("url_hash", Hash, primary_key=True),
-    Column("url", Text, nullable=False),
-    Column("category", Text, nullable=False),
-    Column("site", Text),
-    Column("topic", Text),
-    Column("author", Text),
 )

@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from logpond.cli import airflow, kb, pipeline, query, start
+from logpond.cli import (
+    airflow,
+    calls,
+    export,
+    groups,
+    interests,
+    kb,
+    knowledge,
+    pipeline,
+    query,
+    start,
+)
 from logpond.cli.console import show_messages
 from logpond.errors import LogpondError
 
@@ -21,9 +32,11 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (start, pipeline, query, airflow):
+for group in (start, pipeline, query, calls, export, knowledge, interests, airflow):
     app.add_typer(group.app)
 app.add_typer(kb.app, name="kb")
+app.add_typer(groups.train, name="train")
+app.add_typer(groups.evaluate, name="evaluate")
 
 
 def _print_version(wanted: bool) -> None:

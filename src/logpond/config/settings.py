@@ -9,7 +9,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr
 
+from logpond.config.datasets import Dataset
+from logpond.config.exports import ExportSettings
 from logpond.config.formats import Format
+from logpond.config.hive import HiveSettings
+from logpond.config.interests import InterestSettings
+from logpond.config.knowledge import CrawlSettings, RecogniseSettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
 from logpond.config.sources import SourceSettings
 from logpond.errors import SettingsError
@@ -25,6 +30,11 @@ class Ranking(Section):
 
 class Reference(Section):
     contacts: str | None = None
+    users: str | None = None
+    devices: str | None = None
+    cells: str | None = None
+    opt_out: str | None = None
+    encoding: str = "utf-8-sig"
 
 
 class AirflowSettings(Section):
@@ -42,7 +52,8 @@ class DbtSettings(Section):
 
 class Settings(Section):
     timezone: TimeZone = "UTC"
-    engine: Literal["duckdb"] = "duckdb"
+    engine: Literal["duckdb", "hive", "spark"] = "duckdb"
+    hive: HiveSettings = HiveSettings()
     catalog: SecretStr | None = None
     warehouse: str = "warehouse"
     memory_limit: ByteSize = Field(ByteSize(2 * 1024**3), ge=128 * 1024**2)
@@ -57,7 +68,13 @@ class Settings(Section):
     ranking: Ranking = Ranking()
     sources: dict[Name, SourceSettings] = Field(default_factory=dict)
     formats: dict[Name, Format] = Field(default_factory=dict)
+    datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    country: str | None = None
     reference: Reference = Reference()
+    exports: dict[Name, ExportSettings] = Field(default_factory=dict)
+    crawl: CrawlSettings = CrawlSettings()
+    recognise: RecogniseSettings = RecogniseSettings()
+    interests: InterestSettings = InterestSettings()
     airflow: AirflowSettings = AirflowSettings()
     dbt: DbtSettings = DbtSettings()
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, field_validator
 
 from logpond.config.formats import Format, Position
+from logpond.config.remote import RemoteSettings
 from logpond.config.section import Section, TimeZone
 
 OneOrMany = Annotated[
@@ -20,11 +21,16 @@ class SourceSettings(Section):
     exclude: OneOrMany = ()
     since: date | None = None
     required: bool = False
+    # A file whose arrival says that a day is complete; strftime codes stand for the day.
+    marker: str | None = None
+    raw_table: bool = False
+    remote: RemoteSettings = RemoteSettings()
 
     encoding: str = "utf-8"
     timezone: TimeZone | None = None
     region: str | None = None
     host: str | None = None
+    logger: str | None = None
     drop_params: OneOrMany = ("utm_*",)
 
     # These replace the format's own values.

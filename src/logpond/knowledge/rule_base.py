@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog import schema
 from logpond.catalog.database import Catalog, counter, put, remove, take_numbers
 from logpond.fingerprints import hash_text
+from logpond.knowledge import schema
 from logpond.knowledge.patterns import stored_pattern
 
 VERSION = "knowledge_base"

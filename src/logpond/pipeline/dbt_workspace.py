@@ -42,7 +42,7 @@ def lay_out(project: Project, build: Build, folder: Path) -> None:
 
 def variables(project: Project, build: Build) -> dict[str, Any]:
     target = project.engine.dbt_target(build)
-    return {
+    return build.pins.variables | {
         "datasets": build.datasets,
         "columns": {
             name: [(column.name, column.type) for column in table.columns]

@@ -9,20 +9,18 @@ from sqlalchemy import Connection
 
 from logpond.catalog import schema
 from logpond.catalog.builds import Build, PinnedCounts, PinnedDay, Pins, load_build, update_build
-from logpond.catalog.database import counter, insert, take_numbers
+from logpond.catalog.database import insert, take_numbers
 from logpond.catalog.days import Day, DayKey
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
 from logpond.catalog.partitions import Partition
 from logpond.days import shift
-from logpond.errors import InputError
-from logpond.pipeline.references import LEDGER, REFERENCES, VERSIONS, ledger_rows
+from logpond.pipeline.references import copy_references, reference_inputs
 from logpond.pipeline.selection import build_settings, required_sources
 from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.warehouse.change import Change, change_warehouse
-from logpond.warehouse.engine import LandedInput, ReferenceInput
-from logpond.warehouse.parquet import frame_of, write_frame
+from logpond.warehouse.engine import LandedInput
 from logpond.warehouse.tables import REJECTS
 
 DAYS_OF_HISTORY = 7
@@ -72,7 +70,9 @@ def start_build(
                 touched_at=now,
             )
             insert(db, schema.builds, [build.stored()])
-        _copy_references(project, build)
+        build = copy_references(project, build)
+        with project.catalog.write() as db:
+            update_build(db, build)
     return build.number
 
 
@@ -84,11 +84,10 @@ def attach_inputs(project: Project, number: int) -> None:
     for partition in build.pins.partitions:
         pinned[partition.table_name].append(partition)
     names = [REJECTS.qualified, *(f"landed.{dataset}" for dataset in build.datasets)]
-    tables = [LEDGER, *(each.table for each in REFERENCES if each.dataset in build.datasets)]
     project.engine.attach(
         build,
         [LandedInput(project.tables[name], pinned[name]) for name in names],
-        [ReferenceInput(table, f"{build.folder}/inputs/{table.name}") for table in tables],
+        reference_inputs(build),
     )
 
 
@@ -111,7 +110,6 @@ def _pins(project: Project, db: Connection, change: Change, keys: Collection[Day
             if (counts.dataset, counts.dt) in keys
         ),
         partitions=tuple(filter(None, (change.partition(*key) for key in sorted(wanted)))),
-        reference_versions={},
         settings=build_settings(project),
     )
 
@@ -127,22 +125,3 @@ def _with_settings(
         required=source in required_sources(project, counts.dt),
         usual_rows=fmean(history) if len(history) >= FEWEST_DAYS_OF_HISTORY else None,
     )
-
-
-def _copy_references(project: Project, build: Build) -> None:
-    frames, broken = {LEDGER.name: frame_of(LEDGER, ledger_rows(build.pins))}, {}
-    with project.catalog.read() as db:
-        versions = {name: counter(db, name) for name in VERSIONS}
-        for reference in (each for each in REFERENCES if each.dataset in build.datasets):
-            try:
-                frames[reference.table.name] = frame_of(
-                    reference.table, reference.rows(project, db)
-                )
-            except InputError as error:
-                broken[reference.dataset] = str(error)
-    for name, frame in frames.items():
-        with project.storage.writing(f"{build.folder}/inputs/{name}") as folder:
-            write_frame(frame, folder)
-    with project.catalog.write() as db:
-        pins = build.pins.changed(reference_versions=versions, broken=broken)
-        update_build(db, build.changed(pins=pins))

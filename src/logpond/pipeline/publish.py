@@ -75,7 +75,7 @@ def _judged(
         build=build.number,
         landed_version=pinned.landed_version,
         published_at=time.time(),
-        reference_versions=build.pins.reference_versions,
+        reference_versions=build.pins.reference_versions[day.dataset],
         audit=tuple(audit),
         accepted=build.pins.accept if failed else None,
     )

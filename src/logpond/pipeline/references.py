@@ -1,47 +1,18 @@
-"""Reference data: the small tables that a build copies, so that it cannot change under it."""
+"""Copying everything that a build reads besides the logs into its own folder."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection
-
-from logpond.catalog.builds import Pins
-from logpond.config.datasets import Column, ColumnType
-from logpond.knowledge import rule_base
+from logpond.calls import references as calls
+from logpond.catalog.builds import Build
+from logpond.errors import InputError
+from logpond.interests import references as interests
+from logpond.knowledge import references as knowledge
 from logpond.project import Project
+from logpond.warehouse.engine import ReferenceInput
+from logpond.warehouse.parquet import frame_of, write_frame
+from logpond.warehouse.references import ReferenceSet, input_table
 from logpond.warehouse.tables import Table
-
-
-@dataclass(frozen=True)
-class Reference:
-    table: Table
-    # The dataset whose models read it. If it cannot be loaded, only that dataset is held up.
-    dataset: str
-    rows: Callable[[Project, Connection], Iterable[Mapping[str, Any]]]
-
-
-def input_table(name: str, *text_columns: str, **typed_columns: ColumnType) -> Table:
-    columns = [Column(name=column) for column in text_columns]
-    columns += [Column(name=column, type=kind) for column, kind in typed_columns.items()]
-    return Table("inputs", name, tuple(columns))
-
-
-REFERENCES = (
-    Reference(
-        input_table("rules", "kind", "match_key", *rule_base.LABELS),
-        "http",
-        lambda project, db: rule_base.match_keys(db),
-    ),
-    Reference(
-        input_table("instances", "url", *rule_base.LABELS),
-        "http",
-        lambda project, db: rule_base.instance_labels(db),
-    ),
-)
-
-# The catalog's counters that a published day records, to say which reference data it used.
-VERSIONS = (rule_base.VERSION,)
 
 LEDGER = input_table(
     "ledger",
@@ -58,5 +29,35 @@ LEDGER = input_table(
 )
 
 
-def ledger_rows(pins: Pins) -> Iterator[dict[str, Any]]:
-    return (counts.stored() | {"records_read": counts.records_read} for counts in pins.counts)
+def copy_references(project: Project, build: Build) -> Build:
+    """Write the build's reference tables, and return it with what else it pinned."""
+    ledger = (each.stored() | {"records_read": each.records_read} for each in build.pins.counts)
+    frames = {LEDGER: frame_of(LEDGER, ledger)}
+    versions: dict[str, dict[str, int]] = {dataset: {} for dataset in build.datasets}
+    variables: dict[str, Any] = {}
+    with project.catalog.read() as db:
+        for needed in list(_sets(build)):
+            try:
+                frames |= {r.table: frame_of(r.table, r.rows(project, db)) for r in needed.tables}
+                variables |= needed.variables(project, db)
+                versions[needed.dataset] |= needed.versions(db)
+            except InputError as error:
+                build = build.with_broken({needed.dataset: str(error)})
+    for table, frame in frames.items():
+        with project.storage.writing(_folder(build, table)) as folder:
+            write_frame(frame, folder)
+    return build.changed(pins=build.pins.changed(reference_versions=versions, variables=variables))
+
+
+def reference_inputs(build: Build) -> list[ReferenceInput]:
+    tables = [LEDGER, *(reference.table for each in _sets(build) for reference in each.tables)]
+    return [ReferenceInput(table, _folder(build, table)) for table in tables]
+
+
+def _sets(build: Build) -> Iterator[ReferenceSet]:
+    every = (knowledge.REFERENCES, interests.REFERENCES, calls.REFERENCES)
+    return (each for each in every if each.dataset in build.datasets)
+
+
+def _folder(build: Build, table: Table) -> str:
+    return f"{build.folder}/inputs/{table.name}"

@@ -71,16 +71,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source", "stamp"),
     )
     op.create_table(
-        "instances",
-        sa.Column("url_hash", sa.String(length=32), nullable=False),
-        sa.Column("url", sa.Text(), nullable=False),
-        sa.Column("category", sa.Text(), nullable=False),
-        sa.Column("site", sa.Text(), nullable=True),
-        sa.Column("topic", sa.Text(), nullable=True),
-        sa.Column("author", sa.Text(), nullable=True),
-        sa.PrimaryKeyConstraint("url_hash"),
-    )
-    op.create_table(
         "landing_batches",
         sa.Column("landing_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("batch_no", sa.Integer(), autoincrement=False, nullable=False),
@@ -139,16 +129,6 @@ def upgrade() -> None:
         sa.Column("folder", sa.Text(), nullable=False),
         sa.Column("replaced_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("replaced_id"),
-    )
-    op.create_table(
-        "rules",
-        sa.Column("pattern_hash", sa.String(length=32), nullable=False),
-        sa.Column("pattern", sa.Text(), nullable=False),
-        sa.Column("category", sa.Text(), nullable=False),
-        sa.Column("site", sa.Text(), nullable=True),
-        sa.Column("topic", sa.Text(), nullable=True),
-        sa.Column("author", sa.Text(), nullable=True),
-        sa.PrimaryKeyConstraint("pattern_hash"),
     )
     op.create_table(
         "tallies",

@@ -1,0 +1,58 @@
+PYTHON ?= python3
+VENV ?= .venv
+SERVICES_VENV ?= .venv-services
+ENGINE ?= hive
+
+.PHONY: help install demo airflow test lint services-up services-down demo-hive test-services clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+# $(call environment,FOLDER,EXTRAS). uv installs in seconds what takes pip minutes.
+define environment
+	@$(PYTHON) -c 'import sys; sys.exit("Logpond needs Python 3.11 or later: set PYTHON." * (sys.version_info < (3, 11)) or 0)'
+	$(PYTHON) -m venv $(1)
+	$(1)/bin/python -m pip install --quiet -c constraints.txt uv
+	$(1)/bin/uv pip install --quiet --native-tls --python $(1)/bin/python --compile-bytecode -c constraints.txt -e '.[$(2)]'
+	@touch $(1)/installed
+endef
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(call environment,$(VENV),dev)
+
+# The cluster's libraries need a compiler, so they get an environment of their own.
+comma := ,
+$(SERVICES_VENV)/installed: pyproject.toml constraints.txt
+	$(call environment,$(SERVICES_VENV),dev$(comma)hive$(comma)postgres$(comma)mysql$(comma)sftp$(comma)services)
+
+install: $(VENV)/installed ## Build the environment in .venv
+
+demo: install ## Run a sample week of logs into demo/
+	@$(VENV)/bin/logpond demo demo
+	@echo; echo "To have the logpond command in this shell: . $(VENV)/bin/activate"
+
+airflow: demo ## Open the demo in Airflow, on http://127.0.0.1:8080
+	$(VENV)/bin/logpond -C demo airflow standalone
+
+test: install ## Run the tests that need no Java, database server or browser
+	$(VENV)/bin/pytest -n 2 --dist loadgroup --ignore tests/services
+
+lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy on the source
+	$(SERVICES_VENV)/bin/ruff check .
+	$(SERVICES_VENV)/bin/ruff format --check .
+	$(SERVICES_VENV)/bin/mypy
+
+services-up: $(SERVICES_VENV)/installed ## Start HDFS and Hive on 127.0.0.1 (ENGINE=spark for Spark)
+	ENGINE=$(ENGINE) $(SERVICES_VENV)/bin/python -m services up
+
+services-down: ## Stop them
+	$(PYTHON) -m services down
+
+demo-hive: services-up ## Run the same demo on them, into demo-hive/
+	$(SERVICES_VENV)/bin/logpond demo demo-hive --engine $(ENGINE)
+
+test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser
+	$(SERVICES_VENV)/bin/pytest tests/services --durations 15
+
+clean: ## Delete the environments and the demos
+	rm -rf $(VENV) $(SERVICES_VENV) demo demo-hive dist

@@ -1,0 +1,1 @@
+"""Call records: phone numbers, contacts and look-ups."""

@@ -1,0 +1,5 @@
+"""Looking up a person's calls."""
+
+import typer
+
+app = typer.Typer()

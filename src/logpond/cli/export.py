@@ -1,0 +1,5 @@
+"""Writing a table to a file."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for interests and audiences."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that fill the knowledge base."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Sending published marts to other databases, and to files."""

@@ -1,0 +1,14 @@
+"""The knowledge base, as a build reads it."""
+
+from logpond.catalog.database import counter
+from logpond.knowledge.rule_base import LABELS, VERSION, instance_labels, match_keys
+from logpond.warehouse.references import Reference, ReferenceSet, input_table
+
+REFERENCES = ReferenceSet(
+    "http",
+    tables=(
+        Reference(input_table("rules", "kind", "match_key", *LABELS), lambda _, db: match_keys(db)),
+        Reference(input_table("instances", "url", *LABELS), lambda _, db: instance_labels(db)),
+    ),
+    versions=lambda db: {VERSION: counter(db, VERSION)},
+)

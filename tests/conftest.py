@@ -1,0 +1,33 @@
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from logpond.project import Project
+from tests.support import built_once, logpond
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The demo project, run once for all tests. Only read from it."""
+
+    def run_demo(folder):
+        done = logpond(folder.parent, "demo", folder)
+        folder.with_suffix(".out").write_text(done.stdout)
+
+    return Project(built_once(tmp_path_factory, "demo", run_demo))
+
+
+@pytest.fixture
+def demo_copy(demo, tmp_path):
+    """A copy of the demo project to change."""
+    return Project(shutil.copytree(demo.root, tmp_path / "demo", symlinks=True))

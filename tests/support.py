@@ -1,0 +1,104 @@
+"""Making projects and log lines for tests, and reading the results back."""
+
+import fcntl
+import gzip
+import subprocess
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pytest
+import yaml
+
+from logpond.project import Project
+
+REPOSITORY = Path(__file__).parents[1]
+SAMPLES = REPOSITORY.parent / "shared" / "data"
+
+
+def sample(name):
+    """A real sample file, which is not part of the repository."""
+    if not (SAMPLES / name).exists():
+        pytest.skip(f"the sample {name} is not here")
+    return SAMPLES / name
+
+
+def make_project(folder, **settings):
+    """Write `logpond.yml`, make the local sources' folders, and open the project."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "logpond.yml").write_text(yaml.safe_dump(settings, allow_unicode=True))
+    for source in settings.get("sources", {}).values():
+        if source["path"].startswith("logs") and not set(".*") & set(source["path"]):
+            (folder / source["path"]).mkdir(parents=True, exist_ok=True)
+    return Project(folder)
+
+
+def flow_project(folder, source=(), **settings):
+    """A project with one `operator_flow` source, `gw`, in `logs/`."""
+    gateway = {"format": "operator_flow", "path": "logs", **dict(source)}
+    return make_project(folder, sources={"gw": gateway}, **settings)
+
+
+def deliver(project, name, content):
+    """Put a file in the project: bytes, text or a list of lines. A `.gz` name is gzipped."""
+    if isinstance(content, list):
+        content = "".join(f"{line}\n" for line in content)
+    data = content.encode() if isinstance(content, str) else content
+    path = project.root / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+    return path
+
+
+def flow_line(moment="2024-03-01 12:00:00", phone="13700000001", host="a.cn", up=1, down=2):
+    """An `operator_flow` line. `moment` is in UTC."""
+    millis = round(datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp() * 1000)
+    return f"{millis}\t{phone}\t00-FD-07:CMCC\t120.196.100.82\t{host}\t综合门户\t3\t4\t{up}\t{down}\t200"
+
+
+def flow_lines(day, count, first=0, **fields):
+    """Distinct lines on one day, each from a subscriber of its own."""
+    return [
+        flow_line(f"{day} 12:00:00", f"137{n:08d}", **fields) for n in range(first, first + count)
+    ]
+
+
+def query(project, sql):
+    with project.engine.query(sql) as result:
+        return list(result.dicts())
+
+
+def rows(project, sql):
+    return [tuple(row.values()) for row in query(project, sql)]
+
+
+def marts(project, leave_out=("marts.day_status",)):
+    """Every mart's rows in a fixed order, to compare one warehouse with another."""
+    return {
+        name: sorted(rows(project, f"select * from {name}"), key=repr)
+        for name, table in project.tables.items()
+        if table.schema == "marts" and name not in leave_out
+    }
+
+
+def command(folder, *arguments):
+    return [sys.executable, "-m", "logpond", "-C", str(folder), *map(str, arguments)]
+
+
+def logpond(folder, *arguments, status=0, env=None):
+    """Run the real command, and check its exit status."""
+    done = subprocess.run(command(folder, *arguments), capture_output=True, text=True, env=env)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def built_once(tmp_path_factory, name, build):
+    """A folder that `build` fills once for the whole test run, however many workers it has."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if base.name.startswith("popen-") else base) / name
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.with_suffix(".done").exists():
+            build(folder)
+            folder.with_suffix(".done").touch()
+    return folder
