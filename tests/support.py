@@ -53,7 +53,8 @@ def deliver(project, name, content):
 def flow_line(moment="2024-03-01 12:00:00", phone="13700000001", host="a.cn", up=1, down=2):
     """An `operator_flow` line. `moment` is in UTC."""
     millis = round(datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp() * 1000)
-    return f"{millis}\t{phone}\t00-FD-07:CMCC\t120.196.100.82\t{host}\t综合门户\t3\t4\t{up}\t{down}\t200"
+    fields = [millis, phone, "00-FD-07:CMCC", "10.0.0.1", host, "综合门户", 3, 4, up, down, 200]
+    return "\t".join(map(str, fields))
 
 
 def flow_lines(day, count, first=0, **fields):

@@ -113,7 +113,7 @@ def plan_requested_builds() -> list[int]:
         raise AirflowFailException("The day has not settled yet. Clear wait_until_ready.")
     log.info("This run is for %s.", describe(request.days))
     keys = named_days(project, request.days, unless_current=request.unless_current)
-    return _start_builds(project, keys, request.accept)
+    return start_builds(project, keys, request.accept)
 
 
 @task(task_id="plan_builds")
@@ -122,10 +122,10 @@ def plan_ready_builds() -> list[int]:
     from logpond.pipeline.selection import ready_days
 
     project = Project.from_environment()
-    return _start_builds(project, ready_days(project, datetime.now(UTC)))
+    return start_builds(project, ready_days(project, datetime.now(UTC)))
 
 
-def _start_builds(project: Project, keys: set[DayKey], accept: str | None = None) -> list[int]:
+def start_builds(project: Project, keys: set[DayKey], accept: str | None = None) -> list[int]:
     if not keys:
         log.info("There is nothing to build.")
         return []

@@ -3,7 +3,7 @@
 import logging
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -53,6 +53,10 @@ def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
         "demo"
     ),
+    engine: Annotated[
+        Literal["duckdb", "hive", "spark"],
+        typer.Option(help="hive and spark need the servers of `make services-up`."),
+    ] = "duckdb",
 ) -> None:
     """Make a project with a sample week of logs, and run it to the end.
 
@@ -62,7 +66,12 @@ def demo(
     from logpond.pipeline.run import run
 
     folder = project_folder(context) / folder
-    project = open_demo(folder)
+    if engine == "duckdb":
+        project = open_demo(folder)
+    else:
+        from logpond.demo.cluster import settings_for
+
+        project = open_demo(folder, settings_for(engine, folder))
     if not run(project, progress=Bars()).ok:
         raise typer.Exit(1)
     with project.engine.query(_TOP_URLS.format(day=LAST_DAY)) as top:

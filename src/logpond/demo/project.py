@@ -1,10 +1,14 @@
 """Setting up the demo project."""
 
 import logging
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from random import Random
+from typing import Any
 from zoneinfo import ZoneInfo
+
+import yaml
 
 from logpond.bundled import PACKAGE
 from logpond.config.settings import SETTINGS_FILE
@@ -24,8 +28,8 @@ FIRST_DAY, LAST_DAY = "2024-03-01", "2024-03-07"
 MARKER = ".demo"
 
 
-def open_demo(folder: Path) -> Project:
-    """The demo project in `folder`, which is set up first if need be."""
+def open_demo(folder: Path, overrides: Mapping[str, Any] | None = None) -> Project:
+    """The demo project in `folder`, which is set up first, with these settings, if need be."""
     marker = folder / MARKER
     if marker.exists() and marker.read_text():
         return Project(folder)
@@ -36,7 +40,9 @@ def open_demo(folder: Path) -> Project:
     marker.touch()
     (folder / SETTINGS_FILE).unlink(missing_ok=True)
     create_project(folder)
-    (folder / SETTINGS_FILE).write_bytes((PACKAGE / "demo" / SETTINGS_FILE).read_bytes())
+    more = yaml.safe_dump(dict(overrides), sort_keys=False) if overrides else ""
+    settings = (PACKAGE / "demo" / SETTINGS_FILE).read_text(encoding="utf-8")
+    (folder / SETTINGS_FILE).write_text(f"{settings}\n{more}", encoding="utf-8")
     _write_samples(folder)
     project = Project(folder)
     save_rules(project.catalog, world.rules())
