@@ -1,0 +1,38 @@
+"""The ranking of the real Apache sample, worked out in plain Python."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from tests.support import sample
+
+HOST = "semicomplete.com"
+RANKING = "select dt, traffic_rank, url, requests, subscribers, total_bytes, is_head from marts.url_traffic"
+
+
+def expected_ranking(zone):
+    """The rows of `RANKING`, in order."""
+    requests, sizes, clients = Counter(), defaultdict(Counter), defaultdict(set)
+    for line in sample("apache_combined.log").read_text().splitlines():
+        if not line.endswith('"'):
+            continue
+        client, _, _, time, offset, _, target, _, _, size = line.split(" ")[:10]
+        moment = datetime.strptime(time + offset, "[%d/%b/%Y:%H:%M:%S%z]")
+        day = str(moment.astimezone(ZoneInfo(zone)).date())
+        path, _, query = target.partition("#")[0].partition("?")
+        query = "&".join(part for part in query.split("&") if not part.startswith("utm_"))
+        url = f"http://{HOST}{path}" + (f"?{query}" if query else "")
+        requests[day, url] += 1
+        sizes[day][url] += 0 if size == "-" else int(size)
+        clients[day, url].add(client)
+
+    ranking = []
+    for day, of_day in sorted(sizes.items()):
+        carried = 0
+        for rank, (url, size) in enumerate(sorted(of_day.items(), key=lambda e: (-e[1], e[0])), 1):
+            is_head = carried * 5 < of_day.total() * 4
+            ranking.append(
+                (day, rank, url, requests[day, url], len(clients[day, url]), size, is_head)
+            )
+            carried += size
+    return ranking

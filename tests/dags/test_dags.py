@@ -1,0 +1,60 @@
+import json
+import subprocess
+import sys
+from itertools import pairwise
+
+import pytest
+
+from logpond.airflow.launch import airflow_environment
+from tests.support import built_once, flow_project
+
+DESCRIBE = """
+import json, sys
+from datetime import datetime
+from airflow.dag_processing.dagbag import DagBag
+from airflow.plugins_manager import get_plugin_info
+from logpond.airflow.macros import day_state, local_day
+
+bag = DagBag()
+json.dump({
+    "errors": bag.import_errors,
+    "plugins": {plugin["name"]: plugin["macros"] for plugin in get_plugin_info()},
+    "macros": [local_day(datetime.fromisoformat("2024-02-29 16:00Z")), day_state("2024-03-01")],
+    "dags": {
+        dag_id: {
+            task.task_id: [task.retries, bool(task.execution_timeout), sorted(task.upstream_task_ids)]
+            for task in dag.tasks
+        }
+        for dag_id, dag in bag.dags.items()
+    },
+}, open(sys.argv[1], "w"))
+"""
+
+
+@pytest.fixture(scope="module")
+def loaded(tmp_path_factory):
+    def load(folder):
+        project = flow_project(folder, timezone="Asia/Shanghai")
+        script = [sys.executable, "-c", DESCRIBE, folder / "loaded.json"]
+        subprocess.run(script, env=airflow_environment(project), check=True)
+
+    return json.loads((built_once(tmp_path_factory, "dags", load) / "loaded.json").read_text())
+
+
+def test_the_dags_and_the_plugin_load(loaded):
+    assert loaded["errors"] == {}
+    assert {"logpond_daily", "logpond_catch_up"} <= loaded["dags"].keys()
+    assert len(loaded["plugins"]["logpond"]) == 2
+    assert loaded["macros"] == ["2024-03-01", None]
+
+
+@pytest.mark.parametrize("dag_id", ["logpond_daily", "logpond_catch_up"])
+def test_the_steps_are_separate_tasks_in_order(loaded, dag_id):
+    steps = ["land", "add_partitions", "plan_builds", "dbt_build", "validate", "publish"]
+    for before, after in pairwise(steps):
+        assert before in loaded["dags"][dag_id][after][2]
+
+
+def test_every_task_has_retries_and_a_timeout(loaded):
+    tasks = [task for dag in loaded["dags"].values() for task in dag.values()]
+    assert all(retries and has_timeout for retries, has_timeout, _ in tasks)
