@@ -7,7 +7,9 @@ from zoneinfo import ZoneInfo
 from tests.support import sample
 
 HOST = "semicomplete.com"
-RANKING = "select dt, traffic_rank, url, requests, subscribers, total_bytes, is_head from marts.url_traffic"
+RANKING = """
+select dt, traffic_rank, url, requests, subscribers, total_bytes, is_head from marts.url_traffic
+"""
 
 
 def expected_ranking(zone):

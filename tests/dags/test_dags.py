@@ -22,8 +22,8 @@ json.dump({
     "macros": [local_day(datetime.fromisoformat("2024-02-29 16:00Z")), day_state("2024-03-01")],
     "dags": {
         dag_id: {
-            task.task_id: [task.retries, bool(task.execution_timeout), sorted(task.upstream_task_ids)]
-            for task in dag.tasks
+            t.task_id: [t.retries, bool(t.execution_timeout), sorted(t.upstream_task_ids)]
+            for t in dag.tasks
         }
         for dag_id, dag in bag.dags.items()
     },

@@ -73,7 +73,10 @@ def test_summaries(demo, requests, keys, sql):
 
 
 def test_hours_and_the_month(demo, requests):
-    hours = "select dt, event_hour, sum(requests), sum(total_bytes) from marts.category_traffic group by all"
+    hours = """
+        select dt, event_hour, sum(requests), sum(total_bytes)
+        from marts.category_traffic group by all
+    """
     assert sorted(rows(demo, hours)) == [
         (d, h, n, b) for d, h, n, _, b in totals(requests, "dt", "hour")
     ]

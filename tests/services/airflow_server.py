@@ -1,0 +1,88 @@
+"""A real `logpond airflow standalone`, driven through its command line and REST API."""
+
+import json
+import os
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+import psutil
+
+from tests.services.needs import free_port
+from tests.support import command, logpond
+
+
+def wait_for(condition, what, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(1)
+    return found
+
+
+class Airflow:
+    def __init__(self, project, process, port, env):
+        self.project, self.process, self.env = project, process, env
+        self.url = f"http://127.0.0.1:{port}"
+        self.api = httpx.Client(base_url=f"{self.url}/api/v2", timeout=120, trust_env=False)
+        wait_for(self._log_in, "Airflow to start")
+        wait_for(lambda: self.api.get("dags/logpond_daily").is_success, "the DAGs to be parsed")
+
+    @property
+    def password(self):
+        file = self.project.state_dir / "airflow/simple_auth_manager_passwords.json.generated"
+        return json.loads(file.read_text())["admin"]
+
+    def _log_in(self):
+        assert self.process.poll() is None, "Airflow stopped"
+        with suppress(OSError, ValueError, httpx.TransportError):
+            login = {"username": "admin", "password": self.password}
+            token = self.api.post(f"{self.url}/auth/token", json=login).json()["access_token"]
+            self.api.headers["Authorization"] = f"Bearer {token}"
+            return True
+        return False
+
+    def command(self, *arguments):
+        return logpond(self.project.root, "airflow", *arguments, env=self.env)
+
+    def set_paused(self, dag_id, paused):
+        self.api.patch(f"dags/{dag_id}", json={"is_paused": paused}).raise_for_status()
+
+    def ended_runs(self, dag_id, run_type, count=1):
+        def ended():
+            runs = self.api.get(f"dags/{dag_id}/dagRuns", params={"run_type": run_type}).json()
+            done = [run for run in runs["dag_runs"] if run["state"] in ("success", "failed")]
+            return len(done) >= count and done
+
+        return wait_for(ended, f"{count} {run_type} run(s) of {dag_id}")
+
+    def tasks(self, run):
+        path = f"dags/{run['dag_id']}/dagRuns/{run['dag_run_id']}/taskInstances"
+        return self.api.get(path).json()["task_instances"]
+
+    def listening_on(self):
+        family = [self.process, *self.process.children(recursive=True)]
+        pids = {process.pid for process in family}
+        sockets = psutil.net_connections()
+        return {each.laddr.ip for each in sockets if each.pid in pids and each.status == "LISTEN"}
+
+
+@contextmanager
+def standalone(project):
+    port = free_port()
+    env = os.environ | {
+        "AIRFLOW__API__PORT": str(port),
+        "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "True",
+        "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",
+    }
+    with (project.root / "standalone.log").open("w") as log:
+        start = command(project.root, "airflow", "standalone")
+        process = psutil.Popen(start, env=env, stdout=log, stderr=subprocess.STDOUT)
+    try:
+        yield Airflow(project, process, port, env)
+    finally:
+        family = [process, *process.children(recursive=True)]
+        process.terminate()
+        for survivor in psutil.wait_procs(family, timeout=20)[1]:
+            survivor.kill()
