@@ -13,7 +13,7 @@ define environment
 	@$(PYTHON) -c 'import sys; sys.exit("Logpond needs Python 3.11 or later: set PYTHON." * (sys.version_info < (3, 11)) or 0)'
 	$(PYTHON) -m venv $(1)
 	$(1)/bin/python -m pip install --quiet -c constraints.txt uv
-	$(1)/bin/uv pip install --quiet --native-tls --python $(1)/bin/python --compile-bytecode -c constraints.txt -e '.[$(2)]'
+	$(1)/bin/uv pip install --quiet --system-certs --python $(1)/bin/python --compile-bytecode -c constraints.txt -e '.[$(2)]'
 	@touch $(1)/installed
 endef
 

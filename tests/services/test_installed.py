@@ -1,0 +1,48 @@
+"""The package works outside the checkout, and writes nothing into its own folder."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import REPOSITORY
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def call(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def install(folder, requirement):
+    call(UV, "venv", "--python", sys.executable, "env", cwd=folder)
+    pins = REPOSITORY / "constraints.txt"
+    call(UV, "pip", "install", "--python", "env", "-c", pins, requirement, cwd=folder)
+    (package,) = folder.glob("env/lib/*/site-packages/logpond")
+    return package
+
+
+def shipped(package):
+    return {p.relative_to(package) for p in package.rglob("*") if "__pycache__" not in p.parts}
+
+
+def test_the_demo_runs_from_a_wheel_built_from_the_source_archive(tmp_path):
+    call(UV, "build", "--out-dir", tmp_path, cwd=REPOSITORY)
+    package = install(tmp_path, next(tmp_path.glob("*.whl")))
+    before = shipped(package)
+    assert "The top URLs" in call("env/bin/logpond", "demo", cwd=tmp_path)
+    assert shipped(package) == before
+
+
+@pytest.mark.skipif(not (REPOSITORY / ".git").exists(), reason="this is not a git checkout")
+def test_a_git_url_installs_every_bundled_folder(tmp_path):
+    package = install(tmp_path, f"git+{REPOSITORY.as_uri()}")
+    bundled = {folder.name for folder in (package / "_bundled").iterdir()}
+    assert bundled == {"dags", "dbt_project", "plugins", "sql"}
+    call("env/bin/logpond", "init", ".", cwd=tmp_path)
+    assert "traffic_rank" in call(
+        "env/bin/logpond", "sql", "from marts.url_traffic_monthly", cwd=tmp_path
+    )
