@@ -1,3 +1,4 @@
+import csv
 import io
 
 import pytest
@@ -44,5 +45,6 @@ def test_an_ambiguous_sheet_is_refused_with_its_line(tmp_path, data, message):
 def test_text_is_written_so_that_it_is_no_formula_and_reads_back(tmp_path, value):
     out = io.StringIO()
     write_sheet(out, ["phone", "full_name"], [[value, "x"]])
-    assert not out.getvalue().splitlines()[1].lstrip('"').startswith(("=", "+", "@", "-a"))
+    _, (cell, _) = csv.reader(out.getvalue().splitlines())
+    assert not cell.startswith(("=", "+", "@", "-a"))
     assert read(tmp_path, out.getvalue()) == [{"phone": value, "full_name": "x"}]

@@ -11,6 +11,7 @@ from logpond.project import PROJECT_VARIABLE, Project
 
 # These start a log server on every network interface. On one machine, the UI reads the files.
 SERVE_LOGS = ("scheduler", "triggerer")
+_DATABASE = "AIRFLOW__DATABASE__SQL_ALCHEMY"
 
 
 def airflow_environment(project: Project) -> dict[str, str]:
@@ -28,8 +29,15 @@ def airflow_environment(project: Project) -> dict[str, str]:
         "AIRFLOW__API__HOST": "127.0.0.1",
         "AIRFLOW__API__BASE_URL": url,
     }
+    home = project.state_dir / "airflow"
+    if f"{_DATABASE}_CONN" not in os.environ:
+        defaults |= {
+            f"{_DATABASE}_CONN": f"sqlite:///{home}/airflow.db",
+            f"{_DATABASE}_CONNECT_ARGS": "logpond.airflow.sqlite.CONNECT_ARGS",
+            f"{_DATABASE}_CONNECT_ARGS_ASYNC": "logpond.airflow.sqlite.CONNECT_ARGS",
+        }
     fixed = {
-        "AIRFLOW_HOME": str(project.state_dir / "airflow"),
+        "AIRFLOW_HOME": str(home),
         PROJECT_VARIABLE: str(project.root),
         "PATH": os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")]),
     }
