@@ -8,6 +8,7 @@
 from airflow.sdk import DAG, CronDataIntervalTimetable, Param
 
 from logpond.airflow import tasks
+from logpond.airflow.markers import marker_sensors
 from logpond.project import Project
 
 project = Project.from_environment()
@@ -46,6 +47,6 @@ with DAG(
     landed = tasks.land.expand(source=list(project.sources))
     builds = tasks.plan_requested_builds()
 
-    tasks.wait_until_ready() >> batches
+    marker_sensors(project) >> tasks.wait_until_ready() >> batches
     tasks.land_batch.expand(batch=batches) >> landed >> tasks.add_partitions() >> builds
     tasks.finish(after=[landed, tasks.build.expand(number=builds)])

@@ -1,7 +1,83 @@
 """How to reach a source's server."""
 
-from logpond.config.section import Section
+import re
+from dataclasses import dataclass, field
+from datetime import timedelta
+from urllib.parse import unquote
+
+from pydantic import Field, SecretStr
+
+from logpond.config.section import Duration, Section
+
+HDFS_SCHEMES = ("hdfs", "webhdfs", "swebhdfs")
+SCHEMES = ("ftp", "ftps", "sftp", *HDFS_SCHEMES)
+
+_SERVER = re.compile(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]*))(?::(\d{1,5}))?")
 
 
 class RemoteSettings(Section):
-    pass
+    # An Airflow connection's id. Its host, port and login replace those in the path.
+    connection: str | None = None
+    user: str | None = None
+    password: SecretStr | None = None
+    timeout: Duration = Field(timedelta(seconds=60), gt=timedelta(0))
+    retries: int = Field(3, ge=0)
+    # How long a fresh file must stay the same to count as uploaded.
+    quiet: Duration | None = None
+    ca_file: str | None = None
+
+    key_file: str | None = None
+    known_hosts: str | None = None
+    host_key: str | None = None
+
+    webhdfs_url: str | None = Field(None, pattern=r"^https?://[^@]+$")
+    kerberos: bool = False
+
+
+@dataclass(frozen=True)
+class Address:
+    """A source's `path` on a server."""
+
+    scheme: str
+    host: str
+    port: int | None
+    # Absolute. It may be a glob.
+    path: str
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+    @property
+    def netloc(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"{host}:{self.port}" if self.port else host
+
+    @property
+    def server(self) -> str:
+        """The address up to its path, fit to show: it has no login."""
+        return f"{self.scheme}://{self.netloc}"
+
+
+def parse_address(text: str) -> Address | None:
+    """None unless it is one of `SCHEMES`. `?` and `#` are ordinary, in globs as in passwords."""
+    scheme, is_address, rest = text.partition("://")
+    if not is_address or scheme.lower() not in SCHEMES:
+        return None
+    authority, _, path = rest.partition("/")
+    if "@" in path:
+        raise ValueError(
+            "it is unclear where the password ends. Give it as 'remote: {password: ...}', "
+            "and write an @ in a folder's name as %40."
+        )
+    login, _, server = authority.rpartition("@")
+    match = _SERVER.fullmatch(server)
+    if not match or int(match[3] or 0) > 65535:
+        raise ValueError(f"write the address as {scheme}://user@host:port/folder.")
+    user, _, password = login.partition(":")
+    return Address(
+        scheme=scheme.lower(),
+        host=match[1] or match[2],
+        port=int(match[3] or 0) or None,
+        path=f"/{unquote(path)}",
+        user=unquote(user) or None,
+        password=unquote(password) or None,
+    )

@@ -2,12 +2,12 @@
 
 import codecs
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
 from logpond.config.formats import Format, Position
-from logpond.config.remote import RemoteSettings
+from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
 from logpond.config.section import Section, TimeZone
 
 OneOrMany = Annotated[
@@ -39,6 +39,46 @@ class SourceSettings(Section):
     field_count: int | None = None
     time_formats: OneOrMany | None = None
     fields: dict[str, Position] = Field(default_factory=dict)
+
+    @property
+    def address(self) -> Address | None:
+        """Where the files are, if they are on a server."""
+        return parse_address(self.path)
+
+    @property
+    def is_on_hdfs(self) -> bool:
+        return self.address is not None and self.address.scheme in HDFS_SCHEMES
+
+    def marker_for(self, dt: str) -> str | None:
+        return self.marker and date.fromisoformat(dt).strftime(self.marker)
+
+    @field_validator("path")
+    @classmethod
+    def _check_path(cls, path: str) -> str:
+        parse_address(path)
+        return path
+
+    @field_serializer("path")
+    def _without_login(self, path: str) -> str:
+        """Settings are fingerprinted into the catalog, where not even a password's hash belongs."""
+        return self.address.server + self.address.path if self.address else path
+
+    @field_validator("marker")
+    @classmethod
+    def _check_marker(cls, marker: str) -> str:
+        if "://" in marker or len({date(2024, 3, day).strftime(marker) for day in (1, 2)}) == 1:
+            raise ValueError(
+                "a marker is a path, with no server, that names the day, such as "
+                "'%Y-%m-%d/_SUCCESS'."
+            )
+        return marker
+
+    @model_validator(mode="after")
+    def _check_server(self) -> Self:
+        named_elsewhere = self.remote.connection or (self.is_on_hdfs and self.remote.webhdfs_url)
+        if self.address and not (self.address.host or named_elsewhere):
+            raise ValueError("'path' names no host. Add one, or set 'remote: {connection: ID}'.")
+        return self
 
     @field_validator("encoding")
     @classmethod

@@ -46,7 +46,11 @@ class FileStore(Protocol):
     def relative(self, path: str) -> str:
         """A file's path below the source's root."""
 
-    def open(self, path: str) -> AbstractContextManager[IO[bytes]]: ...
+    def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        """The file's bytes. `read(n)` returns fewer than n only at the end of the file."""
+
+    def exists(self, path: str) -> bool:
+        """Whether there is anything at a path, which is absolute or below the source's root."""
 
 
 def ready_files(

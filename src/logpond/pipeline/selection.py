@@ -1,15 +1,20 @@
 """Which days to build."""
 
+import logging
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.ledger import source_counts
 from logpond.days import end_of
+from logpond.errors import LogpondError
 from logpond.fingerprints import fingerprint
+from logpond.landing.stores import open_store
 from logpond.pipeline.dbt_workspace import model_files
 from logpond.pipeline.suites import suite_files
 from logpond.project import Project, Source
+
+log = logging.getLogger(__name__)
 
 
 def build_settings(project: Project) -> str:
@@ -68,20 +73,41 @@ def required_sources(project: Project, dt: str) -> list[Source]:
     ]
 
 
+def patience_ends_at(project: Project, dt: str) -> datetime:
+    return settled_at(project, dt) + project.settings.wait_for_required
+
+
 def awaited_sources(
     project: Project, dts: Iterable[str], now: datetime
 ) -> list[tuple[Source, str]]:
-    """The required sources that have not delivered these days, and are still worth waiting for.
+    """The sources that are still worth waiting for on these days.
 
+    Those are the required ones that have not delivered, and those whose marker is not there.
     When the wait is over the day is built all the same, so that it fails where people can see it.
     """
-    patience = project.settings.wait_for_required
-    recent = [dt for dt in dts if now < settled_at(project, dt) + patience]
+    recent = [dt for dt in dts if now < patience_ends_at(project, dt)]
     with project.catalog.read() as db:
         present = {(each.source, each.dt) for each in source_counts(db, recent) if each.rows_landed}
     return [
         (source, dt)
         for dt in recent
-        for source in required_sources(project, dt)
-        if (source.name, dt) not in present
+        for source in project.sources.values()
+        if (source in required_sources(project, dt) and (source.name, dt) not in present)
+        or awaits_marker(project, source, dt)
     ]
+
+
+def awaited_marker(source: Source, dt: str) -> str | None:
+    return source.settings.marker_for(dt) if dt >= str(source.settings.since or "") else None
+
+
+def awaits_marker(project: Project, source: Source, dt: str) -> bool:
+    """A marker that cannot be looked for is not there yet. Landing reports the fault."""
+    if (marker := awaited_marker(source, dt)) is None:
+        return False
+    try:
+        with open_store(project, source) as store:
+            return not store.exists(marker)
+    except (LogpondError, OSError) as error:
+        log.warning("Could not look for the marker %s of '%s': %s", marker, source.name, error)
+        return True

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from logpond.errors import SettingsError
+from logpond.config.remote import SCHEMES
+from logpond.errors import SettingsError, suggest
 from logpond.landing.files import FileStore
 from logpond.landing.stores.local import LocalStore
 from logpond.project import Project, Source
@@ -11,7 +12,17 @@ from logpond.project import Project, Source
 
 @contextmanager
 def open_store(project: Project, source: Source) -> Iterator[FileStore]:
-    scheme, is_address, _ = source.settings.path.partition("://")
-    if is_address:
-        raise SettingsError(f"Source '{source.name}': {scheme}:// is not a kind of path to read.")
-    yield LocalStore(project.root, source.settings.path, project.root / project.settings.warehouse)
+    settings = source.settings
+    if settings.address:
+        from logpond.landing.stores.addresses import open_remote
+
+        with open_remote(project, settings.address, settings.remote) as store:
+            yield store
+    elif "://" in settings.path:
+        scheme = settings.path.partition("://")[0]
+        raise SettingsError(
+            f"Source '{source.name}': {scheme}:// is not a kind of path to read. "
+            f"{suggest(scheme, SCHEMES)}"
+        )
+    else:
+        yield LocalStore(project.root, settings.path, project.root / project.settings.warehouse)

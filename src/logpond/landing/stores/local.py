@@ -65,6 +65,9 @@ class LocalStore:
     def open(self, path: str) -> IO[bytes]:
         return (self._project / path).open("rb")
 
+    def exists(self, path: str) -> bool:
+        return (self._base / path).exists()
+
     def _matches(self, enter: Callable[[str], bool]) -> Iterator[str]:
         for name in glob.iglob(self._glob, root_dir=self._base, recursive=True):  # noqa: PTH207
             if all(enter(name[: slash.end()]) for slash in re.finditer("/", name)):

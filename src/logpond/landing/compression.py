@@ -1,0 +1,104 @@
+"""Hadoop's codecs, each as a function from a compressed file to its text in bounded pieces.
+
+Flume finishes its compressor at every flush, so one file is many streams, end to end.
+"""
+
+import bz2
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO
+
+from logpond.landing.pieces import read_exactly
+
+INPUT_BYTES = 64 * 1024
+OUTPUT_BYTES = 256 * 1024
+# The most that a length in a file may make us hold. Hadoop's own blocks are 1 MB or less.
+LARGEST_BLOCK = 64 * 1024**2
+
+Codec = Callable[[IO[bytes]], Iterator[bytes]]
+
+
+class DamagedError(Exception):
+    """The bytes are not what their format promises."""
+
+
+def checked_length(length: int) -> int:
+    if not 0 <= length <= LARGEST_BLOCK:
+        raise DamagedError(f"it gives a length of {length:,} bytes, and the limit is 64 MB")
+    return length
+
+
+def _stream_starts(file: IO[bytes], unused: bytes) -> bytes:
+    """The first bytes of the next stream, after any padding. Empty at the end of the file."""
+    while not (start := unused.lstrip(b"\0")) and (unused := file.read(INPUT_BYTES)):
+        pass
+    return start
+
+
+def _more(file: IO[bytes]) -> bytes:
+    if not (data := file.read(INPUT_BYTES)):
+        raise EOFError("it ends in the middle of a compressed stream")
+    return data
+
+
+def _inflate(file: IO[bytes], window: int) -> Iterator[bytes]:
+    data = b""
+    while data := _stream_starts(file, data):
+        stream = zlib.decompressobj(window)
+        while not stream.eof:
+            yield (text := stream.decompress(data, OUTPUT_BYTES))
+            data = stream.unconsumed_tail
+            if not (data or text or stream.eof):
+                data = _more(file)
+        data = stream.unused_data
+
+
+gzip: Codec = partial(_inflate, window=16 + zlib.MAX_WBITS)
+deflate: Codec = partial(_inflate, window=zlib.MAX_WBITS)
+
+
+def bzip2(file: IO[bytes]) -> Iterator[bytes]:
+    # `bz2.open` would pass over a damaged later stream in silence.
+    data = b""
+    while data := _stream_starts(file, data):
+        stream = bz2.BZ2Decompressor()
+        while not stream.eof:
+            try:
+                text = stream.decompress(data, OUTPUT_BYTES)
+            except OSError as error:
+                raise DamagedError(f"bzip2: {error}") from None
+            yield text
+            data = b"" if text or stream.eof else _more(file)
+        data = stream.unused_data
+
+
+def snappy(file: IO[bytes]) -> Iterator[bytes]:
+    """Hadoop's framing: a block's length, then chunks that each have their compressed length."""
+    import pyarrow
+
+    while header := file.read(4):
+        (missing,) = struct.unpack(">I", header + read_exactly(file, 4 - len(header)))
+        while missing:
+            (packed,) = struct.unpack(">I", read_exactly(file, 4))
+            chunk = read_exactly(file, checked_length(packed))
+            length = checked_length(snappy_length(chunk))
+            if not 0 < length <= missing:
+                raise DamagedError("a Snappy chunk does not fit its block")
+            try:
+                text = pyarrow.decompress(chunk, length, codec="snappy", asbytes=True)
+            except (OSError, ValueError) as error:
+                raise DamagedError(str(error)) from None
+            yield text
+            missing -= length
+
+
+def snappy_length(chunk: bytes) -> int:
+    """The length of its text, with which a Snappy chunk starts, seven bits to a byte."""
+    length = 0
+    for position, byte in enumerate(chunk[:5]):
+        length |= (byte & 0x7F) << 7 * position
+        if byte < 0x80:
+            return length
+    return 0
