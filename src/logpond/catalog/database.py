@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
-from json import dumps
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, inspect, select, text
-from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy import Connection, Table, inspect, select, text
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from logpond.catalog.schema import REVISION, counters, marks
-from logpond.errors import LogpondError, SettingsError
+from logpond.catalog.servers import advice, open_database, shown
+from logpond.errors import LogpondError
 
 T = TypeVar("T")
 
-SQLITE_WAIT_SECONDS = 600
 VALUES_PER_QUERY = 5000
 
 
@@ -23,23 +21,8 @@ class Catalog:
     """Writers take turns, and readers see one moment, on every database alike."""
 
     def __init__(self, address: Path | str) -> None:
-        url = URL.create("sqlite", database=str(address)) if isinstance(address, Path) else address
-        try:
-            self._engine = create_engine(
-                url,
-                pool_pre_ping=True,
-                hide_parameters=True,
-                json_serializer=partial(dumps, separators=(",", ":")),
-            )
-        except (ArgumentError, ValueError, ImportError) as error:
-            cause = f" ({error})" if isinstance(error, ImportError) else ""
-            raise SettingsError(
-                f"'catalog' is not a database URL that can be opened{cause}. Write one such as "
-                "postgresql+psycopg://user:${PASSWORD}@host/logpond, and install its driver."
-            ) from None
+        self._engine = open_database(address)
         self._is_sqlite = self._engine.dialect.name == "sqlite"
-        if self._is_sqlite:
-            event.listen(self._engine, "connect", _configure_sqlite)
         if self._revision() != REVISION:
             from logpond.catalog.migrations import upgrade
 
@@ -67,10 +50,11 @@ class Catalog:
                     db.execution_options(isolation_level=server_isolation)
                 yield db
                 db.commit()
-        except OperationalError as error:
+        except IntegrityError:
+            raise
+        except DBAPIError as error:
             raise LogpondError(
-                f"The catalog at {self._engine.url} failed: {error.orig}. Check that it can be "
-                "reached and that its disk has room, then run again."
+                f"The catalog at {shown(self._engine.url)} failed: {error.orig}. {advice(error)}"
             ) from error
 
     def _revision(self) -> str | None:
@@ -78,12 +62,6 @@ class Catalog:
             if not inspect(db).has_table("logpond_revision"):
                 return None
             return db.execute(text("select version_num from logpond_revision")).scalar()
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    connection.isolation_level = None
-    connection.execute(f"pragma busy_timeout = {SQLITE_WAIT_SECONDS * 1000}")
-    connection.execute("pragma journal_mode = wal")
 
 
 def counter(db: Connection, name: str) -> int:
