@@ -17,7 +17,9 @@ from logpond.cli import (
     knowledge,
     pipeline,
     query,
+    report,
     start,
+    stream,
 )
 from logpond.cli.console import show_messages
 from logpond.errors import LogpondError
@@ -32,7 +34,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (start, pipeline, query, calls, export, knowledge, interests, airflow):
+for group in (start, pipeline, query, report, calls, export, knowledge, interests, stream, airflow):
     app.add_typer(group.app)
 app.add_typer(kb.app, name="kb")
 app.add_typer(groups.train, name="train")

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr
 
+from logpond.config.airflow import AirflowSettings
 from logpond.config.datasets import Dataset
 from logpond.config.exports import ExportSettings
 from logpond.config.formats import Format
@@ -17,6 +18,7 @@ from logpond.config.interests import InterestSettings
 from logpond.config.knowledge import CrawlSettings, RecogniseSettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
 from logpond.config.sources import SourceSettings
+from logpond.config.stream import StreamSettings
 from logpond.errors import SettingsError
 
 SETTINGS_FILE = "logpond.yml"
@@ -35,14 +37,6 @@ class Reference(Section):
     cells: str | None = None
     opt_out: str | None = None
     encoding: str = "utf-8-sig"
-
-
-class AirflowSettings(Section):
-    dag_prefix: str = Field("", pattern=r"^[\w.-]*$")
-    catch_up_every: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=10))
-    retries: int = Field(2, ge=0)
-    retry_delay: Duration = timedelta(minutes=2)
-    task_timeout: Duration = timedelta(hours=6)
 
 
 class DbtSettings(Section):
@@ -75,6 +69,7 @@ class Settings(Section):
     crawl: CrawlSettings = CrawlSettings()
     recognise: RecogniseSettings = RecogniseSettings()
     interests: InterestSettings = InterestSettings()
+    stream: StreamSettings = StreamSettings()
     airflow: AirflowSettings = AirflowSettings()
     dbt: DbtSettings = DbtSettings()
 

@@ -1,0 +1,5 @@
+"""The report, and the documentation sites."""
+
+import typer
+
+app = typer.Typer()

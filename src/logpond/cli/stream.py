@@ -1,0 +1,5 @@
+"""The live consumer."""
+
+import typer
+
+app = typer.Typer()
