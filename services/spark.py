@@ -1,24 +1,42 @@
 """Spark Thrift Server, from the `pyspark` wheel."""
 
-import importlib.util
 import shlex
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from services.engine_ports import engine_port
 from services.errors import ServiceError
 from services.hdfs import HDFS_URL
 from services.hiveserver2 import runs_statements
 from services.java import JVM_OPTIONS
-from services.layout import CONF, HOST, data_folder
+from services.layout import CONF, HOST, data_folder, folder
 from services.process import Launch
 from services.service import Service
 
+VERSION = "4.3.0"
+
 
 def _spark_home() -> Path:
-    spec = importlib.util.find_spec("pyspark")
-    if spec is None or spec.origin is None:
-        raise ServiceError("Spark comes from the pyspark package. Run: pip install pyspark")
-    return Path(spec.origin).parent
+    """Fetch Spark into a folder of its own.
+
+    In the environment, Great Expectations would import it on every run.
+    """
+    target = folder() / f"pyspark-{VERSION}"
+    if not target.exists():
+        with TemporaryDirectory(dir=folder()) as partial:
+            fetched = Path(partial) / "packages"
+            pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile")
+            done = subprocess.run(
+                (*pip, "--target", str(fetched), f"pyspark=={VERSION}"),
+                capture_output=True,
+                text=True,
+            )
+            if done.returncode:
+                raise ServiceError(f"pip could not fetch pyspark {VERSION}:\n{done.stderr[-2000:]}")
+            fetched.rename(target)
+    return target / "pyspark"
 
 
 def _launches(port: int) -> dict[str, Launch]:

@@ -44,6 +44,10 @@
   </property>
   <property><name>hive.driver.parallel.compilation</name><value>true</value></property>
 
+  <!-- In one JVM, Tez would take MapReduce's limit of 120 counters in place of its own. -->
+  <property><name>mapreduce.job.counters.max</name><value>12000</value></property>
+  <property><name>tez.counters.max</name><value>12000</value></property>
+
   <!-- Work that only pays on large data, or that serves features which are not used here. -->
   <property><name>hive.stats.autogather</name><value>false</value></property>
   <property><name>hive.stats.column.autogather</name><value>false</value></property>

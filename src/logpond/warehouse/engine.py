@@ -2,19 +2,24 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from logpond.catalog.builds import Build
 from logpond.catalog.partitions import Partition, PartitionKey
+from logpond.errors import SettingsError
 from logpond.warehouse.storage import Storage
 from logpond.warehouse.tables import Table
 
 if TYPE_CHECKING:
     from logpond.project import Project
 
-_ENGINES = {"duckdb": "logpond.warehouse.duckdb:DuckDBEngine"}
+_ENGINES = {
+    "duckdb": "logpond.warehouse.duckdb:DuckDBEngine",
+    "hive": "logpond.warehouse.hive:HiveEngine",
+    "spark": "logpond.warehouse.spark:SparkEngine",
+}
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class DbtTarget:
     tables_location: str
     # Put before every scratch table's name, where builds share a schema.
     prefix: str = ""
+    # More variables, for the engine's own macros.
+    variables: dict[str, Any] = field(default_factory=dict)
 
 
 class Engine(Protocol):
@@ -77,7 +84,20 @@ class Engine(Protocol):
         """Run a user's query over `landed.*` and `marts.*`."""
 
 
+@runtime_checkable
+class ShowsRawFiles(Protocol):
+    """An engine that can read a source's own files where they lie."""
+
+    def register_raw(self) -> None:
+        """Make the day folders of each source with `raw_table` the partitions of its table."""
+
+
 def open_engine(project: "Project") -> Engine:
     module, name = _ENGINES[project.settings.engine].split(":")
-    engine: Engine = getattr(import_module(module), name)(project)
+    try:
+        engine: Engine = getattr(import_module(module), name)(project)
+    except ModuleNotFoundError as error:
+        raise SettingsError(
+            f"The {project.settings.engine} engine needs {error.name}. Install logpond[hive]."
+        ) from None
     return engine
