@@ -1,16 +1,16 @@
 """A user's project: the folder, its settings, and the catalog and engine that they name."""
 
 import os
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
 from logpond.bundled import DBT_PROJECT
+from logpond.calls.numbers import Numbering, numbering_of
 from logpond.catalog.database import Catalog
-from logpond.config.datasets import Dataset, builtin_datasets
+from logpond.config.datasets import Dataset, all_datasets
 from logpond.config.formats import Format, builtin_formats
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
 from logpond.config.sources import SourceSettings
@@ -32,6 +32,7 @@ class Source:
     dataset: Dataset
     log_zone: ZoneInfo
     warehouse_zone: ZoneInfo
+    numbering: Numbering = field(default_factory=Numbering)
 
 
 class Project:
@@ -40,7 +41,8 @@ class Project:
     def __init__(self, root: Path | str) -> None:
         self.root = Path(root).resolve()
         self.settings: Settings = load_settings(self.root)
-        self.datasets = builtin_datasets()
+        self.datasets = all_datasets(self.settings.datasets, self.root / SETTINGS_FILE)
+        self.numbering = numbering_of(self.settings.country, self.root / SETTINGS_FILE)
         self.sources = {name: self._resolve(name) for name in self.settings.sources}
 
     @classmethod
@@ -96,13 +98,33 @@ class Project:
         declared = settings.adapt(formats[settings.format], origin)
         _require(origin, "dataset", declared.dataset, set(self.datasets))
         dataset = self.datasets[declared.dataset]
-        fields = [*declared.fields, *re.findall(r"\(\?P?<(\w+)>", declared.pattern or "")]
-        for field in fields:
-            _require(origin, "column", field, dataset.field_names)
-        if "event_time" not in fields:
-            raise SettingsError(f"{origin}: the format does not say which field is 'event_time'.")
+        _check_fit(origin, declared, dataset)
+        if declared.kind == "log4j" and not settings.logger:
+            raise SettingsError(
+                f"{origin}: '{settings.format}' needs 'logger', the name of the logger whose "
+                "messages count, such as com.example.SearchLog."
+            )
         log_zone = ZoneInfo(settings.timezone or self.settings.timezone)
-        return Source(name, settings, declared, dataset, log_zone, self.settings.zone)
+        return Source(
+            name, settings, declared, dataset, log_zone, self.settings.zone, self.numbering
+        )
+
+
+def _check_fit(origin: str, declared: Format, dataset: Dataset) -> None:
+    for name in declared.supplied:
+        _require(origin, "column", name, dataset.field_names)
+    for name in declared.optional:
+        _require(origin, "optional column", name, set(declared.supplied))
+    if "event_time" not in declared.supplied and declared.dated_by == "line":
+        raise SettingsError(
+            f"{origin}: the format does not say which field is 'event_time'. "
+            "If its lines have no time, give it `dated_by: folder`."
+        )
+    for column in dataset.columns:
+        if column.required and column.name not in declared.supplied:
+            raise SettingsError(
+                f"{origin}: the format does not say which field is '{column.name}'."
+            )
 
 
 def _require(origin: str, kind: str, name: str, known: set[str]) -> None:

@@ -1,27 +1,118 @@
 """A dataset as data: the columns that its formats land."""
 
+import re
+from collections.abc import Mapping
 from functools import cache
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, model_validator
 
 from logpond.bundled import PACKAGE
 from logpond.config.section import Section, read_yaml
+from logpond.errors import SettingsError
 
 ColumnType = Literal["string", "int", "bigint", "double", "boolean", "timestamp"]
+Identity = Literal["person", "device", "address"]
+
+IDENTIFIER = re.compile(r"[a-z][a-z0-9_]{0,62}")
+_TYPE_SPELLINGS = {
+    "string": "varchar|text|char|date",
+    "int": "integer|smallint|tinyint",
+    "bigint": "long|hugeint|ubigint|uinteger",
+    "double": "float|real|decimal|numeric",
+    "boolean": "bool",
+    "timestamp": "datetime",
+}
+# Every landed table has the first of these, and landing describes each line with the rest.
+_TAKEN_COLUMNS = {
+    *("dt", "event_time", "local_time", "source", "region", "file_id", "line_no", "line_hash"),
+    *("file", "line", "reason", "outcome", "misfit", "ignored", "bad_time", "is_text", "is_header"),
+}
+_TAKEN_DATASETS = {"rejects", "inputs"}
+_USUAL_IDENTITIES: dict[str, Identity] = {
+    "subscriber": "person",
+    "user_id": "person",
+    "phone": "person",
+    "device_id": "device",
+    "client_ip": "address",
+}
+
+
+def column_type(spelled: object) -> str:
+    """Our name for a type as SQL spells it, such as `VARCHAR(20)`. Others stay as they are."""
+    bare = re.sub(r"\([0-9, ]*\)$", "", str(spelled).strip().lower())
+    return next((t for t, others in _TYPE_SPELLINGS.items() if bare in others.split("|")), bare)
 
 
 class Column(Section):
     name: str
-    type: ColumnType = "string"
+    type: Annotated[ColumnType, BeforeValidator(column_type)] = "string"
     description: str = ""
     # What an absent, empty or `-` value becomes instead of NULL.
     default: int | None = None
+    # A record without this value is a reject.
+    required: bool = False
+    minimum: int | None = None
+    lower_case: bool = False
+    # Whether values are phone numbers. `always` rejects any other.
+    phone: Literal["always", "sometimes"] | None = None
+    # Several values, stored joined by commas: as logged, or as a set, sorted and each once.
+    many: Literal["list", "set"] | None = None
+    # Whose id the values are. See `identity`, which also knows the usual names.
+    identifies: Identity | Literal["nobody"] | None = None
+
+    @model_validator(mode="after")
+    def _check_type(self) -> Self:
+        if self.type != "string" and (self.lower_case or self.phone or self.many):
+            raise ValueError("'lower_case', 'phone' and 'many' are for string columns.")
+        if not self.is_number and (self.default, self.minimum) != (None, None):
+            raise ValueError("'default' and 'minimum' are for int, bigint and double columns.")
+        return self
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("int", "bigint", "double")
+
+    @property
+    def identity(self) -> Identity | None:
+        """Whether the column holds a person's id, a device's id or a client's address."""
+        if self.identifies is None:
+            return "person" if self.phone else _USUAL_IDENTITIES.get(self.name)
+        return None if self.identifies == "nobody" else self.identifies
+
+
+def _as_list(given: Any) -> Any:
+    """Columns can also be written as `name: type`, or as `name: {type: …}`."""
+    if isinstance(given, dict):
+        return [
+            {"name": name, **(about if isinstance(about, dict) else {"type": about})}
+            for name, about in given.items()
+        ]
+    if isinstance(given, list):
+        return [{"name": each} if isinstance(each, str) else each for each in given]
+    return given
 
 
 class Dataset(Section):
     description: str = ""
-    columns: tuple[Column, ...]
+    columns: Annotated[tuple[Column, ...], BeforeValidator(_as_list)]
     # Fields that a format may supply besides the columns, for the dataset's own clean-up step.
     extra_fields: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        names = [column.name for column in self.columns]
+        for name in names:
+            if not IDENTIFIER.fullmatch(name):
+                raise ValueError(f"'{name}' cannot be a column. Use a-z, then a-z, 0-9 or _.")
+            if name in _TAKEN_COLUMNS:
+                raise ValueError(
+                    f"Logpond keeps the column '{name}' itself. Leave it out, "
+                    f"or give yours another name, such as 'logged_{name}'."
+                )
+            if names.count(name) > 1:
+                raise ValueError(f"the column '{name}' is there already. Rename one.")
+        return self
 
     @property
     def field_names(self) -> set[str]:
@@ -32,3 +123,20 @@ class Dataset(Section):
 def builtin_datasets() -> dict[str, Dataset]:
     files = sorted((PACKAGE / "datasets").glob("*.yml"))
     return {file.stem: Dataset.parse(read_yaml(file), file) for file in files}
+
+
+def all_datasets(declared: Mapping[str, Dataset], origin: object) -> dict[str, Dataset]:
+    """Ours and the project's. One that it declares under a name of ours adds columns to that."""
+    datasets = dict(builtin_datasets())
+    for name, dataset in declared.items():
+        if not IDENTIFIER.fullmatch(name) or name in _TAKEN_DATASETS:
+            raise SettingsError(
+                f"{origin}: '{name}' cannot name a dataset. Use a-z, then a-z, 0-9 or _, "
+                f"and neither {' nor '.join(sorted(_TAKEN_DATASETS))}."
+            )
+        if ours := datasets.get(name):
+            extended = ours.model_dump() | {"columns": (*ours.columns, *dataset.columns)}
+            datasets[name] = Dataset.parse(extended, f"{origin}: datasets.{name}")
+        else:
+            datasets[name] = dataset
+    return datasets

@@ -1,53 +1,113 @@
 """A log format as data: how a line splits, which field is which column, how time is spelled."""
 
+import re
 from functools import cache
-from typing import Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from logpond.bundled import PACKAGE
 from logpond.config.section import Section, read_yaml
 
-# A field's index, or the indexes of several fields to join with hyphens.
-Position = int | tuple[int, ...]
+_Item = TypeVar("_Item")
+_OneOrMore = Annotated[
+    tuple[_Item, ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int) else value),
+    Field(min_length=1),
+]
+
+# A field's index, heading or JSON path, or those of several fields to join.
+Position = int | str | tuple[int | str, ...]
+
+ISO_TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+TIMES_OF_DAY = ("%H:%M:%S%.f", "%H:%M")
 
 
 class Format(Section):
     description: str = ""
     dataset: str
-    kind: Literal["delimited", "regex"]
+    kind: Literal["delimited", "regex", "json", "log4j"]
     dedupe: bool = False
     # Tried in order: `epoch_seconds`, `epoch_milliseconds`, or a strftime pattern.
-    time_formats: tuple[str, ...] = Field(min_length=1)
-
-    delimiter: str = Field("\t", min_length=1)
-    field_count: int | None = Field(None, ge=1)
+    time_formats: _OneOrMore[str] | None = None
+    # `folder`: the day is the one in the file's path, and `event_time` at most a time of day.
+    dated_by: Literal["line", "folder"] = "line"
+    # Lines that this regex is not found in are other messages, and are skipped.
+    only: str | None = None
+    # Values that mean "nothing", besides an empty one and `-`.
+    nulls: tuple[str, ...] = ()
+    list_separator: str = Field(",", min_length=1)
     fields: dict[str, Position] = Field(default_factory=dict)
+
+    # Of several delimiters, the header settles which is used, or else each line does.
+    delimiter: _OneOrMore[Annotated[str, Field(min_length=1)]] = ("\t",)
+    quote: str | None = Field(None, min_length=1, max_length=1)
+    field_count: _OneOrMore[PositiveInt] | None = None
+    # Where a file has a header row with these names, they outrank the indexes in `fields`.
+    headings: dict[str, _OneOrMore[str]] = Field(default_factory=dict)
+    # What a header row starts with, before its first name.
+    header_prefix: str | None = None
+    # The columns that a header need not name.
+    optional: tuple[str, ...] = ()
 
     # Named groups are the fields.
     pattern: str | None = None
-    # Finds the time in a line that `pattern` refuses, so that the reject keeps its own day.
+    # Finds the time in a line that does not fit, so that the reject keeps its own day.
     time_pattern: str | None = None
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        if self.kind == "regex" and (self.fields or not self.pattern):
-            raise ValueError("a regex format takes a 'pattern' with named groups, not 'fields'.")
-        for column, index in self.indexes():
-            if self.field_count and not -self.field_count <= index < self.field_count:
+        if self.kind in ("regex", "log4j"):
+            if self.fields or not self.pattern:
                 raise ValueError(
-                    f"'{column}' is field {index}, but lines have {self.field_count} fields, "
+                    f"a {self.kind} format takes a 'pattern' with named groups, not 'fields'."
+                )
+        elif self.pattern or not self.fields or () in self.fields.values():
+            raise ValueError(f"a {self.kind} format takes 'fields', and no 'pattern'.")
+        if self.kind == "json" and self.indexes():
+            raise ValueError("a json format's 'fields' are paths such as user.id, not indexes.")
+        if self.optional and set(self.supplied) <= set(self.optional):
+            raise ValueError("a header must name something: not every column can be 'optional'.")
+        if self.quote and max(map(len, self.delimiter)) > 1:
+            raise ValueError("with 'quote', a delimiter is one character.")
+        return self
+
+    @model_validator(mode="after")
+    def _check_indexes(self) -> Self:
+        count = max(self.field_count or [0])
+        for column, index in self.indexes():
+            if count and not -count <= index < count:
+                raise ValueError(
+                    f"'{column}' is field {index}, but lines have {count} fields, "
                     "counted from 0. Mend the index or 'field_count'."
                 )
         return self
 
-    def indexes(self) -> list[tuple[str, int]]:
-        """Each column with each of the fields that it is made from."""
-        return [
-            (column, index)
+    def parts(self) -> dict[str, tuple[int | str, ...]]:
+        """Each column with the fields that it is made from."""
+        return {
+            column: position if isinstance(position, tuple) else (position,)
             for column, position in self.fields.items()
-            for index in ((position,) if isinstance(position, int) else position)
-        ]
+        }
+
+    def indexes(self) -> list[tuple[str, int]]:
+        return [(c, p) for c, parts in self.parts().items() for p in parts if isinstance(p, int)]
+
+    @property
+    def needs_header(self) -> bool:
+        parts = (part for parts in self.parts().values() for part in parts)
+        return self.kind == "delimited" and any(isinstance(part, str) for part in parts)
+
+    @property
+    def supplied(self) -> list[str]:
+        """The fields that lines of this format have."""
+        groups = re.findall(r"\(\?P?<(\w+)>", self.pattern or "")
+        layout = ["event_time"] if self.kind == "log4j" else []
+        return list(dict.fromkeys([*self.fields, *self.headings, *groups, *layout]))
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.time_formats or (TIMES_OF_DAY if self.dated_by == "folder" else ISO_TIMES)
 
 
 @cache

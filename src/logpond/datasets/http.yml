@@ -1,18 +1,18 @@
 description: One row per request, as landed. Holds duplicates and days that have not been checked.
-extra_fields: [request]
+extra_fields: [request, server_ip]
 columns:
-  - {name: subscriber, description: "Who made the request: the logged id, or else the client's address."}
-  - {name: client_ip, description: The client's address.}
-  - {name: device_id, description: "The handset's id, such as an IMEI."}
+  - {name: subscriber, identifies: person, description: "Who made the request: the logged id, or else the client's address."}
+  - {name: client_ip, identifies: address, description: The client's address.}
+  - {name: device_id, identifies: device, description: "The handset's id, such as an IMEI."}
   - {name: network, description: The access network's type.}
   - {name: cell, description: The cell or access point.}
   - {name: host, description: "The host asked for, in lower case and with no port."}
   - {name: url, description: The cleaned URL. NULL when the request has none.}
   - {name: raw_url, description: "The URL as logged, where it differs from url."}
   - {name: method, description: The HTTP method.}
-  - {name: status, type: int, description: The HTTP status.}
+  - {name: status, type: int, minimum: 0, description: The HTTP status.}
   - {name: user_agent, description: The User-Agent header.}
   - {name: referrer, description: The Referer header.}
   - {name: logged_category, description: The site type that the gateway itself logged.}
-  - {name: up_bytes, type: bigint, default: 0, description: Bytes from the client.}
-  - {name: down_bytes, type: bigint, default: 0, description: Bytes to the client.}
+  - {name: up_bytes, type: bigint, default: 0, minimum: 0, description: Bytes from the client.}
+  - {name: down_bytes, type: bigint, default: 0, minimum: 0, description: Bytes to the client.}

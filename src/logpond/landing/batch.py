@@ -11,10 +11,11 @@ import polars as pl
 from logpond.errors import SourceError
 from logpond.landing.accounts import Accounts, ReadFile
 from logpond.landing.files import FileStore
-from logpond.landing.parse.chunks import Chunk
+from logpond.landing.lines import LineReader
+from logpond.landing.parse.chunks import Chunk, Run
 from logpond.landing.parse.parser import IS_RECORD, parse_chunk
 from logpond.landing.plans import BatchOutcome, PlannedFile
-from logpond.landing.reading import Digester, FileChangedError, read_blocks, split_lines
+from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.landing.writer import DayWriter
 from logpond.progress import Advance
 from logpond.project import Source
@@ -29,6 +30,7 @@ class BatchReader:
     """Reads files into chunks, and notes how each of them ended."""
 
     store: FileStore
+    lines: LineReader
     advance: Advance
     read: list[ReadFile] = field(default_factory=list)
     failed_ids: set[int] = field(default_factory=set)
@@ -38,8 +40,9 @@ class BatchReader:
         chunk = Chunk()
         for file in files:
             try:
-                for first_line, lines in self._lines(file):
-                    chunk.add(file.file_id, first_line, lines)
+                for runs in self._runs(file):
+                    for run in runs:
+                        chunk.add(file.file_id, *run)
                     if chunk.is_full:
                         yield chunk
                         chunk = Chunk()
@@ -51,14 +54,14 @@ class BatchReader:
         if chunk.lines:
             yield chunk
 
-    def _lines(self, file: PlannedFile) -> Iterator[tuple[int, list[bytes]]]:
+    def _runs(self, file: PlannedFile) -> Iterator[list[Run]]:
         seen_length, seen_digest = file.seen
         digester = Digester([seen_length])
         blocks = read_blocks(self.store, file.path, seen_length if file.seen_whole else None)
         line_no, shown = file.first_line, 0
-        for lines in split_lines(digester.watch(blocks), skip=line_no - 1):
-            yield line_no, lines
-            line_no += len(lines)
+        for runs in self.lines.runs(file.path, digester.watch(blocks), file.first_line):
+            yield runs
+            line_no = runs[-1].first_line + len(runs[-1].lines)
             # Progress is in bytes on disk, which a compressed file's text outgrows.
             self.advance(min(digester.length, file.size) - shown)
             shown = min(digester.length, file.size)
@@ -80,7 +83,7 @@ def stage_batch(
     folder: str,
     advance: Advance,
 ) -> BatchOutcome:
-    reader = BatchReader(store, advance)
+    reader = BatchReader(store, LineReader(source), advance)
     table = landed_table(source.format.dataset, source.dataset)
     with (
         storage.writing(folder) as local,

@@ -1,15 +1,17 @@
 """Parsing the start of a source without landing it."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from logpond.errors import SourceError
 from logpond.landing.files import ready_files
+from logpond.landing.lines import LineReader
 from logpond.landing.parse.chunks import Chunk
 from logpond.landing.parse.parser import IS_RECORD, parse_chunk
-from logpond.landing.reading import FileChangedError, read_blocks, split_lines
+from logpond.landing.reading import FileChangedError, read_blocks
 from logpond.landing.stores import open_store
 from logpond.project import Project
 from logpond.warehouse.tables import landed_table
@@ -28,14 +30,14 @@ class Preview:
 
 def preview_source(project: Project, name: str, limit: int) -> Preview:
     source, preview, chunk = project.source(name), Preview(), Chunk()
+    reader = LineReader(source)
     with open_store(project, source) as store:
         paths = sorted(f.path for f in ready_files(store, source.settings, preview.problems.append))
         for file_id, path in enumerate(paths):
             try:
-                line_no = 1
-                for lines in split_lines(read_blocks(store, path)):
-                    chunk.add(file_id, line_no, lines[: LINES_READ - len(chunk.lines)])
-                    line_no += len(lines)
+                runs = chain.from_iterable(reader.runs(path, read_blocks(store, path)))
+                for line_no, lines, around in runs:
+                    chunk.add(file_id, line_no, lines[: LINES_READ - len(chunk.lines)], around)
                     if len(chunk.lines) == LINES_READ or chunk.is_full:
                         break
             except (SourceError, FileChangedError) as error:

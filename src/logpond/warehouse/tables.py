@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.config.datasets import Column, Dataset
+from logpond.config.datasets import Column, Dataset, Identity
 from logpond.config.section import read_yaml
 from logpond.fingerprints import fingerprint
 
@@ -26,6 +26,10 @@ class Table:
     @property
     def column_names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def identifying(self, identity: Identity) -> list[str]:
+        """The columns that hold a person's id, a device's id or a client's address."""
+        return [column.name for column in self.columns if column.identity == identity]
 
     @property
     def layout(self) -> str:

@@ -2,7 +2,9 @@
 
 import codecs
 from dataclasses import dataclass, field
+from datetime import date
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -26,14 +28,32 @@ def _mark_byte(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("logpond.mark", _mark_byte)
 
 
+class Surroundings(NamedTuple):
+    """What a line cannot say for itself."""
+
+    # The nearest header row at or above it, in a format that finds its columns by name.
+    header: str | None = None
+    folder_day: date | None = None
+
+
+class Run(NamedTuple):
+    first_line: int
+    lines: list[bytes]
+    around: Surroundings
+
+
 @dataclass
 class Chunk:
     lines: list[bytes] = field(default_factory=list)
     # For each run of lines: its file's id, its first line's number, and its length.
     runs: list[tuple[int, int, int]] = field(default_factory=list)
+    surroundings: list[Surroundings] = field(default_factory=list)
     size: int = 0
 
-    def add(self, file_id: int, first_line: int, lines: list[bytes]) -> None:
+    def add(
+        self, file_id: int, first_line: int, lines: list[bytes], around: Surroundings | None = None
+    ) -> None:
+        self.surroundings.append(around or Surroundings())
         self.lines += lines
         self.runs.append((file_id, first_line, len(lines)))
         self.size += sum(map(len, lines))
@@ -43,7 +63,7 @@ class Chunk:
         return self.size >= CHUNK_BYTES or len(self.lines) >= CHUNK_LINES
 
     def decode(self, encoding: str) -> pl.DataFrame:
-        """One row a line: `file_id`, `line_no`, `line`, `line_hash`, and `reason` if it is bad."""
+        """One row a line: its place, surroundings, `line`, `line_hash`, and `reason` if bad."""
         file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
         starts = np.cumsum(counts) - counts
         texts = map(bytes.decode, self.lines, repeat(encoding), repeat("logpond.mark"))
@@ -71,4 +91,9 @@ class Chunk:
             readable = line.str.replace_all(UNDECODED, "", literal=True)
             cut = pl.when("too_long").then(readable.str.head(KEPT_OF_LONG_LINE)).otherwise(readable)
             lines = lines.with_columns(line=cut)
-        return lines.drop("too_long")
+        around = pl.DataFrame(
+            self.surroundings, schema={"header": pl.String, "folder_day": pl.Date}, orient="row"
+        )
+        headers = pl.Enum(around["header"].drop_nulls().unique())
+        of_line = np.repeat(np.arange(len(counts)), counts)
+        return lines.drop("too_long").hstack(around.cast({"header": headers})[of_line])

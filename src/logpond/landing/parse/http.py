@@ -5,16 +5,28 @@ import polars as pl
 from logpond.landing.parse.urls import SCHEME, clean_urls
 from logpond.project import Source
 
+# `OPTIONS *`, and what Squid logs in place of a request that it could not read.
+_NO_PAGE = r"^(?:\*$|error:[a-z])"
+
 
 def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.DataFrame:
-    logged_host = pl.coalesce("host", pl.lit(source.settings.host, pl.String))
+    logged_host = pl.coalesce("host", pl.lit(source.settings.host, pl.String), "server_ip")
     if "request" in supplied:
         fields = _split_request(fields)
         logged_host = logged_host.fill_null(source.name)
+    elif {"method", "url"} <= supplied:
+        fields = fields.with_columns(url=pl.when(~pl.col("url").str.contains(_NO_PAGE)).then("url"))
 
     logged = pl.col("url")
     if supplied & {"request", "url"}:
-        whole = pl.when(logged.str.starts_with("/")).then(logged_host + logged).otherwise(logged)
+        is_tunnel = (pl.col("method") == "CONNECT") & ~logged.str.contains("://", literal=True)
+        whole = (
+            pl.when(logged.str.starts_with("/"))
+            .then(logged_host + logged)
+            .when(is_tunnel)
+            .then("https://" + logged)
+            .otherwise(logged)
+        )
     else:
         # A format that logs only the host stands for a visit to its root page.
         whole = pl.col("host")
@@ -26,7 +38,6 @@ def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.
         url=url,
         host=cleaned["host"],
         raw_url=pl.when(logged.ne_missing(url)).then(logged),
-        subscriber="subscriber" if "subscriber" in supplied else "client_ip",
     )
 
 

@@ -7,9 +7,10 @@ import polars as pl
 from logpond.landing.parse.chunks import Chunk
 from logpond.landing.parse.headers import headers_and_titles
 from logpond.landing.parse.http import refine_http
-from logpond.landing.parse.splitting import SPLITTERS, blank_pattern
+from logpond.landing.parse.log4j import split_glued
+from logpond.landing.parse.splitting import blank_pattern, split_fields
 from logpond.landing.parse.times import place_in_time
-from logpond.landing.parse.values import with_default, wrong_type
+from logpond.landing.parse.values import typed_columns
 from logpond.project import Source
 
 # A dataset's own clean-up. It gets the text fields, and the names of those the format supplies.
@@ -24,41 +25,53 @@ IS_RECORD = pl.col("outcome") == "rows_landed"
 def parse_chunk(chunk: Chunk, source: Source) -> pl.DataFrame:
     """One row a line, in order, with the landed table's columns and four more.
 
-    `outcome` names the count that the line adds to, `line` and `reason` describe a reject, and
-    `dt` is the line's day, or NULL if it has no time that can be believed.
+    A line that holds several records has a row for each. `outcome` names the count that the row
+    adds to, `line` and `reason` describe a reject, and `dt` is the row's day, or NULL if it has no
+    time that can be believed.
     """
     lines = chunk.decode(source.settings.encoding)
-    fields = _fields(lines["line"], source)
-    times = place_in_time(fields["event_time"], source)
-    columns = source.dataset.columns
-    parsed = pl.DataFrame([*lines, *fields.drop("event_time"), *times]).with_columns(
-        *map(with_default, columns),
+    lines = split_glued(lines) if source.format.kind == "log4j" else lines.with_columns(text="line")
+    fields = _fields(lines.select("header", line="text"), source)
+    times = place_in_time(fields["event_time"], lines["folder_day"], source)
+    values, bad_value = typed_columns(fields, source)
+    parsed = pl.DataFrame(
+        [
+            *lines.drop("text", "header", "folder_day"),
+            *fields.select("misfit", "ignored"),
+            *times,
+            *values,
+        ]
+    ).with_columns(
         source=pl.lit(source.name),
         region=pl.lit(source.settings.region, pl.String),
         is_text=pl.col("reason").is_null(),
-        reason=pl.coalesce(
-            "reason",
-            "misfit",
-            "bad_time",
-            *(wrong_type(column) for column in columns if column.type != "string"),
-        ),
+        is_header=(lines["line"] == lines["header"].cast(pl.String)).fill_null(False),
+        reason=pl.coalesce("reason", "misfit", "bad_time", bad_value),
     )
     return _with_outcome(parsed, source)
 
 
-def _fields(lines: pl.Series, source: Source) -> pl.DataFrame:
+def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     """Every field of the dataset as text, NULL where the format does not have it."""
-    fields = SPLITTERS[source.format.kind](lines, source.format)
-    supplied = set(fields.columns)
-    absent = source.dataset.field_names - supplied
-    fields = fields.with_columns(pl.lit(None, pl.String).alias(name) for name in sorted(absent))
+    fields, supplied = split_fields(lines, source), set(source.format.supplied)
+    names = source.dataset.field_names
+    fields = fields.with_columns(pl.lit(None, pl.String).alias(n) for n in sorted(names - supplied))
+    if {"subscriber", "client_ip"} <= names and "subscriber" not in supplied:
+        fields = fields.with_columns(subscriber="client_ip")
     refine = REFINERS.get(source.format.dataset)
     return refine(fields, supplied, source) if refine else fields
 
 
 def _with_outcome(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
-    skipped = pl.col("line").str.contains(blank_pattern(source.format))
-    if parsed["dt"].has_nulls():
+    is_blank = pl.col("line").str.contains(blank_pattern(source.format))
+    parsed = parsed.with_columns(pl.col("ignored") | is_blank)
+    if source.format.dated_by == "folder":
+        # The folder dates a header as readily as a record, which would hide it.
+        parsed = parsed.with_columns(dt=pl.when(pl.col("reason").is_null()).then("dt"))
+    skipped = pl.col("ignored") | pl.col("is_header")
+    # Where headers have a prefix, so does all that describes the file.
+    has_undated = parsed.select((pl.col("dt").is_null() & ~skipped).any()).item()
+    if has_undated and not source.format.header_prefix:
         skipped |= headers_and_titles(parsed, source)
     outcome = (
         pl.when(skipped & pl.col("is_text"))

@@ -1,10 +1,12 @@
 """Reading event times, and placing them on the warehouse's clock."""
 
+import re
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 
 import polars as pl
 
+from logpond.config.formats import ISO_TIMES
 from logpond.errors import SettingsError
 from logpond.project import Source
 
@@ -12,16 +14,24 @@ EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 FURTHEST_AHEAD = timedelta(days=1)
 
 _MICROSECONDS = {"epoch_seconds": 1_000_000, "epoch_milliseconds": 1_000}
+_UNSEPARATED = re.compile(r"(?:%[YymdHMS]){2,}")
 _YEAR_9000 = 2.2e17
 _MOMENT = pl.Datetime("us", "UTC")
 
 
-def place_in_time(text: pl.Series, source: Source) -> pl.DataFrame:
+def place_in_time(text: pl.Series, folder_days: pl.Series, source: Source) -> pl.DataFrame:
     """`event_time`, `local_time` and `dt` where the time can be believed, else a `bad_time`."""
-    spellings = source.format.time_formats
+    spellings = source.format.spellings
+    by_folder = source.format.dated_by == "folder"
+    if by_folder:
+        moments = _on_folder_days(text, folder_days, source)
+    else:
+        moments = _read(text, spellings, source.log_zone.key)
     moment = pl.col("moment")
     problem = (
-        pl.when(moment.is_null())
+        pl.when(pl.col("folder_day").is_null() & by_folder)
+        .then(pl.lit("the file's path holds no date; put it in a folder such as 2024-03-02"))
+        .when(moment.is_null())
         .then(pl.lit(f"the time is missing, impossible, or not spelled as {_names(spellings)}"))
         .when(moment < EARLIEST)
         .then(pl.lit("the time is before 1990"))
@@ -31,11 +41,29 @@ def place_in_time(text: pl.Series, source: Source) -> pl.DataFrame:
     believed = pl.when(pl.col("bad_time").is_null()).then(moment)
     local = believed.dt.convert_time_zone(source.warehouse_zone.key).dt.replace_time_zone(None)
     return (
-        pl.DataFrame({"moment": _read(text, spellings, source.log_zone.key)})
+        pl.DataFrame({"moment": moments, "folder_day": folder_days})
         .with_columns(bad_time=problem)
         .select("bad_time", event_time=believed.dt.replace_time_zone(None), local_time=local)
         .with_columns(dt=pl.col("local_time").dt.date())
     )
+
+
+def in_utc(text: pl.Series, source: Source) -> pl.Series:
+    """A time other than the event's, spelled in the same way or as in ISO 8601."""
+    own = source.format.spellings if source.format.dated_by == "line" else ()
+    return _read(text, [*own, *ISO_TIMES], source.log_zone.key).dt.replace_time_zone(None)
+
+
+def _on_folder_days(text: pl.Series, days: pl.Series, source: Source) -> pl.Series:
+    if "event_time" in source.format.supplied:
+        spellings = [f"%Y-%m-%d {each}" for each in source.format.spellings]
+        return _read(days.cast(pl.String) + " " + text, spellings, source.log_zone.key)
+    # The warehouse's midnight, so that the row's day is the folder's in any zone.
+    starts = {
+        day: datetime.combine(day, time(), source.warehouse_zone).astimezone(UTC)
+        for day in days.drop_nulls().unique()
+    }
+    return days.replace_strict(starts, default=None, return_dtype=_MOMENT)
 
 
 def _names(spellings: Sequence[str]) -> str:
@@ -59,6 +87,11 @@ def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
         digits = pl.when(text.str.contains(r"^[0-9]+(\.[0-9]*)?$")).then(text)
         microseconds = digits.cast(pl.Float64, strict=False) * _MICROSECONDS[spelling]
         return microseconds.round().clip(0, _YEAR_9000).cast(pl.Int64).cast(_MOMENT)
+    # With nothing between them, the parts of 2024030209101 could be read in more than one way.
+    for run in _UNSEPARATED.findall(spelling):
+        width = len(run) + 2 * run.count("%Y")
+        end = "" if spelling.partition(run)[2].startswith("%") else "(?:[^0-9]|$)"
+        text = pl.when(text.str.contains(rf"(?:^|[^0-9])[0-9]{{{width}}}{end}")).then(text)
     parsed = text.str.to_datetime(spelling, time_unit="us", strict=False)
     if not any(code in spelling for code in ("%z", "%:z", "%#z", "%+")):
         # When clocks go back, an hour happens twice; a time with no zone is taken as the first.

@@ -1,32 +1,114 @@
 """Turning text fields into typed columns."""
 
+import re
+
 import polars as pl
 
+from logpond.calls.numbers import NUMBER, NUMBER_RULE, SPACING, Numbering
 from logpond.config.datasets import Column
+from logpond.landing.parse.times import in_utc
+from logpond.project import Source
 from logpond.warehouse.parquet import TYPES
 
 # No real count or size is larger, and a wild one must not overflow a day's sums.
 LARGEST_NUMBER = 10**15
 
+_TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], True)
+_TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "0"], False)
 
-def typed(column: Column) -> pl.Expr:
+
+def typed_columns(fields: pl.DataFrame, source: Source) -> tuple[pl.DataFrame, pl.Series]:
+    """The dataset's columns, and for each row the reason to reject it, if a value gives one."""
+    columns = source.dataset.columns
+    values = fields.select(_typed(column, fields, source).alias(column.name) for column in columns)
+    reasons = [pl.lit(None, pl.String)]
+    for column in columns:
+        text, value = fields[column.name], values[column.name]
+        if value.null_count() > text.null_count():
+            is_wrong = text.is_not_null() & value.is_null()
+            reasons.append(pl.when(is_wrong).then(pl.lit(f"{column.name} is not {_kind(column)}")))
+        if column.many:
+            value = value.replace("", None)
+            values = values.with_columns(value)
+        if column.required and value.has_nulls():
+            reasons.append(pl.when(value.is_null()).then(pl.lit(f"{column.name} is missing")))
+    defaults = (pl.col(c.name).fill_null(c.default) for c in columns if c.default is not None)
+    reason = values.with_columns(reason=pl.coalesce(reasons))["reason"]
+    return values.with_columns(defaults), reason
+
+
+def _typed(column: Column, fields: pl.DataFrame, source: Source) -> pl.Expr:
     """The field as its column's type. NULL where it is absent, or is not of that type."""
     text = pl.col(column.name)
-    if column.type == "string":
-        return text
-    value = text.cast(TYPES[column.type], strict=False)
-    if column.type in ("int", "bigint"):
-        return pl.when(value.cast(pl.Int64).is_between(0, LARGEST_NUMBER)).then(value)
-    return value
+    if column.is_number:
+        return _number(column, fields[column.name])
+    if column.type == "boolean":
+        return text.str.to_lowercase().replace_strict(
+            _TRUTHS, default=None, return_dtype=pl.Boolean
+        )
+    if column.type == "timestamp":
+        return pl.lit(in_utc(fields[column.name], source))
+    if column.lower_case:
+        text = text.str.to_lowercase()
+    if column.many:
+        return _listed(fields.select(text).to_series(), column, source.format.list_separator)
+    if column.phone == "always":
+        return _phone(text, source.numbering)
+    if (column.phone or column.name == "subscriber") and source.numbering.prefixed:
+        return pl.coalesce(_phone(text, source.numbering), text)
+    return text
 
 
-def wrong_type(column: Column) -> pl.Expr:
-    """The reason to reject a line whose field is there but is not of the column's type."""
-    kind = "a whole number from 0 to 10^15" if column.type == "bigint" else f"a valid {column.type}"
-    is_wrong = pl.col(column.name).is_not_null() & typed(column).is_null()
-    return pl.when(is_wrong).then(pl.lit(f"{column.name} is not {kind}"))
+def _number(column: Column, text: pl.Series) -> pl.Expr:
+    numbers = text.cast(TYPES[column.type], strict=False)
+    if numbers.null_count() > text.null_count():
+        # Spreadsheets and JSON writers spell 60 as 60.0. Three zeros might be a thousand.
+        numbers = text.str.replace(r"\.00?$", "").cast(TYPES[column.type], strict=False)
+    value = pl.lit(numbers)
+    lowest = -LARGEST_NUMBER if column.minimum is None else column.minimum
+    return pl.when(value.cast(pl.Float64).is_between(lowest, LARGEST_NUMBER)).then(value)
 
 
-def with_default(column: Column) -> pl.Expr:
-    value = typed(column)
-    return (value if column.default is None else value.fill_null(column.default)).alias(column.name)
+def _phone(text: pl.Expr, numbering: Numbering) -> pl.Expr:
+    compact = text.str.replace_all(SPACING, "")
+    number = pl.when(compact.str.contains(NUMBER)).then(compact)
+    if numbering.prefixed is None:
+        return number
+    return number.str.replace("^00", "+").str.replace(numbering.prefixed, "${1}${2}${3}")
+
+
+def _listed(text: pl.Series, column: Column, separator: str) -> pl.Expr:
+    """`[1, "2"]` and `1,2` both give `1,2`, and an empty list the empty string."""
+    distinct = text.drop_nulls().unique()
+    plain = r"""[^\[\]{}"',]*"""
+    item = rf"""(?:\s*"{plain}"\s*|\s*'{plain}'\s*|{plain})"""
+    between = f"(?:,|{re.escape(separator)})"
+    shape = f"{item}(?:{between}{item})*"
+    logged = pl.col("logged")
+    items = (
+        logged.str.replace_all(r"""[\[\]"']""", "")
+        .str.replace_all(separator, ",", literal=True)
+        .str.split(",")
+        .list.eval(pl.element().str.strip_chars())
+        .list.filter(~pl.element().is_in(["", "null"]))
+    )
+    if column.many == "set":
+        items = items.list.unique().list.sort()
+    is_list = logged.str.contains(rf"^(?:\[{shape}\]|{shape})$")
+    joined = distinct.to_frame("logged").select(pl.when(is_list).then(items.list.join(",")))
+    return pl.lit(text).replace_strict(
+        distinct, joined.to_series(), default=None, return_dtype=pl.String
+    )
+
+
+def _kind(column: Column) -> str:
+    if column.is_number:
+        noun = "number" if column.type == "double" else "whole number"
+        largest = "2^31" if column.type == "int" else "10^15"
+        lowest = f"-{largest}" if column.minimum is None else column.minimum
+        return f"a {noun} from {lowest} to {largest}"
+    if column.many:
+        return "a value or a whole, flat list of values"
+    if column.phone:
+        return f"a phone number ({NUMBER_RULE}); in a spreadsheet, keep numbers as text"
+    return "true or false" if column.type == "boolean" else "a time in one of the 'time_formats'"

@@ -1,0 +1,32 @@
+description: Call records, as a switch writes them or a spreadsheet saves them.
+dataset: call
+kind: delimited
+delimiter: ["\t", ";", "|", ","]
+quote: '"'
+dedupe: true
+# The start is one field, or a date and a time.
+field_count: [4, 5]
+fields:
+  caller: 0
+  callee: 1
+  event_time: [2, -2]
+  duration_s: -1
+headings:
+  caller: [caller, from]
+  callee: [callee, to]
+  event_time: [start, date, start_date, time, start_time]
+  duration_s: [seconds, duration, duration_s]
+# The year always comes first: 02/03/2024 could be either of two days.
+time_formats:
+  - "%Y%m%d%H%M%S"
+  - "%Y-%m-%d %H:%M:%S%.f"
+  - "%Y-%m-%d"
+  - "%Y-%m-%d %H:%M"
+  - "%Y-%m-%dT%H:%M:%S%.f"
+  - "%+"
+  - "%Y/%m/%d %H:%M:%S"
+  - "%Y/%m/%d %H:%M"
+  - "%Y/%m/%d"
+  - "%Y%m%d %H:%M:%S"
+  - "%Y%m%d %H%M%S"
+  - "%Y%m%d"

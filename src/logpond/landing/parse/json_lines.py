@@ -1,0 +1,71 @@
+"""Reading fields from JSON Lines. DuckDB parses each line once, and keeps the values' types."""
+
+import polars as pl
+
+from logpond.errors import SettingsError
+from logpond.landing.parse.cells import joined, tidy
+from logpond.project import Source
+
+_NOT_JSON = "the line holds no whole JSON object: it is cut off, or the source's 'format' is wrong"
+_SHAPES = {"{": "an object", "[": "a list", "t": "true or false", "f": "true or false"}
+
+
+def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
+    parts = source.format.parts()
+    paths = list(dict.fromkeys(str(path) for each in parts.values() for path in each))
+    # A logger's prefix may hold braces of its own, but none before a quote.
+    line = pl.col("line")
+    start = line.str.find(r'\{\s*"')
+    text = pl.when(start == 0).then(line).when(start > 0).then(_without_prefix(line, start))
+    found = _extract(lines.select(text=text), paths)
+
+    def at(kind: str, path: int | str) -> pl.Expr:
+        return pl.col(f"{kind}_{paths.index(str(path))}")
+
+    allowed = {
+        column.name: "[" if column.many else "tf" if column.type == "boolean" else ""
+        for column in source.dataset.columns
+    }
+    wrong_shapes = (
+        at("start", path).replace_strict(
+            {
+                first: f"{name} is of the wrong type: {path} is {shape}"
+                for first, shape in _SHAPES.items()
+                if first not in allowed.get(name, "")
+            },
+            default=None,
+            return_dtype=pl.String,
+        )
+        for name, each in parts.items()
+        for path in each
+    )
+    return found.select(
+        **{name: joined(name, [tidy(at("text", p)) for p in each]) for name, each in parts.items()},
+        misfit=pl.coalesce(pl.when(~pl.col("is_json")).then(pl.lit(_NOT_JSON)), *wrong_shapes),
+    )
+
+
+def _without_prefix(line: pl.Expr, start: pl.Expr) -> pl.Expr:
+    return pl.when(start > 0).then(line).str.replace(r'^.*?\{\s*"', '{"')
+
+
+def _extract(lines: pl.DataFrame, paths: list[str]) -> pl.DataFrame:
+    """For each path its value's `text_N`, and in `start_N` the first character of its JSON."""
+    import duckdb
+
+    columns = ", ".join(
+        f"found[{n + 1}] ->> '$' as text_{n}, left(found[{n + 1}], 1) as start_{n}"
+        for n in range(len(paths))
+    )
+    found = "select if(json_valid(text), json_extract(text, $paths), null) as found from lines"
+    query = f"select found is not null as is_json, {columns} from ({found})"
+    rooted = [path if path.startswith("$") else f"$.{path}" for path in paths]
+    try:
+        with duckdb.connect(config={"threads": 1}) as db:
+            db.register("lines", lines.to_arrow())
+            return pl.DataFrame(db.sql(query, params={"paths": rooted}))
+    except duckdb.BinderException as error:
+        raise SettingsError(
+            f"A path in the format's 'fields' is not valid: {str(error).splitlines()[0]}. "
+            "Write paths such as user.id or items[0].price."
+        ) from None
