@@ -1,5 +1,72 @@
-"""What a build reads besides the logs."""
+"""What the interest models read besides the logs: the reference files, settings and the tree."""
 
-from logpond.warehouse.references import ReferenceSet
+from collections.abc import Callable
+from typing import Any
 
-REFERENCES = ReferenceSet("http")
+from sqlalchemy import Connection
+
+from logpond.catalog.database import counter
+from logpond.interests.attributes import scoring_sql
+from logpond.interests.context import USER_TEXTS, Record, read_cells, read_devices, read_users
+from logpond.interests.subscribers import opted_out
+from logpond.interests.tree import from_json
+from logpond.interests.tree.dialects import dialect_of
+from logpond.interests.versions import VERSION, load_tree
+from logpond.project import Project, Source
+from logpond.warehouse.references import Reference, ReferenceSet, input_table
+from logpond.warehouse.tables import Table
+
+
+def _opt_outs(project: Project) -> list[Record]:
+    return [{"subscriber_key": key} for key in sorted(opted_out(project))]
+
+
+def _reference(table: Table, read: Callable[[Project], list[Record]]) -> Reference:
+    return Reference(
+        table, lambda project, _: read(project) if project.settings.interests.enabled else []
+    )
+
+
+def _logs_devices(source: Source) -> bool:
+    return "device_id" in source.format.fields or "<device_id>" in (source.format.pattern or "")
+
+
+def _tree_sql(project: Project, db: Connection) -> str:
+    """It holds no braces, so dbt's rendering of variables leaves it as it is."""
+    if not project.settings.interests.enabled or not (newest := load_tree(db)):
+        return ""
+    tree = from_json(newest.document)
+    return scoring_sql(tree, project.settings.engine, spread_missing=newest.spread_missing)
+
+
+def _variables(project: Project, db: Connection) -> dict[str, Any]:
+    settings = project.settings.interests
+    devices = read_devices(project) if settings.enabled else []
+    literal = dialect_of(project.settings.engine).text
+    return {
+        "interests_enabled": settings.enabled,
+        "thin_seconds": f"{settings.thin_within.total_seconds():.6f}",
+        "sample_per_day": settings.sample_per_day,
+        "bytes_weight": settings.bytes_weight,
+        "sources_with_devices": [s.name for s in project.sources.values() if _logs_devices(s)],
+        "sensitive_categories": [literal(name) for name in settings.sensitive],
+        "match_agents": any(device["matched_by"] == "agent" for device in devices),
+        "interest_tree": _tree_sql(project, db),
+    }
+
+
+_DEVICE_COLUMNS = ("matched_by", "device_key", "device_kind", "device_brand", "device_size")
+
+REFERENCES = ReferenceSet(
+    "http",
+    tables=(
+        _reference(input_table("interest_opt_outs", "subscriber_key"), _opt_outs),
+        _reference(
+            input_table("interest_users", "subscriber_key", *USER_TEXTS, age="double"), read_users
+        ),
+        _reference(input_table("interest_devices", *_DEVICE_COLUMNS), read_devices),
+        _reference(input_table("interest_cells", "cell", "place"), read_cells),
+    ),
+    variables=_variables,
+    versions=lambda db: {VERSION: counter(db, VERSION)},
+)

@@ -16,11 +16,14 @@ from logpond.interests.tree.model import SCORE_SCALE, Node, Tree, winners
 _ZERO = double(0)
 
 
-def to_sql(tree: Tree, engine: str, columns: Mapping[str, str] | None = None) -> str:
+def to_sql(
+    tree: Tree, engine: str, columns: Mapping[str, str] | None = None, *, complete: bool = False
+) -> str:
     """An expression for the predicted class, on `duckdb`, `hive` or `spark`.
 
     It reads a column named after each of `tree.attributes`, or the SQL that `columns` gives for
-    that name. Categories must be text columns.
+    that name. Categories must be text columns. If rows are `complete`, with no missing value, the
+    blending is left out: it is nearly all of the text.
     """
     dialect = dialect_of(engine)
     if not tree.root.children:
@@ -31,7 +34,9 @@ def to_sql(tree: Tree, engine: str, columns: Mapping[str, str] | None = None) ->
         column = f"({given[each.name]})" if each.name in given else dialect.name(each.name)
         operands[each.name] = f"cast({column} as double)" if each.kind == "number" else column
     compiler = _Compiler(dialect, operands)
-    position = f"coalesce(\n{compiler.single_path(tree.root)},\n{compiler.blended(tree.root)})"
+    position = compiler.single_path(tree.root)
+    if not complete:
+        position = f"coalesce(\n{position},\n{compiler.blended(tree.root)})"
     return dialect.pick.format(position=position, items=", ".join(map(dialect.text, tree.classes)))
 
 

@@ -1,0 +1,85 @@
+{%- set circumstances = 'dt, source, region, subscriber, device_id, user_agent, cell, network, event_hour, category' -%}
+
+with requests as (
+    select * from {{ ref('stg_http') }} where {{ var('interests_enabled') | lower }}
+),
+
+labels as (
+    select * from {{ ref('int_url_labels') }}
+),
+
+opt_outs as (
+    select * from {{ source('interests', 'opt_outs') }}
+),
+
+-- Line hashes are uniform, so those below a limit are a fair sample that needs no sort.
+sampling as (
+    select
+        dt,
+        case
+            when sum(records_read) <= {{ var('sample_per_day') }} then 'g'
+            else lower(lpad(hex(cast(
+                floor(4294967296e0 * {{ var('sample_per_day') }} / sum(records_read)) as bigint
+            )), 8, '0'))
+        end as hash_limit
+    from {{ source('inputs', 'ledger') }}
+    where dataset = 'http'
+    group by dt
+),
+
+ordered as (
+    select
+        requests.dt,
+        requests.source,
+        requests.region,
+        requests.subscriber,
+        requests.device_id,
+        -- The longest column stays out of the sort unless something will read it.
+        {{ 'requests.user_agent' if var('match_agents') else 'cast(null as string)' }} as user_agent,
+        requests.cell,
+        requests.network,
+        hour(requests.local_time) as event_hour,
+        labels.category,
+        requests.total_bytes,
+        case when requests.line_hash < sampling.hash_limit then 1 else 0 end as is_sampled,
+        requests.event_time,
+        lag(requests.event_time) over (
+            partition by requests.dt, requests.subscriber
+            order by requests.event_time, requests.line_hash, requests.source
+        ) as previous_time
+    from requests
+    inner join sampling on requests.dt = sampling.dt
+    left join labels on requests.url = labels.url
+    where requests.subscriber is not null and not {{ lacks_device('requests') }}
+),
+
+thinned as (
+    select
+        ordered.*,
+        case
+            when event_time <= previous_time + interval '{{ var("thin_seconds") }}' second then 0
+            else 1
+        end as is_visit
+    from ordered
+),
+
+grouped as (
+    select
+        {{ circumstances }},
+        count(*) as requests,
+        cast(sum(is_visit) as bigint) as visits,
+        cast(sum(is_visit * total_bytes) as bigint) as total_bytes,
+        cast(sum(is_sampled) as bigint) as sampled_requests,
+        cast(sum(is_sampled * is_visit) as bigint) as sampled_visits
+    from thinned
+    group by {{ circumstances }}
+)
+
+select
+    grouped.*,
+    case
+        when opt_outs.subscriber_key is not null then 'opted_out'
+        when {{ is_among('grouped.category', var('sensitive_categories')) }} then 'sensitive'
+    end as withheld
+from grouped
+left join opt_outs on {{ subscriber_key('grouped.subscriber') }} = opt_outs.subscriber_key
