@@ -49,6 +49,17 @@ HANDSETS = (
     ("35004004", "Mozilla/5.0 (iPad; CPU OS 16_6 like Mac OS X) Mobile/15E148"),
 )
 
+# Each occupation's ages, its education, and the categories that it leans towards.
+OCCUPATIONS: dict[str, tuple[range, str, tuple[str, ...]]] = {
+    "student": (range(17, 25), "secondary", ("games", "music")),
+    "office worker": (range(23, 56), "university", ("news", "travel")),
+    "driver": (range(25, 58), "secondary", ("novels", "sport")),
+    "shopkeeper": (range(25, 62), "college", ("shopping", "video")),
+    "retired": (range(58, 80), "primary", ("news", "health")),
+}
+# How much likelier a site is to be a favourite of those who lean towards it.
+LEANING = 12
+
 _ZIPF = list(accumulate(1 / rank for rank in range(1, PAGES_PER_SITE + 1)))
 
 
@@ -63,13 +74,24 @@ class Subscriber:
     favourites: tuple[Site, ...]
     # How many visits they make, against the others.
     appetite: float
+    age: int
+    gender: str
+    occupation: str
+    education: str
 
 
 def make_subscribers(random: Random) -> list[Subscriber]:
-    popularity = [1 / rank for rank in range(2, len(SITES) + 2)]
     people = []
     for number in range(SUBSCRIBERS):
         type_code, user_agent = random.choice(HANDSETS)
+        occupation = random.choice(list(OCCUPATIONS))
+        ages, education, leanings = OCCUPATIONS[occupation]
+        if "iPad" in user_agent:
+            leanings += ("video",)
+        popularity = [
+            (LEANING if site.category in leanings else 1) / rank
+            for rank, site in enumerate(SITES, start=2)
+        ]
         people.append(
             Subscriber(
                 # No operator hands out numbers that start with 100.
@@ -81,6 +103,10 @@ def make_subscribers(random: Random) -> list[Subscriber]:
                 cell=20000 + number % 24,
                 favourites=tuple(random.choices(SITES, popularity, k=2)),
                 appetite=random.lognormvariate(0, 0.8),
+                age=random.choice(ages),
+                gender=random.choice(["female", "male"]),
+                occupation=occupation,
+                education=education,
             )
         )
     return people
