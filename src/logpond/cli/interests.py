@@ -1,5 +1,143 @@
-"""Commands for interests and audiences."""
+"""Commands for the interest tree, and for subscribers' profiles."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from logpond.cli import audience, groups
+from logpond.cli.console import harmless
+from logpond.cli.options import AsJson, Encoding, open_project
+from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
+from logpond.days import describe
+from logpond.errors import SettingsError
+
+if TYPE_CHECKING:
+    from logpond.interests.versions import TreeVersion
+
+log = logging.getLogger(__name__)
 app = typer.Typer()
+app.add_typer(audience.app, name="audience")
+
+TrainingDays = Annotated[
+    int | None,
+    typer.Option(min=1, help="How many days, up to 90.", show_default="interests.training_days"),
+]
+
+
+@groups.train.command("tree")
+def train_interest_tree(
+    context: typer.Context, days: TrainingDays = None, last: audience.WindowEnd = None
+) -> None:
+    """Learn the tree that gives an interest to unlabelled visits, and print its rules."""
+    from logpond.interests.training import train_tree
+
+    _print_rules(train_tree(open_project(context), days, last))
+    log.info("New days use it. To score published days again: logpond run --from DAY --to DAY")
+
+
+@app.command("tree")
+def show_tree(
+    context: typer.Context,
+    version: Annotated[
+        int | None, typer.Argument(min=1, max=2**31, help="By default, the newest.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a version of the interest tree as rules."""
+    from logpond.interests.versions import load_tree
+
+    with open_project(context).catalog.read() as db:
+        stored, newest = load_tree(db, version), load_tree(db)
+    if newest is None:
+        raise SettingsError("There is no tree yet. Train one with `logpond train tree`.")
+    if stored is None:
+        raise SettingsError(f"There is no version {version}. The newest is {newest.version}.")
+    if as_json:
+        print(stored.document)
+    else:
+        _print_rules(stored)
+
+
+def _print_rules(stored: "TreeVersion") -> None:
+    from logpond.interests.tree import from_json, to_rules
+
+    tree = from_json(stored.document)
+    print(harmless(to_rules(tree)).plain)
+    log.info(
+        "Tree version %d has %d leaves, and learnt from %s to %s.",
+        *(stored.version, tree.leaves, stored.first_day, stored.last_day),
+    )
+
+
+@groups.evaluate.command("tree")
+def evaluate_tree(
+    table: Annotated[Path, typer.Argument(help="CSV with a header. Empty or ? is missing.")],
+    target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
+    folds: int = 10,
+    seed: Annotated[int, typer.Option(min=0, help="Decides which row is in which fold.")] = 1,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column whose numbers are names. May be repeated."),
+    ] = None,
+    decimal: Annotated[
+        Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves doubt.")
+    ] = None,
+    encoding: Encoding = "utf-8-sig",
+    as_json: AsJson = False,
+) -> None:
+    """Cross-validate C4.5 on any table. It needs no project."""
+    from logpond.interests.tree import cross_validate, read_table
+
+    frame, target = read_table(
+        table, target, encoding=encoding, decimal=decimal, categories=category or ()
+    )
+    figures = asdict(cross_validate(frame, target, folds, seed))
+    if as_json:
+        print_json(figures)
+    else:
+        print_table(["measure", "value"], [e for e in figures.items() if e[0] != "confusion"])
+
+
+@groups.evaluate.command("interests")
+def evaluate_interests(
+    context: typer.Context,
+    days: TrainingDays = None,
+    last: audience.WindowEnd = None,
+    test_days: Annotated[
+        int | None,
+        typer.Option(min=1, help="How many of the last days to test on.", show_default="a quarter"),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """See what thinning and context add, on later days than the trees trained on."""
+    from logpond.interests.training import compare_methods
+
+    found = compare_methods(open_project(context), days, last, test_days)
+    if as_json:
+        print_json(asdict(found))
+        return
+    print_table(["method", "accuracy"], [(name, round(a, 4)) for name, a in found.accuracy.items()])
+    log.info(
+        "Trained on %s. Tested on %d labelled visits of %s.",
+        *(describe(found.training_days), found.test_visits, describe(found.test_days)),
+    )
+
+
+@app.command()
+def profile(
+    context: typer.Context,
+    subscriber: Annotated[str | None, typer.Argument(help="By default, everyone.")] = None,
+    days: audience.WindowDays = 30,
+    last: audience.WindowEnd = None,
+    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
+) -> None:
+    """Show what a subscriber cares about, from their visits and bytes over a window of days."""
+    from logpond.interests.audience import profiles
+    from logpond.interests.window import window_of
+
+    project = open_project(context)
+    with profiles(project, window_of(project, days, last), subscriber) as result:
+        print_rows(result.columns, result.rows, style)

@@ -1,0 +1,21 @@
+"""Trains the tree that gives an interest to visits with no label, and logs it as rules.
+
+A new version marks no day stale. Each day records the version that it was built with.
+"""
+
+from airflow.sdk import DAG
+
+from logpond.airflow import interest_tasks
+from logpond.airflow.tasks import dag_settings
+from logpond.project import Project
+
+project = Project.from_environment()
+
+with DAG(
+    **dag_settings(project, "logpond_interests"),
+    description="Train the interest tree on the newest published days",
+    doc_md=__doc__,
+    schedule=project.settings.interests.train_every,
+    max_active_runs=1,
+):
+    interest_tasks.train_tree()

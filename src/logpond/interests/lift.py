@@ -1,0 +1,73 @@
+"""Whether a campaign worked: its response rate against the control group's."""
+
+from dataclasses import dataclass
+from math import hypot, sqrt
+from pathlib import Path
+from statistics import NormalDist
+
+from logpond.errors import InputError
+from logpond.interests.subscribers import keys_of, read_subscribers, subscriber_key
+
+CONFIDENCE = 0.95
+_Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+
+
+@dataclass(frozen=True)
+class Group:
+    people: int
+    responded: int
+    rate: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Lift:
+    campaign: Group
+    control: Group
+    # The campaign's rate less the control's.
+    difference: float
+    interval: tuple[float, float]
+    # The campaign's rate over the control's. None when nobody in the control responded.
+    ratio: float | None
+    responders_in_neither: int
+
+
+def response(responded: int, people: int) -> Group:
+    """With Wilson's interval, which holds up for the small rates that campaigns have."""
+    rate, widening = responded / people, _Z**2 / people
+    centre = (rate + widening / 2) / (1 + widening)
+    reach = _Z * sqrt((rate * (1 - rate) + widening / 4) / people) / (1 + widening)
+    return Group(people, responded, rate, (max(0.0, centre - reach), min(1.0, centre + reach)))
+
+
+def lift_of(campaign: Group, control: Group, responders_in_neither: int = 0) -> Lift:
+    """Newcombe's interval for the difference, made from the two groups' own."""
+    difference = campaign.rate - control.rate
+    below = hypot(campaign.rate - campaign.interval[0], control.interval[1] - control.rate)
+    above = hypot(campaign.interval[1] - campaign.rate, control.rate - control.interval[0])
+    ratio = campaign.rate / control.rate if control.rate else None
+    interval = (difference - below, difference + above)
+    return Lift(campaign, control, difference, interval, ratio, responders_in_neither)
+
+
+def measure_lift(
+    responded: Path, audience: Path, control: Path, *, country: str | None, encoding: str
+) -> Lift:
+    reached, held_out = _members(audience), _members(control)
+    if both := reached & held_out:
+        raise InputError(
+            f"{len(both)} subscriber(s) are in both {audience} and {control}. "
+            "Use the two files that one `logpond audience --control` wrote."
+        )
+    responders = keys_of(read_subscribers(responded, encoding), country)
+    keys = {key for each in responders for key in each}
+    known = reached | held_out
+    strangers = {frozenset(each) for each in responders if each.isdisjoint(known)}
+    groups = (response(len(group & keys), len(group)) for group in (reached, held_out))
+    return lift_of(next(groups), next(groups), len(strangers))
+
+
+def _members(path: Path) -> set[str]:
+    if not (members := set(map(subscriber_key, read_subscribers(path, "utf-8-sig")))):
+        raise InputError(f"{path} lists nobody, so it has no response rate.")
+    return members

@@ -1,0 +1,79 @@
+"""Reading a window of published days, as the opt-out list and the settings allow it now."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from logpond.bundled import DBT_PROJECT
+from logpond.catalog.days import load_days
+from logpond.config.interests import LONGEST_WINDOW
+from logpond.days import describe, parse_day, shift
+from logpond.errors import LogpondError, SettingsError
+from logpond.interests.subscribers import opted_out, subscriber_key
+from logpond.interests.tree.dialects import dialect_of
+from logpond.project import Project
+from logpond.warehouse.engine import Rows
+
+log = logging.getLogger(__name__)
+
+QUERIES = Path(__file__).parent / "queries"
+
+
+class TooLittleData(LogpondError):
+    """Nothing is wrong, but the warehouse does not hold enough yet."""
+
+
+@dataclass(frozen=True)
+class Window:
+    first: str
+    last: str
+
+    def __str__(self) -> str:
+        return f"{self.first} to {self.last}"
+
+
+def window_of(project: Project, days: int, last: str | None = None) -> Window:
+    """`days` calendar days that end on `last`, or else on the newest published day."""
+    if not project.settings.interests.enabled:
+        raise SettingsError("Interests are switched off. Set 'interests.enabled' to true.")
+    if not 1 <= days <= LONGEST_WINDOW:
+        raise SettingsError(f"A window has 1 to {LONGEST_WINDOW} days, not {days}.")
+    last = None if last is None else parse_day(last)
+    with project.catalog.read() as db:
+        known = [day for day in load_days(db).values() if day.dataset == "http"]
+    published = [day.dt for day in known if day.publication]
+    if not published:
+        raise TooLittleData("No day of web traffic is published yet. Start with `logpond run`.")
+    last = last or max(published)
+    if last < min(published) or not any(shift(last, -days) < dt <= last for dt in published):
+        raise TooLittleData(
+            f"Nothing is published in the {days} day(s) up to {last}. "
+            f"There are {describe(published)}."
+        )
+    window = Window(shift(last, 1 - days), last)
+    if absent := [d.dt for d in known if not d.publication and window.first <= d.dt <= last]:
+        log.warning("Not published, and so left out: %s.", describe(absent))
+    return window
+
+
+def render(project: Project, name: str, window: Window, **values: Any) -> str:
+    """A query from `queries/`. Text enters it only through the filter `literal`."""
+    loader = FileSystemLoader([QUERIES, DBT_PROJECT / "macros"])
+    templates = Environment(loader=loader, undefined=StrictUndefined)
+    templates.filters["literal"] = dialect_of(project.settings.engine).text
+    settings = project.settings.interests
+    return templates.get_template(name).render(window=window, settings=settings, **values)
+
+
+@contextmanager
+def permitted_rows(project: Project, name: str, window: Window, **values: Any) -> Iterator[Rows]:
+    """A query's rows, less those whose first column is someone who has opted out by now."""
+    refused = opted_out(project)
+    with project.engine.query(render(project, name, window, **values)) as result:
+        kept = (row for row in result.rows if subscriber_key(row[0]) not in refused)
+        yield Rows(result.columns, kept)
