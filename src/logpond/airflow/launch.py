@@ -26,6 +26,8 @@ def airflow_environment(project: Project) -> dict[str, str]:
         "AIRFLOW__CORE__DEFAULT_TIMEZONE": project.settings.timezone,
         "AIRFLOW__CORE__PARALLELISM": "4",
         "AIRFLOW__CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
+        # Builds can keep a laptop too busy to answer within the default five seconds.
+        "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "60",
         "AIRFLOW__API__HOST": "127.0.0.1",
         "AIRFLOW__API__BASE_URL": url,
     }
@@ -50,7 +52,7 @@ def with_local_logs(arguments: Sequence[str]) -> list[str]:
 
 def become_airflow(project: Project, arguments: Sequence[str]) -> NoReturn:
     if list(arguments) == ["standalone"]:
-        command = ["logpond.airflow.standalone"]
+        command = ["logpond.airflow.standalone", *arguments]
     else:
         command = ["airflow", *with_local_logs(arguments)]
     # -P: a folder called `airflow` or `logpond` in the working directory is not a package.

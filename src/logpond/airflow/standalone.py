@@ -3,6 +3,7 @@
 import signal
 from typing import Any
 
+from airflow.__main__ import main
 from airflow.cli.commands import standalone_command
 
 from logpond.airflow.launch import with_local_logs
@@ -16,4 +17,5 @@ class _LocalComponent(standalone_command.SubCommand):
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     standalone_command.SubCommand = _LocalComponent  # type: ignore[misc]
-    standalone_command.StandaloneCommand().run()  # type: ignore[no-untyped-call]
+    # `main` writes airflow.cfg. Without it, each part would make up a signing key of its own.
+    main()  # type: ignore[no-untyped-call]
