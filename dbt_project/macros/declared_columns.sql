@@ -5,7 +5,13 @@
 #}
 {% macro declared_columns(model) -%}
     {%- for name, type in var('columns')[model.name] %}
-    cast({{ adapter.quote(name) }} as {{ type }}) as {{ adapter.quote(name) }},
+    cast({{ adapter.quote(name) }} as {{ stored_type(type) }}) as {{ adapter.quote(name) }},
     {%- endfor %}
     dt
+{%- endmacro %}
+
+
+{# Spark's plain timestamp is an instant, which each session would show in its own time zone. #}
+{% macro stored_type(type) -%}
+    {{ 'timestamp_ntz' if type == 'timestamp' and target.type == 'spark' else type }}
 {%- endmacro %}

@@ -11,8 +11,11 @@ from logpond.catalog.builds import Build, close_build, open_builds
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.partitions import load_moves, load_partitions
+from logpond.config.hive import PLACE
+from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
 from logpond.project import Project
+from logpond.warehouse.engine import ShowsRawFiles
 from logpond.warehouse.views import render_views
 
 STAGING = "_staging"
@@ -48,11 +51,14 @@ def add_partitions(project: Project) -> None:
         _point_partitions(project)
         _sweep_scratch(project)
         _sweep_replaced(project)
+        if isinstance(project.engine, ShowsRawFiles):
+            project.engine.register_raw()
 
 
 def _declare_tables(project: Project) -> None:
     tables = list(project.tables.values())
-    wanted = fingerprint(project.settings.engine, tables, render_views(project.settings))
+    place = project.settings.hive.model_dump(include=PLACE)
+    wanted = fingerprint(project.settings.engine, place, tables, render_views(project.settings))
     with project.catalog.read() as db:
         if mark(db, "declared") == wanted:
             return
@@ -65,10 +71,17 @@ def _point_partitions(project: Project) -> None:
     with project.catalog.read() as db:
         keys = [(row.table_name, row.dt) for row in db.execute(select(schema.pending_pointers))]
         partitions = load_partitions(db, (dt for _, dt in keys))
-    if keys:
+    if not keys:
+        return
+    try:
         project.engine.point({key: partitions.get(key) for key in keys})
+    except EngineError:
+        # Someone may have dropped a table, so the next run declares them all again.
         with project.catalog.write() as db:
-            db.execute(schema.pending_pointers.delete())
+            set_mark(db, "declared", "")
+        raise
+    with project.catalog.write() as db:
+        db.execute(schema.pending_pointers.delete())
 
 
 def _sweep_scratch(project: Project) -> None:

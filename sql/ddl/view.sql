@@ -1,0 +1,3 @@
+-- A view from sql/views.
+create or replace view {{ name }} as
+{{ query }}

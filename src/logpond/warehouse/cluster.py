@@ -1,0 +1,247 @@
+"""What Hive and Spark share: external Parquet tables on HDFS, and HiveServer2's protocol."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from sqlalchemy import select
+
+from logpond.catalog.builds import Build
+from logpond.catalog.database import mark, set_mark
+from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
+from logpond.catalog.schema import pending_pointers
+from logpond.config.hive import HiveSettings
+from logpond.errors import EngineError, InputError
+from logpond.fingerprints import fingerprint
+from logpond.warehouse.database_names import with_real_names
+from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
+from logpond.warehouse.follow import BUILDS, STAGING
+from logpond.warehouse.hdfs import HdfsStorage
+from logpond.warehouse.hiveserver import Session, StatementError
+from logpond.warehouse.login import with_login
+from logpond.warehouse.metastore import Dialect, Metastore, quoted
+from logpond.warehouse.raw import RawFiles, find_raw_files, raw_name, raw_root
+from logpond.warehouse.retries import retrying
+from logpond.warehouse.tables import Table
+from logpond.warehouse.views import render_views
+
+if TYPE_CHECKING:
+    from logpond.project import Project
+
+log = logging.getLogger(__name__)
+
+
+class ClusterEngine(ABC):
+    dialect: Dialect
+
+    def __init__(self, project: "Project") -> None:
+        self._project = project
+        self._location = project.settings.hive.location
+        self._databases = project.settings.hive.databases
+        self._raw_roots = {
+            name: raw_root(name, source)
+            for name, source in project.settings.sources.items()
+            if source.raw_table
+        }
+        self.storage = HdfsStorage(lambda: self.settings, self._location, project.state_dir)
+
+    @cached_property
+    def settings(self) -> HiveSettings:
+        return with_login(self._project.settings.hive, self._project.state_dir)
+
+    @abstractmethod
+    def session_values(self) -> dict[str, str]:
+        """What every session sets, dbt's too."""
+
+    @abstractmethod
+    def dbt_output(self) -> dict[str, Any]:
+        """The adapter's part of dbt's profile."""
+
+    def declare(self, tables: Collection[Table]) -> None:
+        if self.settings.reader_group:
+            self.storage.restrict(self.settings.reader_group, private=(STAGING, BUILDS))
+        self._change(partial(self._declare, tables, self._settled_partitions()))
+
+    def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
+        by_table: dict[str, dict[str, str | None]] = defaultdict(dict)
+        for (table, dt), partition in partitions.items():
+            if table in self._project.tables:
+                by_table[table][dt] = self._url(partition.folder) if partition else None
+
+        def point_all(metastore: Metastore) -> None:
+            for table, locations in by_table.items():
+                metastore.point(self._real_name(table), locations)
+
+        self._change(point_all)
+
+    def attach(
+        self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
+    ) -> None:
+        # Landing adds files to a pinned folder. A source lands one batch at a time, and its file
+        # ids only grow, so whatever came after the pin has a higher id than these.
+        last_ids: dict[str, int] = defaultdict(int)
+        for counts in build.pins.counts:
+            last_ids[counts.source] = max(last_ids[counts.source], counts.last_file_id)
+
+        def scratch(name: str) -> str:
+            return quoted(self._databases.scratch, self._prefix(build.number) + name)
+
+        def attach_all(metastore: Metastore) -> None:
+            for each in landed:
+                view = f"landed_{each.table.name}"
+                files, home = scratch(f"{view}__files"), self._url(f"{build.folder}/{view}")
+                metastore.run("table", name=files, table=each.table, location=home, by_day=True)
+                metastore.add_partitions(
+                    files, {p.dt: self._url(p.folder) for p in each.partitions}
+                )
+                metastore.run("pinned_rows", name=scratch(view), files=files, last_ids=last_ids)
+            for copy in reference:
+                name, home = scratch(copy.table.name), self._url(copy.folder)
+                metastore.run("table", name=name, table=copy.table, location=home, by_day=False)
+
+        self._change(attach_all)
+
+    def dbt_target(self, build: Build) -> DbtTarget:
+        place = {"host": self.settings.host, "port": self.settings.port}
+        return DbtTarget(
+            self.dbt_output() | place | {"schema": self._databases.scratch},
+            tables_location=self._url(build.tables_folder),
+            prefix=self._prefix(build.number),
+            variables={"session": self.session_values()},
+        )
+
+    def drop_scratch(self, number: int) -> None:
+        def drop_all(metastore: Metastore) -> None:
+            database = self._databases.scratch
+            views = metastore.names("views", database)
+            for name in sorted(metastore.names("tables", database) | views):
+                if name.startswith(self._prefix(number)):
+                    kind = "view" if name in views else "table"
+                    metastore.session.run(f"drop {kind} if exists {quoted(database, name)}")
+
+        self._change(drop_all)
+
+    @contextmanager
+    def query(self, sql: str) -> Iterator[Rows]:
+        if not (statement := sql.strip().rstrip("; \n")):
+            raise InputError("The query is empty. Try: select * from marts.day_status")
+        known = [
+            *self._project.tables,
+            *(f"marts.{view}" for view in self._views()),
+            *(f"raw.{raw_name(source)}" for source in self._raw_roots),
+        ]
+        statement = with_real_names(statement, {name: self._real_name(name) for name in known})
+        # Only connecting is tried again: a user's statement may not be safe to repeat.
+        with closing(retrying(self.settings, self._connect)) as session:
+            try:
+                with session.stream(statement) as rows:
+                    yield rows
+            except StatementError as error:
+                raise InputError(f"The query failed: {error}") from None
+
+    def register_raw(self) -> None:
+        for source, root in self._raw_roots.items():
+            try:
+                files = self.storage.call("list", root, find_raw_files)
+                self._register_raw(source, files)
+            except EngineError as error:
+                # Nothing is built from a raw table, so it must not hold the marts up.
+                log.warning("raw.%s is not up to date. %s", raw_name(source), error)
+
+    def _register_raw(self, source: str, files: RawFiles) -> None:
+        name, key = raw_name(source), f"raw-{fingerprint(source)[:16]}"
+        with self._project.catalog.read() as db:
+            wanted = fingerprint(mark(db, "declared"), files)
+            if mark(db, key) == wanted:
+                return
+        table, database = self._real_name(f"raw.{name}"), self._databases.raw
+
+        def register(metastore: Metastore) -> None:
+            metastore.ensure_databases([database])
+            if not self._keeps(metastore, table, name in metastore.names("tables", database)):
+                if not files.folders:
+                    # The first file will say how the table is stored.
+                    return
+                metastore.run(
+                    "raw_table",
+                    name=table,
+                    source=source,
+                    stored_as=files.stored_as,
+                    encoding=self._project.settings.sources[source].encoding,
+                    location=self._url(f"raw/{name}"),
+                )
+            existing = metastore.days(table)
+            new = {dt: self._url(at) for dt, at in files.folders.items() if dt not in existing}
+            metastore.point(table, {**dict.fromkeys(existing - files.folders.keys()), **new})
+
+        self._change(register)
+        with self._project.catalog.write() as db:
+            set_mark(db, key, wanted)
+
+    def _declare(
+        self, tables: Collection[Table], settled: Sequence[Partition], metastore: Metastore
+    ) -> None:
+        databases = {"landed": self._databases.landed, "marts": self._databases.marts}
+        metastore.ensure_databases([*databases.values(), self._databases.scratch])
+        existing = {schema: metastore.names("tables", name) for schema, name in databases.items()}
+        for table in tables:
+            name = self._real_name(table.qualified)
+            if self._keeps(metastore, name, table.name.lower() in existing[table.schema]):
+                metastore.add_columns(name, table)
+            else:
+                home = self._url(f"{table.schema}/{table.name}")
+                metastore.run("table", name=name, table=table, location=home, by_day=True)
+            days = {p.dt: self._url(p.folder) for p in settled if p.table_name == table.qualified}
+            metastore.add_partitions(name, days)
+        for view, query in self._views().items():
+            metastore.run("view", name=self._real_name(f"marts.{view}"), query=query)
+
+    def _keeps(self, metastore: Metastore, name: str, exists: bool) -> bool:
+        return exists and metastore.keeps(name, take_over=self.settings.take_over)
+
+    def _settled_partitions(self) -> list[Partition]:
+        """Those that `point` will not be asked about, and a table made anew would lack."""
+        with self._project.catalog.read() as db:
+            pending = {(row.table_name, row.dt) for row in db.execute(select(pending_pointers))}
+            settled = [each for key, each in load_partitions(db).items() if key not in pending]
+        # The metastore would create the missing folders, and show empty days.
+        if settled and not self.storage.names(settled[0].folder):
+            raise EngineError(
+                f"The catalog lists {settled[0].folder}, which is not in {self._location}. If the "
+                "engine or hive.location has changed, copy the warehouse's _versions folder there."
+            )
+        return settled
+
+    def _views(self) -> dict[str, str]:
+        return render_views(self._project.settings, marts=self._databases.marts)
+
+    def _change(self, steps: Callable[[Metastore], None]) -> None:
+        """Run the steps in a session, and from their start in a new one if it is lost."""
+
+        def attempt() -> None:
+            with closing(self._connect()) as session:
+                steps(Metastore(session, self.dialect, self._location))
+
+        retrying(self.settings, attempt)
+
+    def _connect(self) -> Session:
+        return Session(self.settings, self.dialect.product, self.session_values())
+
+    def _real_name(self, qualified: str) -> str:
+        schema, table = qualified.split(".")
+        return quoted(getattr(self._databases, schema), table)
+
+    def _prefix(self, number: int) -> str:
+        """Builds share the scratch database, even with those of other projects."""
+        return f"b{fingerprint(self._location)[:6]}_{number}_"
+
+    def _url(self, path: str) -> str:
+        """A path in the warehouse, or an absolute one, as the server spells it."""
+        if path.startswith("/"):
+            return urlsplit(self._location)._replace(path=path).geturl()
+        return f"{self._location}/{path}"

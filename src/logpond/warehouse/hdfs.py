@@ -1,0 +1,140 @@
+"""The warehouse's files on HDFS, through WebHDFS. Every call is safe to try again."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from posixpath import dirname
+from tempfile import TemporaryDirectory, gettempdir
+from typing import Any
+from urllib.parse import urlsplit
+
+from urllib3.exceptions import HTTPError
+
+from logpond import webhdfs
+from logpond.config.hive import HiveSettings
+from logpond.errors import EngineError
+from logpond.fingerprints import fingerprint
+from logpond.warehouse.retries import Result, UnreachableError, retrying
+from logpond.webhdfs import Client, HdfsError
+
+_PASSING = ("RetriableException", "SafeModeException", "StandbyException")
+_CHUNK_BYTES = 1 << 20
+
+
+class HdfsStorage:
+    def __init__(
+        self, settings: Callable[[], HiveSettings], location: str, state_dir: Path
+    ) -> None:
+        self._settings = settings
+        self._root = urlsplit(location).path
+        self._state_dir = state_dir
+
+    @contextmanager
+    def writing(self, folder: str) -> Iterator[Path]:
+        with self.scratch(folder) as local:
+            yield local
+            for file in sorted(filter(Path.is_file, local.rglob("*"))):
+                target = f"{folder}/{file.relative_to(local).as_posix()}"
+                self.call("write", target, partial(_upload, file))
+
+    @contextmanager
+    def reading(self, path: str) -> Iterator[Path]:
+        with self.scratch(path) as local:
+            copy = local / "copy"
+            self.call("read", path, lambda hdfs, full: hdfs.download(full, copy, overwrite=True))
+            yield copy
+
+    @contextmanager
+    def scratch(self, folder: str) -> Iterator[Path]:
+        owner = "/".join(folder.split("/")[:2])
+        with TemporaryDirectory(prefix=self._local_prefix(owner)) as local:
+            yield Path(local)
+
+    def names(self, folder: str) -> list[str]:
+        return sorted(self.call("list", folder, entries))
+
+    def move(self, path: str, target: str) -> None:
+        def rename(hdfs: Client, full: str) -> None:
+            # Once the file has gone, its new folder may have been cleared away as well.
+            if hdfs.status(full, strict=False):
+                hdfs.makedirs(dirname(self._full(target)))
+                hdfs.rename(full, self._full(target))
+
+        self.call("move", path, rename)
+
+    def copy(self, path: str, target: str) -> None:
+        def stream(hdfs: Client, full: str) -> None:
+            with hdfs.read(full, chunk_size=_CHUNK_BYTES) as chunks:
+                hdfs.write(self._full(target), chunks, overwrite=True)
+
+        self.call("copy", path, stream)
+
+    def delete(self, path: str) -> None:
+        self.call("delete", path, lambda hdfs, full: hdfs.delete(full, recursive=True))
+        # What a killed process left on this computer's disk goes with the folder that it was for.
+        for leftover in Path(gettempdir()).glob(f"{self._local_prefix(path)}*"):
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    def restrict(self, group: str, private: tuple[str, ...]) -> None:
+        """Let only this group into the warehouse, and nobody else into its `private` folders."""
+
+        def close(mode: str, hdfs: Client, full: str) -> None:
+            hdfs.makedirs(full)
+            hdfs.set_owner(full, group=group)
+            hdfs.set_permission(full, mode)
+
+        for folder in ("", *private):
+            self.call("set the group of", folder, partial(close, "700" if folder else "750"))
+
+    def call(self, verb: str, path: str, action: Callable[[Client, str], Result]) -> Result:
+        """Run `action` on a path in the warehouse, or on an absolute one."""
+        full = self._full(path)
+
+        def attempt() -> Result:
+            try:
+                return action(self._client, full)
+            except (*webhdfs.FAILURES, HTTPError) as error:
+                problem = f"HDFS could not {verb} {full}: {str(error).splitlines()[0]}."
+                if isinstance(error, HdfsError) and error.exception not in _PASSING:
+                    raise EngineError(f"{problem} Check hive.location and its owner.") from None
+                # The other name node may be the active one by now.
+                vars(self).pop("_client", None)
+                raise UnreachableError(f"{problem} Check that hive.webhdfs is up.") from None
+
+        return retrying(self._settings(), attempt)
+
+    @cached_property
+    def _client(self) -> Client:
+        settings = self._settings()
+        transport = webhdfs.Transport(settings.timeout.total_seconds(), 0, settings.ca_file)
+        if settings.webhdfs_connection:
+            return webhdfs.client_for_connection(
+                settings.webhdfs_connection, self._state_dir, transport=transport
+            )
+        kerberos = settings.auth == "KERBEROS"
+        return webhdfs.client_for_url(
+            settings.webhdfs, settings.user, kerberos=kerberos, transport=transport
+        )
+
+    def _full(self, path: str) -> str:
+        return path if path.startswith("/") else f"{self._root}/{path}".rstrip("/")
+
+    def _local_prefix(self, owner: str) -> str:
+        return f"logpond-{fingerprint(str(self._state_dir), self._root, owner)[:16]}-"
+
+
+def entries(hdfs: Client, folder: str) -> dict[str, Any]:
+    """The status of each name in a folder. A missing folder is empty."""
+    try:
+        return dict(hdfs.list(folder, status=True))
+    except HdfsError as error:
+        if error.exception == "FileNotFoundException":
+            return {}
+        raise
+
+
+def _upload(file: Path, hdfs: Client, target: str) -> None:
+    with file.open("rb") as content:
+        hdfs.write(target, iter(partial(content.read, _CHUNK_BYTES), b""), overwrite=True)

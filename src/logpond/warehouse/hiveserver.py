@@ -1,0 +1,185 @@
+"""Sessions on HiveServer2 through PyHive, which has no timeouts of its own."""
+
+import logging
+import re
+import ssl
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from puresasl import SASLError
+from pyhive import exc, hive
+from TCLIService.ttypes import TGetInfoReq, TGetInfoType, TOperationState
+from thrift.Thrift import TException
+from thrift.transport.TSocket import TSocket
+from thrift.transport.TSSLSocket import TSSLSocket
+from thrift.transport.TTransport import TBufferedTransport
+from thrift_sasl import TSaslClientTransport
+
+from logpond.config.hive import HiveSettings
+from logpond.errors import EngineError, SettingsError
+from logpond.warehouse.engine import Rows
+from logpond.warehouse.retries import UnreachableError
+
+# Thrift logs a traceback for each refused connection, which we report in a sentence.
+logging.getLogger("thrift").setLevel(logging.CRITICAL)
+
+ROWS_PER_FETCH = 10_000
+_UNFINISHED = (
+    TOperationState.INITIALIZED_STATE,
+    TOperationState.PENDING_STATE,
+    TOperationState.RUNNING_STATE,
+)
+_DROPPED = (TException, OSError, EOFError)
+
+
+class StatementError(EngineError):
+    """The server refused a statement, or it failed there."""
+
+
+@dataclass(frozen=True)
+class Product:
+    """The server that an engine is written for."""
+
+    # As the server names itself.
+    name: str
+    oldest: tuple[int, int]
+    # Why an older one will not do, and what to use.
+    way_out: str
+
+    def require(self, name: str, version: str, address: str) -> None:
+        if name != self.name:
+            raise SettingsError(
+                f"{address} is {name} {version}, not {self.name}. Use `engine: hive` for "
+                "Apache Hive and `engine: spark` for Spark SQL, or mend hive.host and hive.port."
+            )
+        if tuple(map(int, re.findall(r"\d+", version)[:2])) < self.oldest:
+            raise SettingsError(f"{address} is {name} {version}, which {self.way_out}")
+
+
+class Session:
+    def __init__(self, settings: HiveSettings, product: Product, values: Mapping[str, str]) -> None:
+        self._settings = settings
+        self._address = f"HiveServer2 at {settings.host}:{settings.port}"
+        with self._explained():
+            self._transport = _transport(settings)
+            self._connection = hive.connect(
+                thrift_transport=self._transport, username=settings.user
+            )
+        try:
+            about = map(self._info, (TGetInfoType.CLI_DBMS_NAME, TGetInfoType.CLI_DBMS_VER))
+            product.require(next(about), next(about), self._address)
+            for name, value in values.items():
+                self.run(f"set {name}={value}")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """The server also cancels whatever the session still runs."""
+        with suppress(exc.Error, *_DROPPED):
+            self._connection.close()
+        self._transport.close()
+
+    def run(self, sql: str) -> list[Sequence[Any]]:
+        try:
+            with self.stream(sql) as result:
+                return list(result.rows)
+        except StatementError as error:
+            statement = " ".join(re.sub(r"(?m)^--.*", "", sql).split())[:120]
+            raise StatementError(f"{self._address} could not `{statement}`: {error}") from None
+
+    @contextmanager
+    def stream(self, sql: str) -> Iterator[Rows]:
+        cursor = self._connection.cursor(arraysize=ROWS_PER_FETCH)
+        with self._explained():
+            cursor.execute(sql, async_=True)
+            self._wait(cursor)
+            columns = [column[0] for column in cursor.description or ()]
+        yield Rows(columns, self._rows(cursor) if columns else iter(()))
+        with self._explained():
+            cursor.close()
+
+    def _rows(self, cursor: Any) -> Iterator[Sequence[Any]]:
+        with self._explained():
+            yield from iter(cursor.fetchone, None)
+
+    def _wait(self, cursor: Any) -> None:
+        """Polling tells a long query from a dead server, which one socket timeout cannot."""
+        limit, began = self._settings.query_timeout.total_seconds(), time.monotonic()
+        while (status := cursor.poll(get_progress_update=False)).operationState in _UNFINISHED:
+            waited = time.monotonic() - began
+            if waited > limit:
+                cursor.cancel()
+                raise StatementError(f"It was cancelled after {limit:g} s: see hive.query_timeout.")
+            time.sleep(min(waited / 20, 1))
+        if status.operationState != TOperationState.FINISHED_STATE:
+            raise StatementError(_without_trace(status.errorMessage or "The server cancelled it."))
+
+    def _info(self, kind: int) -> str:
+        with self._explained():
+            request = TGetInfoReq(self._connection.sessionHandle, kind)
+            return str(self._connection.client.GetInfo(request).infoValue.stringValue)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exc.Error as error:
+            status = getattr(error.args[0], "status", None)
+            raise StatementError(
+                _without_trace(str(status.errorMessage if status else error))
+            ) from None
+        except (SASLError, *_DROPPED) as error:
+            # Trying a wrong password again could lock the account.
+            if isinstance(error, SASLError) or re.search("Bad status|SASL", str(error)):
+                raise SettingsError(
+                    f"{self._address} did not let {self._settings.user} in: {error}. Check "
+                    "hive.auth and the password, or for Kerberos run kinit."
+                ) from None
+            raise UnreachableError(
+                f"{self._address} does not answer ({error}). Check that it is up, and that "
+                "hive.auth and hive.tls match it."
+            ) from None
+
+
+def _without_trace(message: str) -> str:
+    return message.partition("\n\tat ")[0].strip()
+
+
+def _transport(settings: HiveSettings) -> Any:
+    if settings.tls:
+        try:
+            context = ssl.create_default_context(cafile=settings.ca_file)
+        except OSError as error:
+            raise SettingsError(f"hive.ca_file cannot be used: {error}.") from None
+        # The context checks the host's name, so Thrift's own check has nothing to add.
+        socket = TSSLSocket(
+            settings.host, settings.port, ssl_context=context, validate_callback=lambda *_: None
+        )
+    else:
+        socket = TSocket(settings.host, settings.port)
+    socket.setTimeout(settings.timeout.total_seconds() * 1000)
+    if settings.auth == "NOSASL":
+        return TBufferedTransport(socket)
+    mechanism = "GSSAPI" if settings.auth == "KERBEROS" else "PLAIN"
+
+    def client() -> Any:
+        return hive.get_installed_sasl(
+            host=settings.host,
+            sasl_auth=mechanism,
+            service=settings.kerberos_service,
+            username=settings.user,
+            password=plain_password(settings),
+        )
+
+    return TSaslClientTransport(client, mechanism, socket)
+
+
+def plain_password(settings: HiveSettings) -> str:
+    """NONE is LDAP's exchange with a password that nobody checks, and that must not be empty."""
+    if settings.auth == "LDAP" and settings.password:
+        return settings.password.get_secret_value()
+    return "none"

@@ -1,0 +1,32 @@
+"""Who logs in to HiveServer2, from the settings or from an Airflow connection."""
+
+import getpass
+from pathlib import Path
+
+from logpond.config.hive import HiveSettings
+from logpond.connections import airflow_connection
+from logpond.errors import SettingsError
+
+
+def with_login(settings: HiveSettings, state_dir: Path) -> HiveSettings:
+    """The settings, with the connection's values and the user filled in."""
+    if settings.connection:
+        given = settings.model_dump() | _of_connection(settings.connection, state_dir)
+        settings = HiveSettings.parse(given, f"The Airflow connection '{settings.connection}'")
+    if settings.auth == "LDAP" and not settings.password:
+        raise SettingsError("hive.auth is LDAP, which needs a password. Set hive.password.")
+    return settings.model_copy(update={"user": settings.user or getpass.getuser()})
+
+
+def _of_connection(conn_id: str, state_dir: Path) -> dict[str, object]:
+    """The extras have the names that Airflow's Hive provider gives them."""
+    connection = airflow_connection(conn_id, state_dir)
+    values = {
+        "host": connection.host,
+        "port": connection.port,
+        "user": connection.login,
+        "password": connection.password,
+        "auth": connection.extra.get("auth_mechanism"),
+        "kerberos_service": connection.extra.get("kerberos_service_name"),
+    }
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,135 @@
+"""Databases, tables and partitions in a metastore. Every change here can be repeated."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from logpond.bundled import SQL
+from logpond.config.datasets import Column
+from logpond.errors import EngineError
+from logpond.warehouse.hiveserver import Product, Session, StatementError
+from logpond.warehouse.tables import Table
+
+# The table property that says which warehouse a table shows.
+OWNER = "logpond.location"
+PARTITIONS_PER_STATEMENT = 200
+
+
+@dataclass(frozen=True)
+class Dialect:
+    # The folder in `sql/ddl` with its own templates.
+    name: str
+    product: Product
+    # Its type for a time with no zone.
+    timestamp: str
+    # The column of `show tables` and `show views` that holds the name.
+    name_column: int
+
+    def type_of(self, column: Column) -> str:
+        return self.timestamp if column.type == "timestamp" else column.type
+
+
+@dataclass(frozen=True)
+class Metastore:
+    session: Session
+    dialect: Dialect
+    # The warehouse's location.
+    owner: str
+
+    def run(self, template: str, **values: Any) -> None:
+        statement = _templates(self.dialect.name).get_template(f"{template}.sql")
+        self.session.run(statement.render(type_of=self.dialect.type_of, owner=self.owner, **values))
+
+    def ensure_databases(self, names: Sequence[str]) -> None:
+        """Only missing ones are created, since even `if not exists` needs the right to."""
+        existing = {row[0] for row in self.session.run("show databases")}
+        for name in sorted(set(names) - existing):
+            try:
+                self.session.run(f"create database if not exists `{name}`")
+            except StatementError as error:
+                raise EngineError(
+                    f"{error}\nHave it created for this account, or name databases that it may "
+                    "use under hive.databases."
+                ) from None
+
+    def names(self, kind: str, database: str) -> set[str]:
+        """The database's `views`, or its `tables`, which include them."""
+        listed = self.session.run(f"show {kind} in `{database}`")
+        return {row[self.dialect.name_column] for row in listed}
+
+    def keeps(self, name: str, *, take_over: bool) -> bool:
+        """Whether an existing table is this warehouse's. One that may be taken over is dropped."""
+        properties = {row[0]: row[1] for row in self.session.run(f"show tblproperties {name}")}
+        owner = (properties.get(OWNER) or "").strip()
+        if owner == self.owner:
+            return True
+        if not owner:
+            raise EngineError(
+                f"{name} exists, and Logpond did not make it. Name other hive.databases."
+            )
+        if not take_over:
+            raise EngineError(
+                f"{name} shows the warehouse in {owner}, not {self.owner}. Name other "
+                "hive.databases, or set hive.take_over to replace the tables; their files stay."
+            )
+        self.session.run(f"drop table if exists {name}")
+        return False
+
+    def add_columns(self, name: str, table: Table) -> None:
+        described = self.session.run(f"describe {name}")
+        types = {row[0].strip(): (row[1] or "").strip() for row in described}
+        for column in table.columns:
+            wanted = self.dialect.type_of(column)
+            if types.get(column.name.lower(), wanted) != wanted:
+                raise EngineError(
+                    f"{name}.{column.name} is {types[column.name.lower()]} in the metastore, and "
+                    f"now {wanted}. Files keep the type they were written with: give the column "
+                    "a new name, or its old type."
+                )
+        if new := [column for column in table.columns if column.name.lower() not in types]:
+            self.run("add_columns", name=name, columns=new)
+
+    def add_partitions(self, name: str, locations: Mapping[str, str]) -> None:
+        """Add the days that are missing. Those that exist keep their location."""
+        for some in _in_slices(sorted(locations.items())):
+            self.run("add_partitions", name=name, partitions=some)
+
+    def days(self, name: str) -> set[str]:
+        return {row[0].removeprefix("dt=") for row in self.session.run(f"show partitions {name}")}
+
+    def point(self, name: str, locations: Mapping[str, str | None]) -> None:
+        """Give each day its location, or drop it for None. No reader finds a day missing."""
+        existing = self.days(name)
+        new = {dt: folder for dt, folder in locations.items() if folder and dt not in existing}
+        self.add_partitions(name, new)
+        for dt in sorted(existing & locations.keys()):
+            if locations[dt]:
+                self.run("set_location", name=name, dt=dt, location=locations[dt])
+        for some in _in_slices(sorted(dt for dt in existing if locations.get(dt, "") is None)):
+            self.run("drop_partitions", name=name, days=some)
+
+
+def quoted(database: str, table: str) -> str:
+    return f"`{database}`.`{table}`"
+
+
+def _in_slices(items: Sequence[Any]) -> list[Sequence[Any]]:
+    size = PARTITIONS_PER_STATEMENT
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+@cache
+def _templates(dialect: str) -> Environment:
+    loader = FileSystemLoader([SQL / "ddl" / dialect, SQL / "ddl"])
+    templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True)
+    templates.filters["text"] = _literal
+    return templates
+
+
+def _literal(value: str) -> str:
+    # Hive reads '' as two strings side by side, and fills in ${...} even between quotes.
+    escaped = value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{")
+    return "'" + escaped.replace("\n", " ") + "'"
