@@ -1,5 +1,95 @@
-"""Writing a table to a file."""
+"""Writing a table to a file, and looking after the databases under `exports:`."""
+
+import logging
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logpond.cli.console import Bars
+from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
+from logpond.cli.output import print_json, print_table
+from logpond.days import describe
+
+if TYPE_CHECKING:
+    from logpond.export.status import ExportStatus
+
+log = logging.getLogger(__name__)
 app = typer.Typer()
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    table: Annotated[str, typer.Argument(help="A mart or a view, such as url_traffic.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="Ends in .csv, .parquet or .xlsx."),
+    ],
+    date: OneDay = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+) -> None:
+    """Write a mart or a view to a CSV, Parquet or xlsx file.
+
+    Without dates, every published day is written. For a spreadsheet choose xlsx, where phone
+    numbers stay text.
+    """
+    from logpond.export.files import export_file
+
+    days = chosen_range(date, first, last)
+    if rows := export_file(open_project(context), table, days, output, Bars()):
+        log.info("Wrote %s %s to %s.", f"{rows:,}", "row" if rows == 1 else "rows", output)
+    else:
+        log.warning("%s has only column names: no rows were found. See `logpond status`.", output)
+
+
+@app.command()
+def exports(
+    context: typer.Context,
+    send: Annotated[bool, typer.Option("--send", help="First send what is owed.")] = False,
+    resend: Annotated[
+        str | None, typer.Option(metavar="NAME", help="First send everything again to this one.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what each database under `exports:` in logpond.yml is still owed.
+
+    `logpond run` and the DAGs send it by themselves.
+    """
+    from logpond.export.send import owe_again, send_exports
+    from logpond.export.status import export_statuses
+
+    project = open_project(context)
+    if resend:
+        owe_again(project, resend)
+    problems = send_exports(project, Bars()) if send or resend else []
+    statuses = export_statuses(project)
+    if as_json:
+        print_json({"exports": [asdict(status) for status in statuses]})
+    elif statuses:
+        _print_debts(statuses)
+    else:
+        log.info("There are no exports. Add one under 'exports:' in logpond.yml.")
+    if problems:
+        raise typer.Exit(1)
+    for status in statuses:
+        for problem in status.problems:
+            log.warning("Export '%s': %s", status.name, problem)
+
+
+def _print_debts(statuses: list["ExportStatus"]) -> None:
+    rows = [
+        [
+            status.name,
+            table.table,
+            "up to date" if table.up_to_date else "behind",
+            describe(table.days_to_send),
+            describe(table.days_to_drop),
+            f"{status.tried_at:%Y-%m-%d %H:%M}" if status.tried_at else "never",
+        ]
+        for status in statuses
+        for table in status.tables
+    ]
+    print_table(["export", "table", "state", "to send", "to drop", "last tried"], rows)

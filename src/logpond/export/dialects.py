@@ -1,0 +1,111 @@
+"""Where PostgreSQL, MySQL and SQLite differ as targets."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import sqlalchemy as sa
+
+from logpond.errors import LogpondError
+from logpond.export.batches import rows_of
+
+Batches = Iterable[pa.RecordBatch]
+
+
+@dataclass(frozen=True)
+class Dialect(ABC):
+    timeout_seconds: int
+
+    def connect_options(self) -> dict[str, Any]:
+        return {}
+
+    @abstractmethod
+    def begin(self, db: sa.Connection, lock: str) -> None:
+        """Begin a transaction, once no other holds `lock`, a hexadecimal name."""
+
+    def has_transactions(self, db: sa.Connection, table: str) -> bool:
+        return True
+
+    @abstractmethod
+    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
+        """Add rows that have the table's columns, in its order."""
+
+
+class PostgreSQL(Dialect):
+    def connect_options(self) -> dict[str, Any]:
+        return {"keepalives_idle": 60, "tcp_user_timeout": self.timeout_seconds * 1000}
+
+    def begin(self, db: sa.Connection, lock: str) -> None:
+        db.exec_driver_sql(f"set local lock_timeout = '{self.timeout_seconds}s'")
+        db.execute(sa.select(sa.func.pg_advisory_xact_lock(int(lock[:15], 16))))
+
+    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
+        # Arrow quotes every string and leaves NULL bare, which is how COPY tells them apart.
+        options = pyarrow.csv.WriteOptions(include_header=False)
+        cursor: Any = db.connection.cursor()
+        with cursor, cursor.copy(f"copy {_heading(db, table)} from stdin (format csv)") as copy:
+            for batch in batches:
+                columns = [self._without_nul(column) for column in batch.columns]
+                text = io.BytesIO()
+                pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema.names), text, options)
+                copy.write(text.getvalue())
+
+    @staticmethod
+    def _without_nul(column: pa.Array) -> pa.Array:
+        is_text = pa.types.is_large_string(column.type)
+        return pc.replace_substring(column, "\0", "\ufffd") if is_text else column
+
+
+class MySQL(Dialect):
+    def connect_options(self) -> dict[str, Any]:
+        return {"read_timeout": self.timeout_seconds, "write_timeout": self.timeout_seconds}
+
+    def begin(self, db: sa.Connection, lock: str) -> None:
+        # The lock is the connection's, and goes when that closes.
+        if not db.scalar(sa.select(sa.func.get_lock(f"logpond {lock}", self.timeout_seconds))):
+            raise LogpondError("Another process is still sending to it. Send again later.")
+
+    def has_transactions(self, db: sa.Connection, table: str) -> bool:
+        engine = sa.inspect(db).get_table_options(table).get("mysql_engine", "")
+        return engine.lower() not in ("myisam", "aria", "memory", "csv")
+
+    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
+        # The driver joins the rows into statements of about 1 MB.
+        insert = f"insert into {_heading(db, table)} values ({', '.join(['%s'] * len(table.c))})"
+        for batch in batches:
+            columns = [self._finite(column) for column in batch.columns]
+            db.exec_driver_sql(insert, list(rows_of(pa.record_batch(columns, batch.schema.names))))
+
+    @staticmethod
+    def _finite(column: pa.Array) -> pa.Array:
+        is_double = pa.types.is_floating(column.type)
+        return pc.if_else(pc.is_finite(column), column, None) if is_double else column
+
+
+class SQLite(Dialect):
+    def begin(self, db: sa.Connection, lock: str) -> None:
+        db.exec_driver_sql(f"pragma busy_timeout = {self.timeout_seconds * 1000}")
+        db.exec_driver_sql("begin immediate")
+
+    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
+        insert = f"insert into {_heading(db, table)} values ({', '.join('?' * len(table.c))})"
+        for batch in batches:
+            columns = [self._time_as_text(column) for column in batch.columns]
+            db.exec_driver_sql(insert, list(rows_of(pa.record_batch(columns, batch.schema.names))))
+
+    @staticmethod
+    def _time_as_text(column: pa.Array) -> pa.Array:
+        return column.cast(pa.string()) if pa.types.is_timestamp(column.type) else column
+
+
+DIALECTS: dict[str, type[Dialect]] = {"postgresql": PostgreSQL, "mysql": MySQL, "sqlite": SQLite}
+
+
+def _heading(db: sa.Connection, table: sa.Table) -> str:
+    quote = db.dialect.identifier_preparer.quote
+    return f"{quote(table.name)} ({', '.join(quote(column.name) for column in table.columns)})"

@@ -1,0 +1,83 @@
+"""Writing a table or a view to a CSV, Parquet or xlsx file, whole or not at all."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from logpond.errors import InputError
+from logpond.export.batches import rows_of
+from logpond.export.extracts import open_extract
+from logpond.export.workbook import refuse_past_limits, write_workbook
+from logpond.progress import SILENT, Progress
+from logpond.project import Project
+from logpond.sheets import guarded
+
+SUFFIXES = (".csv", ".parquet", ".xlsx")
+ROW_GROUP_BYTES = 32 * 1024**2
+
+
+def export_file(
+    project: Project,
+    name: str,
+    days: Sequence[str] | None,
+    path: Path,
+    progress: Progress = SILENT,
+) -> int:
+    """Write the rows of a range of days, or of all, and return how many there were."""
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise InputError(
+            f"The name {path} shows no format. End it in one of {', '.join(SUFFIXES)}."
+        )
+    written = 0
+
+    def counted(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        nonlocal written
+        for batch in batches:
+            yield batch
+            written += len(batch)
+
+    try:
+        # Beside the file, so that one rename puts it in place.
+        with (
+            TemporaryDirectory(prefix=".logpond-", dir=path.parent) as folder,
+            progress.step(f"Writing {path.name}"),
+        ):
+            extract, draft = open_extract(project, name, days, Path(folder)), Path(folder, "draft")
+            batches = counted(extract.batches())
+            if suffix == ".xlsx":
+                refuse_past_limits(extract)
+                write_workbook(draft, extract.name, extract.schema.names, batches)
+            elif suffix == ".parquet":
+                _write_parquet(draft, extract.schema, batches)
+            else:
+                _write_csv(draft, extract.schema.names, batches)
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path} was not written: {error.strerror or error}. Check that its folder exists, "
+            "may be written to, and has room."
+        ) from None
+    return written
+
+
+def _write_csv(path: Path, columns: list[str], batches: Iterable[pa.RecordBatch]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out)
+        writer.writerow(columns)
+        writer.writerows(map(guarded, row) for batch in batches for row in rows_of(batch))
+
+
+def _write_parquet(path: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+    with pq.ParquetWriter(path, schema) as writer:
+        group, size = [], 0
+        for batch in batches:
+            group.append(batch)
+            if (size := size + batch.nbytes) >= ROW_GROUP_BYTES:
+                writer.write_table(pa.Table.from_batches(group, schema))
+                group, size = [], 0
+        if group:
+            writer.write_table(pa.Table.from_batches(group, schema))
