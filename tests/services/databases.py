@@ -65,6 +65,7 @@ def _mariadb():
     mariadbd, install = (need_program(name, search) for name in ("mariadbd", "mariadb-install-db"))
     folder, account = _folder_for("mysql")
     shared = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=16M"]
+    shared += [f"--tmpdir={folder}"]
     _prepare([install, *shared, "--skip-test-db"], folder, account)
     (folder / "start.sql").write_text(
         f"create user logpond@'127.0.0.1' identified by '{PASSWORD}';\n"
