@@ -1,5 +1,42 @@
 """The report, and the documentation sites."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from logpond.cli.options import FirstDay, LastDay, open_project
+
 app = typer.Typer()
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Where to write it.",
+            show_default="report.html in the project",
+        ),
+    ] = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    phone_numbers: Annotated[
+        bool,
+        typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
+    ] = False,
+) -> None:
+    """Write the report, one HTML file that works offline, and print its path.
+
+    It covers the newest 400 days that have logs, or the range that you give.
+    """
+    from logpond.report.page import write_report
+
+    project = open_project(context)
+    path = output or project.root / "report.html"
+    write_report(project, path, first, last, phone_numbers=phone_numbers)
+    print(path)

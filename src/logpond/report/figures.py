@@ -1,0 +1,101 @@
+"""The figures that the report takes from the warehouse: a row type for each file in `queries`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from logpond.project import Project
+from logpond.report.health import Status, published_days
+from logpond.report.union import fetch_all
+
+QUERIES = Path(__file__).parent / "queries"
+# Tables with a row for each URL or line grow with the traffic, so only this many days are read.
+RECENT_DAYS = 31
+# Evenly spaced on a logarithmic axis, up to ten billion URLs.
+CURVE_RANKS = sorted({round(10 ** (step / 16)) for step in range(161)})
+
+
+class DayTraffic(NamedTuple):
+    dt: str
+    category: str
+    requests: int
+    total_bytes: int
+
+
+class HourTraffic(NamedTuple):
+    event_hour: int
+    category: str
+    requests: int
+    total_bytes: int
+
+
+class RegionTraffic(NamedTuple):
+    region: str
+    requests: int
+    total_bytes: int
+
+
+class CurvePoint(NamedTuple):
+    traffic_rank: int
+    cumulative_share: float
+    in_head: int
+
+
+class TopUrl(NamedTuple):
+    url: str
+    requests: int
+    total_bytes: int
+    weight: int
+
+
+class Reason(NamedTuple):
+    source: str
+    reason: str
+    records: int
+    last_seen: str
+
+
+class Example(NamedTuple):
+    source: str
+    reason: str
+    place: int
+    file: str
+    line_no: int
+    excerpt: str
+
+
+# Each query's row type, and the dataset whose published days it reads. None is for rejects.
+PARTS: dict[str, tuple[type, str | None]] = {
+    "days": (DayTraffic, "http"),
+    "hours": (HourTraffic, "http"),
+    "regions": (RegionTraffic, "http"),
+    "curve": (CurvePoint, "http"),
+    "top_urls": (TopUrl, "http"),
+    "reasons": (Reason, None),
+    "examples": (Example, None),
+}
+
+Figures = dict[str, list[Any]]
+
+
+def fetch_figures(
+    project: Project, statuses: Sequence[Status], clean: Callable[[str], str]
+) -> Figures:
+    """Each query's rows by its name. What the catalog knows to be empty is not asked for."""
+    with_rejects = [status["dt"] for status in statuses if status["rejected"]]
+    queries = {}
+    for name, (row_type, dataset) in PARTS.items():
+        if days := published_days(statuses, dataset) if dataset else with_rejects:
+            queries[row_type] = (
+                (QUERIES / f"{name}.sql")
+                .read_text(encoding="utf-8")
+                .format(
+                    first=days[0],
+                    recent=days[-RECENT_DAYS:][0],
+                    last=days[-1],
+                    by=project.settings.ranking.by,
+                    ranks=", ".join(map(str, CURVE_RANKS)),
+                )
+            )
+    found = fetch_all(project.engine, queries, clean) if queries else {}
+    return {name: sorted(found.get(row_type, [])) for name, (row_type, _) in PARTS.items()}

@@ -1,0 +1,53 @@
+"""Rendering pages that carry everything they need, and can run no script but their own."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from logpond.report import units
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render(
+    template: str, scripts: Sequence[str] = (), connect: str = "'none'", **values: Any
+) -> str:
+    """A page. Its policy lets only `scripts` run, and lets them reach only `connect`."""
+    allowed = " ".join(f"'sha256-{_digest(script)}'" for script in scripts) or "'none'"
+    policy = (
+        f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
+        f"connect-src {connect}; form-action 'self'; base-uri 'none'"
+    )
+    return _environment().get_template(template).render(policy=policy, scripts=scripts, **values)
+
+
+def own_script(name: str) -> str:
+    return (TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def plotly_script() -> str:
+    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+
+
+def _digest(script: str) -> str:
+    return b64encode(sha256(script.encode()).digest()).decode()
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    for name in ("size", "number", "rounded", "percent", "duration", "counted", "span"):
+        environment.filters[name] = getattr(units, name)
+    return environment

@@ -1,0 +1,121 @@
+"""The report: one HTML file that works offline."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from logpond.errors import InputError
+from logpond.project import Project
+from logpond.report import health
+from logpond.report.figures import RECENT_DAYS, Example, Figures, Reason, fetch_figures
+from logpond.report.markup import own_script, plotly_script, render
+from logpond.report.masking import mask
+from logpond.report.traffic import Traffic
+
+DEFAULT_DAYS = 400
+
+
+@dataclass(frozen=True)
+class Report:
+    statuses: list[health.Status]
+    objections: list[health.Objection]
+    figures: Figures
+    traffic: Traffic
+
+    @property
+    def rejects(self) -> list[tuple[Reason, list[Example]]]:
+        """The commonest reason first, each with its examples."""
+        examples = self.figures["examples"]
+        return [
+            (each, [e for e in examples if (e.source, e.reason) == (each.source, each.reason)])
+            for each in sorted(self.figures["reasons"], key=lambda each: -each.records)
+        ]
+
+
+def write_report(
+    project: Project,
+    path: Path,
+    first: str | None = None,
+    last: str | None = None,
+    *,
+    phone_numbers: bool = False,
+) -> None:
+    page = render_report(project, first, last, phone_numbers=phone_numbers)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. Name another file."
+        ) from None
+
+
+def gather(
+    project: Project,
+    first: str | None = None,
+    last: str | None = None,
+    *,
+    phone_numbers: bool = False,
+) -> Report:
+    """Everything that the page says. Numbers are masked here, so no template can forget to."""
+    statuses = health.chosen_statuses(project, first, last, DEFAULT_DAYS)
+    clean = str if phone_numbers else mask
+    clean_observed = str if phone_numbers else health.observation_mask(project)
+    figures = fetch_figures(project, statuses, clean)
+    return Report(
+        statuses,
+        health.objections(statuses, clean, clean_observed),
+        figures,
+        Traffic(figures, project.settings.ranking.by),
+    )
+
+
+def render_report(
+    project: Project,
+    first: str | None = None,
+    last: str | None = None,
+    *,
+    phone_numbers: bool = False,
+    served: bool = False,
+) -> str:
+    """The page as text. One that is `served` has a form for choosing other days."""
+    report = gather(project, first, last, phone_numbers=phone_numbers)
+    statuses, accounts = report.statuses, health.accounts(report.statuses)
+    charts = _charts(project, report)
+    return render(
+        "report.html",
+        [plotly_script(), own_script("charts.js")] if charts else [],
+        **vars(report),
+        rejects=report.rejects,
+        charts=charts,
+        project=project,
+        asked={"first": first, "last": last},
+        served=served,
+        phone_numbers=phone_numbers,
+        written=datetime.now(project.settings.zone),
+        months=list(health.months(statuses)),
+        shown_state=health.shown_state,
+        states=Counter(map(health.shown_state, statuses)),
+        accounts=accounts,
+        total=sum(accounts.values(), Counter()),
+        recent=health.published_days(statuses, "http")[-RECENT_DAYS:],
+    )
+
+
+def _charts(project: Project, report: Report) -> dict[str, Any]:
+    """What `charts.js` draws, by the id of the element that it goes in."""
+    traffic, charts = report.traffic, {}
+    if traffic.requests:
+        unit = "B" if traffic.measure == "total_bytes" else ""
+        charts["days"] = {"unit": unit, "series": traffic.stacks("days", "dt")}
+        charts["hours"] = {"unit": unit, "series": traffic.stacks("hours", "event_hour")}
+    if head := traffic.end_of_head:
+        charts["curve"] = {
+            "x": [point.traffic_rank for point in traffic.curve],
+            "y": [point.cumulative_share for point in traffic.curve],
+            "head": head.traffic_rank,
+            "line": project.settings.ranking.head_share,
+        }
+    return charts

@@ -1,0 +1,107 @@
+"use strict";
+
+const SOFT = "#586575", LINE = "#e9ecf0", ACCENT = "#2563a8", MARK = "#b45f06";
+const DAY = 86400000;
+
+// Plotly reads some tags in names, links among them.
+const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+function draw(element, traces, { xaxis, yaxis, ...rest }) {
+  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: LINE };
+  const layout = {
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: SOFT },
+    margin: { t: 8, r: 12, b: 24, l: 8 },
+    showlegend: false,
+    dragmode: false,
+    hovermode: "x unified",
+    hoverlabel: { bgcolor: "#fff", bordercolor: LINE, namelength: 30 },
+    xaxis: { ...axis, showgrid: false, linecolor: "#c3cbd4", tickangle: 0, ...xaxis },
+    yaxis: { ...axis, rangemode: "tozero", nticks: 6, ticklabelstandoff: 6, ...yaxis },
+    ...rest,
+  };
+  Plotly.newPlot(element, traces, layout, { displayModeBar: false, responsive: true });
+}
+
+// The unit in which the tallest stack reads best, and what to divide by.
+function scale({ unit, series }) {
+  if (unit === "%") return { divisor: 0.01, suffix: "%", format: ".1f" };
+  const stacks = new Map();
+  for (const { x, y } of series) x.forEach((at, i) => stacks.set(at, (stacks.get(at) ?? 0) + y[i]));
+  const tallest = Math.max(1, ...stacks.values());
+  if (unit !== "B") return { divisor: 1, suffix: "", format: ",d", whole: tallest < 5 };
+  const power = Math.min(5, Math.floor(Math.log10(tallest) / 3));
+  return { divisor: 1000 ** power, suffix: ` ${["", ..."kMGTP"][power]}B`, format: ",.3~r" };
+}
+
+function stacked(element, chart, xaxis, { width, gap = 0.25 } = {}) {
+  const { divisor, suffix, format, whole } = scale(chart);
+  const traces = chart.series.map(({ name, colour, x, y }) => ({
+    type: "bar",
+    name: plain(name),
+    x,
+    y: y.map((value) => value / divisor),
+    width: width && width * (1 - gap),
+    marker: { color: colour },
+    hovertemplate: `%{y:${format}}${suffix}`,
+  }));
+  const yaxis = { ticksuffix: suffix, tickformat: ",~r" };
+  if (whole) yaxis.dtick = 1;
+  if (chart.unit === "%") Object.assign(yaxis, { range: [0, 101], dtick: 25 });
+  draw(element, traces, { barmode: "stack", bargap: gap, xaxis, yaxis });
+}
+
+function byDay(element, chart) {
+  const days = [...new Set(chart.series.flatMap(({ x }) => x))].sort();
+  const [first, last] = [days[0], days.at(-1)].map(Date.parse);
+  const length = (last - first) / DAY + 1;
+  // A few days are given a week's room, so that one bar does not fill the chart.
+  const room = Math.max(0.5, (8 - length) / 2) * DAY;
+  const fit = Math.max(2, Math.floor(element.clientWidth / 62));
+  const xaxis = {
+    type: "date",
+    range: [first - room, last + room].map((time) => new Date(time).toISOString()),
+    hoverformat: "%a %-d %b %Y",
+    tickformat: length > 150 ? "%b %Y" : "%-d %b",
+  };
+  if (length <= 7) xaxis.tickvals = days.filter((_, i) => length <= fit || i % 2 === 0);
+  else if (length <= 150) Object.assign(xaxis, { tick0: days[0], dtick: Math.ceil(length / fit) * DAY });
+  else xaxis.dtick = `M${Math.ceil(length / 24 / fit)}`;
+  stacked(element, chart, xaxis, { width: DAY, gap: element.clientWidth / length < 6 ? 0 : 0.25 });
+}
+
+function byHour(element, chart) {
+  const dtick = element.clientWidth < 420 ? 6 : 3;
+  const xaxis = { range: [-0.6, 23.6], tick0: 0, dtick, tickformat: "02d", hoverformat: "02d", ticksuffix: ":00" };
+  stacked(element, chart, xaxis, { width: 1 });
+}
+
+function curve(element, { x, y, head, line }) {
+  const end = x.indexOf(head);
+  const reach = Math.max(1, Math.log10(x.at(-1)));
+  const traces = [
+    { x: x.slice(0, end + 1), y, fill: "tozeroy", fillcolor: "#2563a81f", mode: "none", hoverinfo: "skip" },
+    { x, y, mode: "lines", line: { color: ACCENT, width: 2.5 }, hovertemplate: "Top %{x:,}: %{y:.1%}<extra></extra>" },
+    { x: [head], y: [y[end]], mode: "markers", marker: { color: MARK, size: 9 }, hoverinfo: "skip", cliponaxis: false },
+  ];
+  draw(element, traces, {
+    hovermode: "closest",
+    xaxis: {
+      type: "log",
+      range: [0, reach + 0.05],
+      dtick: Math.ceil((reach * 70) / element.clientWidth),
+      tickformat: reach < 5 ? ",d" : "~s",
+      title: { text: "URLs, heaviest first (logarithmic)", font: { size: 12 }, standoff: 8 },
+    },
+    yaxis: { range: [0, 1.03], dtick: 0.2, tickformat: ".0%" },
+    shapes: [{
+      type: "line", xref: "paper", x0: 0, x1: 1, y0: line, y1: line,
+      line: { color: MARK, width: 1.5, dash: "dash" },
+      label: { text: `${+(100 * line).toFixed(1)}% line`, textposition: "start", xanchor: "left", font: { color: MARK } },
+    }],
+  });
+}
+
+const special = { hours: byHour, curve };
+for (const [id, chart] of Object.entries(JSON.parse(document.getElementById("charts").textContent))) {
+  (special[id] ?? byDay)(document.getElementById(`chart-${id}`), chart);
+}

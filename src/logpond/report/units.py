@@ -1,0 +1,61 @@
+"""Numbers and days as people read them."""
+
+from datetime import date
+
+SIZES = ("B", "kB", "MB", "GB", "TB", "PB", "EB")
+COUNTS = ("", "thousand", "million", "billion", "trillion")
+
+
+def _scaled(value: float, units: tuple[str, ...]) -> str:
+    """Three significant digits, in the largest unit that leaves one before the point."""
+    power = 0
+    while value >= 999.5 and power < len(units) - 1:
+        value, power = value / 1000, power + 1
+    decimals = 0 if not power else (value < 99.95) + (value < 9.995)
+    return f"{value:,.{decimals}f}\u00a0{units[power]}"
+
+
+def size(count: float) -> str:
+    return _scaled(count, SIZES)
+
+
+def number(count: float) -> str:
+    return f"{count:,.0f}"
+
+
+def rounded(count: float) -> str:
+    return number(count) if count < 1_000_000 else _scaled(count, COUNTS)
+
+
+def percent(part: float, whole: float = 1) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if not whole:
+        return "–"
+    share = part / whole
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    if minutes < 60:
+        return f"{minutes}\u00a0min {rest}\u00a0s" if minutes else f"{rest}\u00a0s"
+    return f"{minutes // 60:,}\u00a0h {minutes % 60}\u00a0min"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def span(first: str, last: str | None = None) -> str:
+    """Such as `1 – 7 March 2024`: what both ends share is said once."""
+    start, end = date.fromisoformat(first), date.fromisoformat(last or first)
+    ending = f"{end.day} {end:%B %Y}"
+    if start == end:
+        return ending
+    month = f" {start:%B}" if (start.year, start.month) != (end.year, end.month) else ""
+    year = f" {start.year}" if start.year != end.year else ""
+    return f"{start.day}{month}{year} – {ending}"
