@@ -8,7 +8,10 @@ from typing import Annotated
 
 import typer
 
-from logpond.cli.options import Encoding, open_project
+from logpond.cli.console import harmless
+from logpond.cli.options import AsJson, Encoding, open_project
+from logpond.cli.output import OutputFormat, print_json, print_rows
+from logpond.errors import InputError
 from logpond.sheets import write_sheet
 
 log = logging.getLogger(__name__)
@@ -28,6 +31,9 @@ def import_rules(
     replace: Annotated[
         bool, typer.Option("--replace", help="Remove the rules that it lacks.")
     ] = False,
+    by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who the history names.", show_default="you")
+    ] = None,
     encoding: Encoding = "utf-8-sig",
 ) -> None:
     """Add or change rules from a CSV file. If any row is wrong, nothing is imported.
@@ -42,7 +48,9 @@ def import_rules(
     found = read_rules(file, encoding)
     for note in found.notes:
         log.warning("%s", note)
-    done = save_rules(project.catalog, found.rules, replace=replace)
+    done = save_rules(
+        project.catalog, found.rules, replace=replace, changed_by=by, origin=file.name
+    )
     log.info(
         "Rules: %d added, %d changed, %d removed, %d as they were. Version %d.",
         *(done.added, done.changed, done.removed, done.unchanged, done.version),
@@ -68,9 +76,10 @@ def review(
     days: Annotated[int, typer.Option(min=1, help="How many of the latest published days.")] = 7,
     limit: Annotated[int, typer.Option(min=1, help="How many URLs.")] = 200,
 ) -> None:
-    """Write the heaviest unlabelled URLs as a sheet to fill in.
+    """Write the heaviest unlabelled URLs, with titles and suggestions, as a sheet to fill in.
 
     Give some a category, widen their patterns if you like, and `kb import` the sheet.
+    A suggestion counts only once you copy it into the category column.
     """
     from logpond.knowledge.review import unlabelled
     from logpond.knowledge.rule_base import Rule
@@ -78,7 +87,52 @@ def review(
 
     columns = [*Rule._fields, *REVIEW_COLUMNS]
     rows = unlabelled(open_project(context), days, limit)
-    _write(output, columns, ([row.get(name) for name in columns] for row in rows))
+    _write(output, columns, ([vars(row).get(name) for name in columns] for row in rows))
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(help="With or without its scheme.")],
+    as_json: AsJson = False,
+) -> None:
+    """Say which entry labels a URL and why, or why none does."""
+    from logpond.knowledge.explanation import explain_url
+
+    project = open_project(context)
+    found = explain_url(project, url)
+    if as_json:
+        print_json(found.as_dict())
+    else:
+        print(harmless("\n".join(found.lines(project.settings))).plain)
+
+
+@app.command()
+def history(
+    context: typer.Context,
+    pattern: Annotated[str | None, typer.Argument(help="Only this rule's changes.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many changes.")] = 50,
+    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
+) -> None:
+    """Show who changed which rules and when, newest first."""
+    from logpond.knowledge.explanation import local_time
+    from logpond.knowledge.patterns import parse_pattern
+    from logpond.knowledge.rule_base import Rule, load_history
+
+    try:
+        patterns = None if pattern is None else [str(parse_pattern(pattern))]
+    except ValueError as error:
+        raise InputError(f"'{pattern}' is not a pattern: {error}.") from None
+    project = open_project(context)
+    with project.catalog.read() as db:
+        changes = load_history(db, patterns, limit)
+    rows = (
+        (version, local_time(at, project.settings), by, origin, action, *rule)
+        for version, at, by, origin, action, rule in changes
+    )
+    print_rows(
+        ["version", "changed_at", "changed_by", "origin", "action", *Rule._fields], rows, style
+    )
 
 
 def _write(output: Path | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -57,10 +57,12 @@ def stored_pattern(text: str) -> Pattern:
     return Pattern("page", text)
 
 
-def covering(page: Pattern) -> Iterator[Pattern]:
-    """Every pattern that matches a page, most specific first, as the dbt models order them."""
-    path = page.match_key.partition("?")[0]
-    yield page
+def covering(url: str) -> Iterator[Pattern]:
+    """Every pattern that matches a cleaned URL, most specific first, in the dbt models' order."""
+    address = url.partition("://")[2]
+    path = address.partition("?")[0]
+    if address != path:
+        yield Pattern("page", address)
     yield Pattern("page", path)
     segments = path.split("/")
     for length in range(len(segments), 0, -1):

@@ -1,7 +1,8 @@
 """The knowledge base, as a build reads it."""
 
 from logpond.catalog.database import counter
-from logpond.knowledge.rule_base import LABELS, VERSION, instance_labels, match_keys
+from logpond.knowledge.instance_base import instance_labels
+from logpond.knowledge.rule_base import LABELS, VERSION, match_keys
 from logpond.warehouse.references import Reference, ReferenceSet, input_table
 
 REFERENCES = ReferenceSet(

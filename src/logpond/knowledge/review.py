@@ -1,41 +1,75 @@
 """The URLs that most need a person's label."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from logpond.catalog.days import load_days
-from logpond.knowledge.patterns import covering, parse_pattern
-from logpond.knowledge.rule_base import load_rules
+from logpond.knowledge.instance_base import load_instances
+from logpond.knowledge.lookup import load_rule_index
+from logpond.knowledge.patterns import parse_pattern
+from logpond.knowledge.queries import ask
+from logpond.knowledge.visits import Visit, load_visits
 from logpond.project import Project
 
-_HEAVIEST = """
-select url, sum(requests) as requests, max(subscribers) as subscribers,
-    sum(total_bytes) as total_bytes
-from marts.crawl_queue
-where dt >= '{since}'
-group by url
-order by total_bytes desc, url
-"""
+_URLS_PER_LOOKUP = 1000
 
 
-def unlabelled(project: Project, days: int, limit: int) -> list[dict[str, Any]]:
-    """The heaviest URLs in the crawl queue of the last `days` published days, as review rows."""
-    with project.catalog.read() as db:
-        published = [d.dt for d in load_days(db).values() if d.dataset == "http" and d.publication]
-        rules = {rule.pattern for rule in load_rules(db)}
-    if not published:
-        return []
-    with project.engine.query(_HEAVIEST.format(since=published[-days:][0])) as queue:
-        return list(islice(_still_open(queue.dicts(), rules), limit))
+@dataclass(frozen=True)
+class ReviewRow:
+    """An unlabelled URL. `url` and `title` are other people's text: show them only as text."""
+
+    url: str
+    pattern: str
+    """The narrowest rule that would label it."""
+    suggestion: str | None
+    """The classifier's guess, which it was not sure enough of."""
+    confidence: float | None
+    title: str | None
+    crawl: str | None
+    """How its last crawl ended, if there was one."""
+    requests: int
+    subscribers: int
+    """On the day that had most."""
+    total_bytes: int
 
 
-def _still_open(queue: Iterator[dict[str, Any]], rules: set[str]) -> Iterator[dict[str, Any]]:
-    """Rules imported since a day was built have answered some of its queue already."""
-    for row in queue:
-        # A URL that no page pattern can spell is left to a broader rule.
-        with suppress(ValueError):
-            page = parse_pattern(row["url"])
-            if page.kind == "page" and rules.isdisjoint(map(str, covering(page))):
-                yield row | {"pattern": str(page)}
+def unlabelled(project: Project, days: int = 7, limit: int = 200) -> list[ReviewRow]:
+    """The heaviest URLs of the latest `days` published days that still have no label."""
+    rows: dict[str, ReviewRow] = {}
+    with ask(project, "unlabelled", days) as queue:
+        for row in _still_open(project, queue):
+            # A page's http and https URLs take one rule.
+            rows.setdefault(row.pattern, row)
+            if len(rows) == limit:
+                break
+    return list(rows.values())
+
+
+def _still_open(project: Project, queue: Iterator[dict[str, Any]]) -> Iterator[ReviewRow]:
+    """Rules and instances from after a day was built have answered some of its queue already."""
+    rules = load_rule_index(project.catalog)
+    while some := {row["url"]: row for row in islice(queue, _URLS_PER_LOOKUP)}:
+        with project.catalog.read() as db:
+            instances, visits = load_instances(db, some), load_visits(db, some)
+        for url, row in some.items():
+            if url not in instances and not rules.find(url) and (pattern := _page_pattern(url)):
+                yield ReviewRow(**row, pattern=pattern, **_findings(visits.get(url)))
+
+
+def _page_pattern(url: str) -> str | None:
+    """A URL that no page pattern can spell is left to a broader rule."""
+    try:
+        pattern = parse_pattern(url)
+    except ValueError:
+        return None
+    return str(pattern) if pattern.kind == "page" else None
+
+
+def _findings(visit: Visit | None) -> dict[str, Any]:
+    return {
+        "suggestion": visit and visit.suggestion,
+        "confidence": visit and visit.confidence and round(visit.confidence, 2),
+        "title": visit and visit.title,
+        "crawl": visit and visit.summary,
+    }

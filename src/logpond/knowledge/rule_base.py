@@ -1,18 +1,23 @@
-"""The rule base, which people keep, and the instance base, which recognition fills."""
+"""The rule base, which people keep, and who changed what in it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import getpass
+import time
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import Catalog, counter, put, remove, take_numbers
+from logpond.catalog.database import Catalog, counter, insert, remove, take_numbers
 from logpond.fingerprints import hash_text
 from logpond.knowledge import schema
-from logpond.knowledge.patterns import stored_pattern
+from logpond.knowledge.patterns import parse_pattern, stored_pattern
 
+# The counter that rises with every change to the rules or to the instances' labels.
 VERSION = "knowledge_base"
 LABELS = ("category", "site", "topic", "author")
+
+Action = Literal["added", "changed", "removed"]
 
 
 class Rule(NamedTuple):
@@ -21,6 +26,17 @@ class Rule(NamedTuple):
     site: str | None = None
     topic: str | None = None
     author: str | None = None
+
+
+class Change(NamedTuple):
+    """One line of the history. A removed rule is shown as it last was."""
+
+    version: int
+    changed_at: float
+    changed_by: str
+    origin: str | None
+    action: Action
+    rule: Rule
 
 
 @dataclass(frozen=True)
@@ -32,33 +48,91 @@ class Imported:
     version: int
 
 
+def make_rule(
+    pattern: str, category: str, site: str = "", topic: str = "", author: str = ""
+) -> Rule:
+    """A rule from what a person typed. A `ValueError` says what is wrong with it."""
+    cells = [cell.strip() for cell in (pattern, category, site, topic, author)]
+    if any("\0" in cell or "\n" in cell for cell in cells):
+        raise ValueError("a cell holds a line break or a NUL; check the row's quotes")
+    pattern, category, *finer = cells
+    if not pattern or not category:
+        empty = "category" if pattern else "pattern"
+        raise ValueError(f"the {empty} is empty; fill it in or delete the row")
+    try:
+        return Rule(str(parse_pattern(pattern)), category, *(cell or None for cell in finer))
+    except ValueError as error:
+        raise ValueError(f"'{pattern}' is not a pattern: {error}") from None
+
+
 def load_rules(db: Connection) -> list[Rule]:
-    rows = db.execute(select(*(schema.rules.c[name] for name in Rule._fields)))
-    return sorted(map(Rule._make, rows), key=lambda rule: rule.pattern)
+    return sorted(_stored_rules(db), key=lambda rule: rule.pattern)
 
 
-def save_rules(catalog: Catalog, rules: Iterable[Rule], *, replace: bool = False) -> Imported:
-    """Add or change these rules in one transaction. `replace` removes all the others."""
+def save_rules(
+    catalog: Catalog,
+    rules: Iterable[Rule],
+    *,
+    replace: bool = False,
+    changed_by: str | None = None,
+    origin: str | None = None,
+) -> Imported:
+    """Add or change these rules in one transaction. `replace` removes all the others.
+
+    The history names `changed_by`, or else this process's user, and `origin`, such as a file.
+    """
     given = {rule.pattern: rule for rule in rules}
     with catalog.write() as db:
-        before = {rule.pattern: rule for rule in load_rules(db)}
-        differing = [rule for pattern, rule in given.items() if before.get(pattern) != rule]
-        gone = before.keys() - given.keys() if replace else set()
-        put(db, schema.rules, [rule._asdict() | _key(rule.pattern) for rule in differing])
-        remove(db, schema.rules, [_key(pattern) for pattern in gone])
-        version = take_numbers(db, VERSION) if differing or gone else counter(db, VERSION)
-    added = len(given.keys() - before.keys())
-    return Imported(added, len(differing) - added, len(gone), len(given) - len(differing), version)
+        before = {rule.pattern: rule for rule in _stored_rules(db)}
+        added = [rule for key, rule in given.items() if key not in before]
+        changed = [rule for key, rule in given.items() if before.get(key, rule) != rule]
+        removed = [rule for key, rule in before.items() if replace and key not in given]
+        if added or changed or removed:
+            edit = {"added": added, "changed": changed, "removed": removed}
+            _apply(db, edit, changed_by or getpass.getuser(), origin)
+        unchanged = len(given) - len(added) - len(changed)
+        return Imported(len(added), len(changed), len(removed), unchanged, counter(db, VERSION))
 
 
-def _key(pattern: str) -> dict[str, str]:
-    return {"pattern_hash": hash_text(pattern)}
+def load_history(
+    db: Connection, patterns: Collection[str] | None = None, limit: int | None = None
+) -> list[Change]:
+    """The changes to these patterns, or to all, newest first."""
+    history, edits = schema.rule_history.c, schema.rule_edits.c
+    who = (edits.version, edits.changed_at, edits.changed_by, edits.origin, history.action)
+    query = (
+        select(*who, *(history[name] for name in Rule._fields))
+        .join_from(schema.rule_history, schema.rule_edits, history.version == edits.version)
+        .order_by(edits.version.desc(), history.pattern)
+        .limit(limit)
+    )
+    if patterns is not None:
+        query = query.where(history.pattern_hash.in_([hash_text(each) for each in patterns]))
+    return [
+        Change._make((*row[: len(who)], Rule._make(row[len(who) :]))) for row in db.execute(query)
+    ]
 
 
 def match_keys(db: Connection) -> Iterator[dict[str, Any]]:
     """The rules in the form that the dbt models join on."""
-    return (rule._asdict() | vars(stored_pattern(rule.pattern)) for rule in load_rules(db))
+    return (rule._asdict() | vars(stored_pattern(rule.pattern)) for rule in _stored_rules(db))
 
 
-def instance_labels(db: Connection) -> Iterable[Mapping[Any, Any]]:
-    return db.execute(select(schema.instances)).mappings()
+def _stored_rules(db: Connection) -> Iterator[Rule]:
+    rows = db.execute(select(*(schema.rules.c[name] for name in Rule._fields))).all()
+    return map(Rule._make, rows)
+
+
+def _apply(
+    db: Connection, edit: dict[str, list[Rule]], changed_by: str, origin: str | None
+) -> None:
+    version = take_numbers(db, VERSION)
+    who = {"changed_by": changed_by, "changed_at": time.time(), "origin": origin}
+    insert(db, schema.rule_edits, [who | {"version": version}])
+    for action, rules in edit.items():
+        rows = [rule._asdict() | {"pattern_hash": hash_text(rule.pattern)} for rule in rules]
+        if action != "added":
+            remove(db, schema.rules, rows)
+        if action != "removed":
+            insert(db, schema.rules, rows)
+        insert(db, schema.rule_history, [r | {"version": version, "action": action} for r in rows])

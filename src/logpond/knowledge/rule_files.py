@@ -4,12 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from logpond.errors import InputError, suggest
-from logpond.knowledge.patterns import parse_pattern
-from logpond.knowledge.rule_base import LABELS, Rule
-from logpond.sheets import Row, read_sheet
+from logpond.knowledge.rule_base import LABELS, Rule, make_rule
+from logpond.sheets import read_sheet
 
 # The columns that `kb review` adds for the reader. Importing passes over them.
-REVIEW_COLUMNS = ("requests", "subscribers", "total_bytes")
+REVIEW_COLUMNS = (
+    "suggestion",
+    "confidence",
+    "title",
+    "crawl",
+    "requests",
+    "subscribers",
+    "total_bytes",
+)
 PROBLEMS_SHOWN = 10
 
 
@@ -24,7 +31,8 @@ class RuleFile:
 def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
     """All of a file's rules, or an error that lists what is wrong with it."""
     sheet = read_sheet(path, ["pattern", "category"], encoding)
-    is_review = set(REVIEW_COLUMNS) <= set(sheet.columns)
+    # A reviewer may have deleted some of the columns.
+    is_review = not {"suggestion", "total_bytes"}.isdisjoint(sheet.columns)
     rows = [row for row in sheet.rows if not row.cells["pattern"].startswith("#")]
     answered = [row for row in rows if not is_review or any(map(row.cells.get, LABELS))]
 
@@ -32,7 +40,7 @@ def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
     problems = []
     for row in answered:
         try:
-            rule = _rule(row)
+            rule = make_rule(*(row.cells.get(name, "") for name in Rule._fields))
             earlier, line_no = rules.setdefault(rule.pattern, (rule, row.line_no))
             if earlier != rule:
                 raise ValueError(f"line {line_no} labels '{rule.pattern}' differently; keep one")
@@ -49,21 +57,3 @@ def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
         if name not in (*Rule._fields, *REVIEW_COLUMNS)
     ]
     return RuleFile([rule for rule, _ in rules.values()], len(rows) - len(answered), notes)
-
-
-def _rule(row: Row) -> Rule:
-    text, category = row.cells["pattern"], row.cells["category"]
-    if any(
-        "\0" in cell or "\n" in cell for cell in (text, *(row.cells.get(n, "") for n in LABELS))
-    ):
-        raise ValueError("a cell holds a line break or a NUL; check the row's quotes")
-    if not text or not category:
-        raise ValueError(
-            f"the {'category' if text else 'pattern'} is empty; fill it in or delete the row"
-        )
-    try:
-        pattern = parse_pattern(text)
-    except ValueError as error:
-        raise ValueError(f"'{text}' is not a pattern: {error}") from None
-    site, topic, author = (row.cells.get(name) or None for name in ("site", "topic", "author"))
-    return Rule(str(pattern), category, site, topic, author)

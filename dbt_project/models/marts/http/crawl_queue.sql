@@ -2,8 +2,18 @@ with traffic as (
     select * from {{ ref('url_traffic') }}
 ),
 
-labels as (
-    select * from {{ ref('int_url_labels') }}
+requests as (
+    select * from {{ ref('http_enriched') }}
+),
+
+unlabelled as (
+    select
+        dt,
+        url,
+        count(distinct case when {{ is_replayable() }} then subscriber end) as served_subscribers
+    from requests
+    where label_source is null
+    group by dt, url
 )
 
 select
@@ -13,7 +23,7 @@ select
     traffic.subscribers,
     traffic.total_bytes,
     traffic.traffic_rank,
-    traffic.is_head
+    traffic.is_head,
+    unlabelled.served_subscribers
 from traffic
-left join labels on traffic.url = labels.url
-where labels.url is null
+inner join unlabelled on traffic.dt = unlabelled.dt and traffic.url = unlabelled.url

@@ -11,18 +11,32 @@ models:
       - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
       - {name: traffic_rank, data_type: bigint, description: Its rank among all of the day's URLs.}
       - {name: is_head, data_type: boolean, description: Whether it is in the day's head.}
+      - name: served_subscribers
+        data_type: bigint
+        description: Distinct subscribers who got it by GET, with success. The crawler needs several.
 
 unit_tests:
-  - name: only_unlabelled_urls_queue_and_they_keep_their_rank
+  - name: only_unlabelled_urls_queue_and_only_successful_gets_vouch_for_them
     model: crawl_queue
     given:
       - input: ref('url_traffic')
         rows:
-          - {url: known, traffic_rank: 1, is_head: true}
-          - {url: unknown, traffic_rank: 2, is_head: false}
-      - input: ref('int_url_labels')
+          - {dt: "2024-03-01", url: known, traffic_rank: 1}
+          - {dt: "2024-03-01", url: "http://a.cn/x", traffic_rank: 2}
+          - {dt: "2024-03-01", url: "http://a.cn/", traffic_rank: 3}
+      - input: ref('http_enriched')
         rows:
-          - {url: known, category: news}
+          - {dt: "2024-03-01", url: known, label_source: rule}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: a, method: GET, status: 200}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: a, method: GET, status: 200}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: b, method: get, status: 304}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: c, method: POST, status: 200}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: d, method: GET, status: 302}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: e, method: null, status: 200}
+          - {dt: "2024-03-01", url: "http://a.cn/x", host: a.cn, subscriber: f, method: GET, status: null}
+          - {dt: "2024-03-01", url: "http://a.cn/", host: a.cn, subscriber: a, method: null, status: null}
+          - {dt: "2024-03-01", url: "http://a.cn/", host: a.cn, subscriber: b, method: null, status: 500}
     expect:
       rows:
-        - {url: unknown, traffic_rank: 2, is_head: false}
+        - {url: "http://a.cn/x", traffic_rank: 2, served_subscribers: 2}
+        - {url: "http://a.cn/", traffic_rank: 3, served_subscribers: 1}

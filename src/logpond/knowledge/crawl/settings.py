@@ -9,7 +9,20 @@ from logpond.config.section import ByteSize, Duration, Section
 
 
 class CrawlSettings(Section):
-    """Politeness, budget and limits of one crawl."""
+    """What is crawled and when, and the politeness, budget and limits of one crawl."""
+
+    enabled: bool = False
+    """Nothing is ever fetched until this is set."""
+    hour: int = Field(default=4, ge=0, le=23)
+    """When the DAG starts each day, on the warehouse's clock."""
+    days: int = Field(default=7, ge=1)
+    """How many of the latest published days give the queue, and are labelled again."""
+    min_subscribers: int = Field(default=3, ge=1)
+    """A URL is fetched only if so many subscribers got it, by GET and with success, in one day."""
+    examples_per_category: int = Field(default=200, ge=0)
+    """Pages that the rules label, fetched for the classifier to learn from."""
+    retry_dead: Duration = timedelta(days=30)
+    """How long a URL that gave no page is left alone."""
 
     user_agent: str = Field(
         default="Logpond/1 (page categorisation crawler)",

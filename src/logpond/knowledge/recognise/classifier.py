@@ -4,8 +4,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from uuid import uuid4
+from io import BytesIO
 from zipfile import BadZipFile
 
 import numpy as np
@@ -48,38 +47,31 @@ class Classifier:
             for scores in self._scores(texts[start : start + _BATCH])
         ]
 
-    def save(self, path: Path) -> None:
-        """Write plain arrays, and replace `path` in one step."""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        staged = path.with_name(f".{path.name}.{uuid4().hex}")
-        try:
-            with staged.open("wb") as file:
-                np.savez_compressed(
-                    file,
-                    format=FORMAT,
-                    labels=np.array(self.labels),
-                    buckets=self.vocabulary.buckets,
-                    idf=self.vocabulary.idf,
-                    weights=self.weights,
-                )
-            staged.replace(path)
-        finally:
-            staged.unlink(missing_ok=True)
+    def to_bytes(self) -> bytes:
+        """A NumPy `.npz` file of plain arrays."""
+        file = BytesIO()
+        np.savez_compressed(
+            file,
+            format=FORMAT,
+            labels=np.array(self.labels),
+            buckets=self.vocabulary.buckets,
+            idf=self.vocabulary.idf,
+            weights=self.weights,
+        )
+        return file.getvalue()
 
     @classmethod
-    def load(cls, path: Path) -> "Classifier":
+    def from_bytes(cls, content: bytes) -> "Classifier":
         """Read a model. Nothing in the file is ever run."""
         try:
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            with np.load(BytesIO(content), allow_pickle=False) as arrays:
                 if arrays["format"] != FORMAT:
-                    raise InputError(f"{path} is from another version of Logpond. Train it again.")
+                    raise InputError("The text model is from another version of Logpond.")
                 vocabulary = Vocabulary(arrays["buckets"], arrays["idf"])
                 model = cls(tuple(map(str, arrays["labels"])), vocabulary, arrays["weights"])
             model._check()
-        except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror}. Train a model.") from None
         except (ValueError, KeyError, TypeError, EOFError, BadZipFile, zlib.error):
-            raise InputError(f"{path} is damaged, or not a text model. Train it again.") from None
+            raise InputError("The text model is damaged.") from None
         return model
 
     def _check(self) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from logpond.errors import InputError
 from logpond.knowledge.recognise.features import tokens
+from logpond.sheets import Row, read_sheet
 
 _HELD_OUT_ONE_IN = 10
 _LONGEST_FIELD = 2**31 - 1
@@ -21,17 +22,14 @@ class Example:
     label: str
 
 
-def read_examples(path: Path) -> list[Example]:
-    """Read a UTF-8 CSV file with the columns `text` and `label`."""
+def read_examples(path: Path, encoding: str = "utf-8-sig") -> list[Example]:
+    """Read a CSV file with the columns `text` and `label`."""
     # Whole articles can pass the default of 128 kB.
     csv.field_size_limit(_LONGEST_FIELD)
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return _examples(path, csv.DictReader(file, strict=True))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as CSV in UTF-8.") from None
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    examples = [_example(path, row) for row in read_sheet(path, ["text", "label"], encoding).rows]
+    if not examples:
+        raise InputError(f"{path} has no rows. Add one text and its label a line.")
+    return examples
 
 
 def text_hash(text: str) -> int:
@@ -51,24 +49,11 @@ def split(examples: Iterable[Example]) -> tuple[list[Example], list[Example]]:
     return training, held_out
 
 
-def _examples(path: Path, rows: "csv.DictReader[str]") -> list[Example]:
-    try:
-        if not {"text", "label"} <= set(rows.fieldnames or ()):
-            raise InputError(f"{path}, line 1: the header must name the columns text and label.")
-        examples = [_example(f"{path}, line {rows.line_num}", row) for row in rows]
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, after line {rows.line_num}: {error}. Check the quotes."
-        ) from None
-    if not examples:
-        raise InputError(f"{path} has no rows. Add one text and its label a line.")
-    return examples
-
-
-def _example(where: str, row: dict[str, str]) -> Example:
-    if None in row:
-        raise InputError(f"{where}: too many columns. Put quotes around a text that has commas.")
+def _example(path: Path, row: Row) -> Example:
+    where = f"{path}, line {row.line_no}"
     for column in ("text", "label"):
-        if not (row[column] or "").strip():
+        if not row.cells[column]:
             raise InputError(f"{where}: the {column} is empty. Fill it in, or remove the row.")
-    return Example(row["text"], row["label"].strip())
+        if "\0" in row.cells[column]:
+            raise InputError(f"{where}: the {column} holds a NUL. Save the file as 'CSV UTF-8'.")
+    return Example(row.cells["text"], row.cells["label"])

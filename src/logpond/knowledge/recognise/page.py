@@ -64,15 +64,19 @@ class PageText:
         return "\n".join(filter(None, [self.title, self.title, self.main_text]))
 
 
+def page_title(page: Page) -> str:
+    """The title on one line. It may be empty."""
+    titles = (" ".join(page.document.xpath(path).split()) for path in _TITLES)
+    return next(filter(None, titles), "")[:_LONGEST_TITLE]
+
+
 def page_text(page: Page) -> PageText:
     """Find the title and the main text. Either may be empty."""
-    titles = (" ".join(page.document.xpath(path).split()) for path in _TITLES)
-    title = next(filter(None, titles), "")
     document = _opening(page.document)
     for element in _FURNITURE(document, names=_FURNITURE_NAMES):
         element.clear(keep_tail=True)
     main_text = trafilatura.extract(document, fast=True, include_comments=False) or ""
-    return PageText(title[:_LONGEST_TITLE], main_text[:_LONGEST_TEXT])
+    return PageText(page_title(page), main_text[:_LONGEST_TEXT])
 
 
 def _opening(document: html.HtmlElement) -> html.HtmlElement:

@@ -76,7 +76,7 @@ class TemplateFile(Section):
     labels: FixedLabels = FixedLabels()
     fields: dict[Name, XPath] = Field(default_factory=dict)
     required: tuple[str, ...] = ()
-    """Fields without which a page gets no label: an error page, or a site that was redesigned."""
+    """Fields without which the template gives no label: an error page, or a redesigned site."""
     follow: Follow = Follow()
 
     @field_validator("match", mode="before")

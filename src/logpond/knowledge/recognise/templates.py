@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
@@ -11,6 +12,7 @@ from lxml import etree
 
 from logpond.config.section import read_yaml
 from logpond.errors import SettingsError
+from logpond.fingerprints import fingerprint
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.template_file import (
     NAMESPACES,
@@ -60,6 +62,11 @@ class Template:
     def load(cls, path: Path) -> "Template":
         """Raises `SettingsError`, naming the file and the key."""
         return cls(path, TemplateFile.parse(read_yaml(path) or {}, path))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything that could change what it finds on a page."""
+        return fingerprint(self.spec.model_dump(exclude={"match"}))
 
     def extract(self, page: Page) -> Extraction:
         """Read a page, whether or not its URL matches."""

@@ -1,0 +1,71 @@
+"""The instance base: labels that recognition gave, a URL at a time."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import Connection, Table, select
+
+from logpond.catalog.database import put, remove, slices, take_numbers
+from logpond.fingerprints import hash_text
+from logpond.knowledge.rule_base import LABELS, VERSION
+from logpond.knowledge.schema import instances
+
+
+@dataclass(frozen=True)
+class Instance:
+    url: str
+    category: str
+    site: str | None
+    topic: str | None
+    author: str | None
+    method: Literal["template", "classifier"]
+    recogniser: str
+    """The template's file, or the model's number."""
+    confidence: float
+    extra: Mapping[str, Sequence[str]]
+    """A template's other fields."""
+    crawled_at: float
+
+    @property
+    def labels(self) -> tuple[str | None, ...]:
+        return self.category, self.site, self.topic, self.author
+
+
+def load_instances(db: Connection, urls: Collection[str]) -> dict[str, Instance]:
+    return {row["url"]: Instance(**row) for row in rows_by_url(db, instances, urls)}
+
+
+def save_instances(db: Connection, found: Mapping[str, Instance | None]) -> None:
+    """Give each URL its instance, or take it away. The version rises only if a label changes."""
+    before = {url: each.labels for url, each in load_instances(db, found).items()}
+    kept = {url: each for url, each in found.items() if each}
+    remove(db, instances, [url_key(url) for url in before.keys() - kept.keys()])
+    put(db, instances, [vars(each) | url_key(url) for url, each in kept.items()])
+    if before != {url: each.labels for url, each in kept.items()}:
+        take_numbers(db, VERSION)
+
+
+def expire_instances(db: Connection, crawled_before: float) -> int:
+    expired = db.execute(instances.delete().where(instances.c.crawled_at < crawled_before)).rowcount
+    if expired:
+        take_numbers(db, VERSION)
+    return expired
+
+
+def instance_labels(db: Connection) -> Iterable[Mapping[Any, Any]]:
+    return db.execute(select(*(instances.c[name] for name in ("url", *LABELS)))).mappings()
+
+
+def url_key(url: str) -> dict[str, str]:
+    return {"url_hash": hash_text(url)}
+
+
+def rows_by_url(db: Connection, table: Table, urls: Collection[str]) -> list[Mapping[Any, Any]]:
+    """These URLs' rows in a table that is keyed by `url_key`, without the key."""
+    query = select(*(column for column in table.columns if not column.primary_key))
+    return [
+        row
+        for some in slices([hash_text(url) for url in urls])
+        for row in db.execute(query.where(table.c.url_hash.in_(some))).mappings()
+    ]

@@ -1,0 +1,37 @@
+"""What the knowledge base asks of the published days."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from logpond.bundled import DBT_PROJECT
+from logpond.catalog.days import Day, load_days
+from logpond.project import Project
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader([Path(__file__).parent, DBT_PROJECT / "macros"]),
+    undefined=StrictUndefined,
+)
+
+
+def latest_days(project: Project, count: int) -> list[Day]:
+    """The latest days of traffic that have been published, oldest first."""
+    with project.catalog.read() as db:
+        days = load_days(db).values()
+    return [day for day in days if day.dataset == "http" and day.publication][-count:]
+
+
+@contextmanager
+def ask(
+    project: Project, name: str, days: int, **numbers: int
+) -> Iterator[Iterator[dict[str, Any]]]:
+    """Run the query of this name over the latest `days` published days."""
+    if not (latest := latest_days(project, days)):
+        yield iter(())
+        return
+    sql = _TEMPLATES.get_template(f"{name}.sql").render(since=latest[0].dt, **numbers)
+    with project.engine.query(sql.strip()) as result:
+        yield result.dicts()
