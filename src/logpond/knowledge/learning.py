@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 _MODEL = "text_model"
 _PART_BYTES = 2**20
 _PAGES_PER_BATCH = 2_000
+_LEAST_ABOVE_CHANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def classify(project: Project) -> Classified:
             predictions = model.predict([visit.text or "" for visit in visits], threshold)
             pairs = list(zip(visits, predictions, strict=True))
             with project.catalog.write() as db:
-                save_visits(db, (_with_guess(*pair, stamp) for pair in pairs))
+                save_visits(db, (_with_guess(v, guess, stamp, model) for v, guess in pairs))
                 save_instances(db, {v.url: _instance(v, guess, number) for v, guess in pairs})
             labelled += sum(each.label is not None for each in predictions)
     return Classified(labelled, len(urls) - labelled)
@@ -140,7 +141,10 @@ def _save_model(db: Connection, content: bytes) -> None:
     take_numbers(db, _MODEL)
 
 
-def _with_guess(visit: Visit, found: Prediction, stamp: str) -> Visit:
+def _with_guess(visit: Visit, found: Prediction, stamp: str, model: Classifier) -> Visit:
+    """A guess that is hardly better than chance would only mislead a reviewer."""
+    if found.confidence < 1 / len(model.labels) + _LEAST_ABOVE_CHANCE:
+        return replace(visit, classified_with=stamp, suggestion=None, confidence=None)
     return replace(
         visit, classified_with=stamp, suggestion=found.guess, confidence=found.confidence
     )

@@ -1,4 +1,5 @@
 import random
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -69,30 +70,27 @@ def test_one_category_is_not(examples):
         train(examples)
 
 
-def test_a_saved_model_predicts_the_same(model, tmp_path):
-    model.save(tmp_path / "text.npz")
-    assert Classifier.load(tmp_path / "text.npz").predict(["goal"], 0) == model.predict(["goal"], 0)
-    assert [path.name for path in tmp_path.iterdir()] == ["text.npz"]
+def test_a_saved_model_predicts_the_same(model):
+    assert Classifier.from_bytes(model.to_bytes()).predict(["goal"], 0) == model.predict(
+        ["goal"], 0
+    )
 
 
 @pytest.mark.parametrize(
     "change", [{"labels": np.array(["a", "b"], object)}, {"format": 0}, {"idf": np.ones(1)}]
 )
-def test_a_pickled_foreign_or_inconsistent_model_is_refused(model, tmp_path, change):
-    path = tmp_path / "text.npz"
-    model.save(path)
-    with np.load(path) as saved:
-        arrays = dict(saved)
-    np.savez(path, **arrays | change)
-    with pytest.raises(InputError, match=r"text\.npz"):
-        Classifier.load(path)
+def test_a_pickled_foreign_or_inconsistent_model_is_refused(model, change):
+    changed = BytesIO()
+    with np.load(BytesIO(model.to_bytes())) as saved:
+        np.savez(changed, **dict(saved) | change)
+    with pytest.raises(InputError, match="The text model is"):
+        Classifier.from_bytes(changed.getvalue())
 
 
 @pytest.mark.parametrize("content", [b"", b"junk", b"PK\x03\x04cut"])
-def test_a_damaged_model_is_refused(tmp_path, content):
-    (tmp_path / "text.npz").write_bytes(content)
+def test_a_damaged_model_is_refused(content):
     with pytest.raises(InputError, match="damaged"):
-        Classifier.load(tmp_path / "text.npz")
+        Classifier.from_bytes(content)
 
 
 def test_held_out_rows_stay_held_out_as_examples_grow_or_change_label():
@@ -130,19 +128,21 @@ def test_evaluation_counts_by_class(model):
 
 
 def test_examples_are_read_from_a_spreadsheets_csv(tmp_path):
-    (tmp_path / "a.csv").write_text('label,text\nsport ,"足球,\n比赛"\n\n', encoding="utf-8-sig")
+    (tmp_path / "a.csv").write_text(
+        'Texts\n\nLabel;TEXT\nsport ;"足球,\n比赛"\n;\n', encoding="utf-8-sig"
+    )
     assert read_examples(tmp_path / "a.csv") == [Example("足球,\n比赛", "sport")]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"a,b\n", "line 1: the header"),
+        (b"a,b\n", "line 1: no header"),
         (b"text,label\n", "no rows"),
         (b"text,label\na,b\nc\n", "line 3: the label is empty"),
-        (b"text,label\na,b,c\n", "line 2: too many columns"),
+        (b"text,label\na,b,c\n", "line 2: there are more cells"),
         (b'text,label\n"a,b\n', "quotes"),
-        ("text,label\n足球,a".encode("gbk"), "not UTF-8"),
+        ("text,label\n足球,a".encode("gbk"), "not utf-8"),
     ],
 )
 def test_a_bad_csv_is_refused_by_line(tmp_path, content, message):

@@ -1,12 +1,17 @@
 """Turns fetched bytes into a document, its title and its main text."""
 
+import warnings
 from copy import deepcopy
 from dataclasses import dataclass
 from itertools import islice
 
-import trafilatura
 from lxml import etree, html
 from w3lib.encoding import html_to_unicode
+
+with warnings.catch_warnings():
+    # It looks for SOCKS support for its own downloader, which is not used.
+    warnings.filterwarnings("ignore", "SOCKS support")
+    import trafilatura
 
 _TITLES = (
     "string(//title[not(ancestor::svg)])",
