@@ -7,17 +7,18 @@ from pathlib import Path
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from logpond.bundled import DBT_PROJECT
 from logpond.calls.numbers import Numbering, numbering_of
 from logpond.catalog.database import Catalog
 from logpond.config.datasets import Dataset, all_datasets
 from logpond.config.formats import Format, builtin_formats
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
 from logpond.config.sources import SourceSettings
+from logpond.datasets.model_files import find_model_files
+from logpond.datasets.model_tables import modelled_tables
 from logpond.errors import SettingsError, suggest
 from logpond.warehouse.engine import Engine, open_engine
 from logpond.warehouse.storage import Storage
-from logpond.warehouse.tables import Table, declared_tables, modelled_tables
+from logpond.warehouse.tables import Table, declared_tables
 
 PROJECT_VARIABLE = "LOGPOND_PROJECT"
 
@@ -82,8 +83,12 @@ class Project:
     @cached_property
     def models(self) -> dict[str, Table]:
         """The dbt models that are stored as Parquet, marts and measures, by their name."""
-        layers = (DBT_PROJECT / "models" / layer for layer in ("marts", "measures"))
-        return {t.name: t for layer in layers for t in modelled_tables(layer, self.datasets)}
+        return modelled_tables(self.model_files, self.datasets)
+
+    @cached_property
+    def model_files(self) -> dict[Path, Path]:
+        """Each file of the dbt project, ours or the user's: where it goes, and where it is."""
+        return find_model_files(self.root, self.datasets)
 
     def source(self, name: str) -> Source:
         if name not in self.sources:

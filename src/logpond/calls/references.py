@@ -1,5 +1,20 @@
-"""What a build reads besides the logs."""
+"""What a build of calls reads besides the logs."""
 
-from logpond.warehouse.references import ReferenceSet
+from sqlalchemy import Connection
 
-REFERENCES = ReferenceSet("call")
+from logpond.calls.contacts import read_contacts
+from logpond.project import Project
+from logpond.warehouse.references import Reference, ReferenceSet, input_table
+
+
+def _contacts(project: Project, _: Connection) -> list[dict[str, str]]:
+    files = project.settings.reference
+    if files.contacts is None:
+        return []
+    names = read_contacts(project.root / files.contacts, files.encoding, project.numbering)
+    return [{"phone": phone, "name": name} for phone, name in names.items()]
+
+
+REFERENCES = ReferenceSet(
+    "call", tables=(Reference(input_table("contacts", "phone", "name"), _contacts),)
+)

@@ -1,5 +1,44 @@
 """Looking up a person's calls."""
 
+import logging
+from datetime import date
+from typing import Annotated
+
 import typer
 
+from logpond.cli.options import FirstDay, LastDay, OneDay, chosen_range, open_project
+from logpond.cli.output import OutputFormat, print_rows
+from logpond.errors import SettingsError
+
+log = logging.getLogger(__name__)
 app = typer.Typer()
+
+
+@app.command()
+def calls(
+    context: typer.Context,
+    number: Annotated[str, typer.Argument(help="A phone number.")],
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="One month.")] = None,
+    day: OneDay = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
+        OutputFormat.TABLE
+    ),
+) -> None:
+    """List the calls that a person made and received: in a month, a range of days, or ever."""
+    from logpond.calls.lookup import calls_of, month_span
+
+    days = chosen_range(day, first, last)
+    if month is not None and days:
+        raise SettingsError("Give either --month, or days.")
+    days = days or [str(date.min), str(date.max)]
+    span = (days[0], days[-1]) if month is None else month_span(month)
+    with calls_of(open_project(context), number, *span) as result:
+        found = list(result.rows)
+    print_rows(result.columns, found, style)
+    if not found:
+        log.info(
+            "No published calls. `logpond status` shows the published days, and the 'country' "
+            "setting makes a number's spellings one person."
+        )

@@ -4,3 +4,20 @@ timezone: Asia/Shanghai
 sources:
   gateway: {format: operator_http, path: logs/gateway, region: henan}
   web: {format: combined, path: logs/web, host: blog.example.com}
+  app: {format: user_action, path: logs/app}
+  search: {format: search_log4j, path: logs/search, logger: com.example.SearchLog}
+  calls: {format: call_record, path: logs/calls}
+  conn: {format: zeek_conn, path: logs/conn}
+  dns: {format: zeek_dns, path: logs/dns}
+  mms: {format: vendor_mms, path: logs/mms}
+
+# MMS logs differ by vendor, so the project says how its own are laid out.
+formats:
+  vendor_mms:
+    dataset: mms
+    kind: delimited
+    delimiter: "|"
+    fields: {event_time: 0, subscriber: 1, other_party: 2, direction: 3, content_type: 4, size_bytes: -1}
+
+reference:
+  contacts: contacts.tsv

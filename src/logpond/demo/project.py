@@ -13,7 +13,7 @@ import yaml
 from logpond.bundled import PACKAGE
 from logpond.config.settings import SETTINGS_FILE
 from logpond.days import day_range
-from logpond.demo import traffic, world
+from logpond.demo import apps, traffic, world
 from logpond.errors import SettingsError
 from logpond.knowledge.rule_base import Rule, save_rules
 from logpond.project import Project
@@ -58,5 +58,6 @@ def _write_samples(folder: Path) -> None:
     people = world.make_subscribers(random)
     traffic.write_gateway_logs(folder / "logs" / "gateway", random, people, midnights)
     traffic.write_blog_logs(folder / "logs" / "web", random, midnights)
+    apps.write_samples(folder, random, people, midnights)
     with (folder / "rules.csv").open("w", encoding="utf-8-sig", newline="") as file:
         write_sheet(file, Rule._fields, world.rules())

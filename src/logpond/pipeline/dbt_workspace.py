@@ -1,7 +1,7 @@
 """Laying out a dbt project for one build: only its datasets' models, its variables and profile."""
 
 import json
-import shutil
+from codecs import BOM_UTF8
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,28 +9,26 @@ from typing import Any
 from logpond.bundled import DBT_PROJECT
 from logpond.catalog.builds import Build
 from logpond.config.section import read_yaml
+from logpond.datasets.model_files import PLACEHOLDER, dataset_of, is_template
 from logpond.project import Project
-
-
-def dataset_of(model_file: Path) -> str | None:
-    """The dataset in `models/<layer>/<dataset>/…`. None for a file that all datasets share."""
-    parts = model_file.parts
-    return parts[2] if parts[0] == "models" and len(parts) > 3 else None
 
 
 def model_files(project: Project, datasets: Collection[str]) -> dict[Path, Path]:
     """Each file of the dbt project for these datasets: where it goes, and where it comes from."""
     return {
-        file.relative_to(DBT_PROJECT): file
-        for file in sorted(DBT_PROJECT.rglob("*.*"))
-        if dataset_of(file.relative_to(DBT_PROJECT)) in (None, *datasets)
+        place: original
+        for place, original in project.model_files.items()
+        if dataset_of(place) in (None, *datasets)
     }
 
 
 def lay_out(project: Project, build: Build, folder: Path) -> None:
-    for relative, original in model_files(project, build.datasets).items():
-        (folder / relative).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, folder / relative)
+    for place, original in model_files(project, build.datasets).items():
+        content = original.read_bytes().removeprefix(BOM_UTF8)
+        if is_template(original):
+            content = content.replace(PLACEHOLDER.encode(), str(dataset_of(place)).encode())
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        (folder / place).write_bytes(content)
     config = read_yaml(DBT_PROJECT / "dbt_project.yml") | {"vars": variables(project, build)}
     (folder / "dbt_project.yml").write_text(json.dumps(config))
 
@@ -42,13 +40,18 @@ def lay_out(project: Project, build: Build, folder: Path) -> None:
 
 def variables(project: Project, build: Build) -> dict[str, Any]:
     target = project.engine.dbt_target(build)
-    return build.pins.variables | {
-        "datasets": build.datasets,
-        "columns": {
-            name: [(column.name, column.type) for column in table.columns]
-            for name, table in project.models.items()
-        },
-        "prefix": target.prefix,
-        "tables_location": target.tables_location,
-        "ranking": project.settings.ranking.model_dump(),
-    }
+    return (
+        build.pins.variables
+        | target.variables
+        | {
+            "datasets": build.datasets,
+            "columns": {
+                name: [(column.name, column.type) for column in table.columns]
+                for name, table in project.models.items()
+                if table.dataset in (None, *build.datasets)
+            },
+            "prefix": target.prefix,
+            "tables_location": target.tables_location,
+            "ranking": project.settings.ranking.model_dump(),
+        }
+    )

@@ -1,11 +1,9 @@
 """The warehouse's tables. Landed columns come from datasets, and marts' from their dbt YAML."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from logpond.config.datasets import Column, Dataset, Identity
-from logpond.config.section import read_yaml
 from logpond.fingerprints import fingerprint
 
 
@@ -40,7 +38,7 @@ _SOURCE = Column(name="source", description="The source's name in logpond.yml.")
 _FILE_ID = Column(name="file_id", type="bigint", description="The file's entry in the ledger.")
 _LINE_NO = Column(name="line_no", type="bigint", description="The line in the file, from 1.")
 
-_LANDED_FIRST = (
+LANDED_FIRST = (
     Column(name="event_time", type="timestamp", description="When it happened, in UTC."),
     Column(name="local_time", type="timestamp", description="The same, on the warehouse's clock."),
     _SOURCE,
@@ -85,27 +83,8 @@ LOAD_AUDIT = "marts.load_audit"
 
 
 def landed_table(name: str, dataset: Dataset) -> Table:
-    columns = (*_LANDED_FIRST, *dataset.columns, *_LANDED_LAST)
+    columns = (*LANDED_FIRST, *dataset.columns, *_LANDED_LAST)
     return Table("landed", name, columns, dataset.description, name)
-
-
-def modelled_tables(layer: Path, datasets: Mapping[str, Dataset]) -> Iterator[Table]:
-    """The models of one dbt layer. Those in a subfolder belong to the dataset that it names."""
-    for file in sorted(layer.rglob("*.yml")):
-        dataset = None if file.parent == layer else file.relative_to(layer).parts[0]
-        for model in read_yaml(file).get("models", []):
-            columns = tuple(
-                Column(
-                    name=column["name"],
-                    type=column["data_type"],
-                    description=column.get("description", "").strip(),
-                )
-                for column in model["columns"]
-                if column["name"] != "dt"
-            )
-            if dataset and model.get("config", {}).get("meta", {}).get("landed_columns"):
-                columns = (*_LANDED_FIRST, *datasets[dataset].columns, *columns)
-            yield Table(layer.name, model["name"], columns, model["description"].strip(), dataset)
 
 
 def declared_tables(datasets: Mapping[str, Dataset], models: Iterable[Table]) -> dict[str, Table]:

@@ -1,0 +1,30 @@
+models:
+  - name: channel_engagement
+    description: One row per day and channel, as each action logged it.
+    data_tests:
+      - has_grain: {arguments: {columns: [dt, channel_id]}}
+    columns:
+      - {name: dt, data_type: string, description: The day.}
+      - {name: channel_id, data_type: string, description: The channel. NULL gathers the actions with none.}
+      - {name: exposures, data_type: bigint, description: Times an article was shown.}
+      - {name: clicks, data_type: bigint, description: Times one was opened.}
+      - {name: reads, data_type: bigint, description: Times one was read.}
+      - {name: collects, data_type: bigint, description: Times one was saved.}
+      - {name: shares, data_type: bigint, description: Times one was shared.}
+      - {name: read_ms, data_type: bigint, description: "The reads' time, in milliseconds."}
+      - {name: click_rate, data_type: double, description: Clicks over exposures. NULL with no exposure.}
+      - {name: users, data_type: bigint, description: Distinct users.}
+
+unit_tests:
+  - name: channels_have_a_click_rate_only_once_shown
+    model: channel_engagement
+    given:
+      - input: ref('int_article_actions')
+        rows:
+          - {channel_id: "1", user_id: a, exposures: 3, clicks: 1, read_ms: 5}
+          - {channel_id: "1", user_id: b, exposures: 1, clicks: 0, read_ms: 2}
+          - {channel_id: null, user_id: a, exposures: 0, clicks: 1, read_ms: 0}
+    expect:
+      rows:
+        - {channel_id: "1", exposures: 4, clicks: 1, read_ms: 7, click_rate: 0.25, users: 2}
+        - {channel_id: null, exposures: 0, clicks: 1, read_ms: 0, click_rate: null, users: 1}

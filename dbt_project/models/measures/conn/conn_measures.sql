@@ -1,0 +1,1 @@
+{{ subscriber_measures(ref('stg_conn'), ref('subscriber_conn'), 'connections') }}

@@ -1,0 +1,1 @@
+{{ subscriber_measures(ref('stg_dns'), ref('subscriber_dns'), 'lookups') }}

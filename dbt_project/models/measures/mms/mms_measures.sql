@@ -1,0 +1,1 @@
+{{ subscriber_measures(ref('stg_mms'), ref('subscriber_mms'), 'messages') }}

@@ -1,0 +1,103 @@
+"""The contacts file: a phone number and a name on each row, with or without a header."""
+
+import re
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from logpond.calls.numbers import NUMBER_RULE, Numbering
+from logpond.errors import InputError
+from logpond.sheets import HEADER_WITHIN_ROWS, SEPARATORS, column_key, read_text, split_rows
+
+# The list is held in memory whole.
+LARGEST_FILE = 256 * 1024**2
+
+_PHONE_HEADINGS = ("phone", "phone_number", "telephone", "mobile", "number")
+_NAME_HEADINGS = ("name", "full_name", "contact")
+
+
+@dataclass(frozen=True, order=True)
+class _Layout:
+    is_guessed: bool
+    first_line: int
+    separator: str
+    phone: int
+    name: int
+    width: int = 2
+
+
+def read_contacts(path: Path, encoding: str, numbering: Numbering) -> dict[str, str]:
+    """Each name by its number, spelled as calls land."""
+    if path.is_file() and path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is over {LARGEST_FILE >> 20} MB. Keep only phone and name.")
+    text = read_text(path, encoding).removeprefix("\ufeff")
+    layout = _layout(path, text)
+    names: dict[str, str] = {}
+    headings = []
+    for line_no, cells in split_rows(path, text, layout.separator, strict=True):
+        where = f"{path}, line {line_no}"
+        # A title may hold a date, but a guessed layout must not pass over a mistyped first row.
+        is_data = layout.is_guessed and any(re.search(r"[0-9]{7}|[0-9]E\+", c) for c in cells)
+        if line_no < layout.first_line and not (is_data and any(cells[1:])):
+            headings.append(cells)
+        elif cells not in headings and not cells[0].startswith("#"):
+            phone, name = _contact(where, cells, layout, numbering)
+            if name and names.setdefault(phone, name) != name:
+                raise InputError(f"{where}: {phone} has another name further up. Keep one.")
+    return names
+
+
+def _contact(
+    where: str, cells: list[str], layout: _Layout, numbering: Numbering
+) -> tuple[str, str]:
+    if any(cells[layout.width :]):
+        raise InputError(
+            f"{where}: there are more than {layout.width} cells. Put quotes around a name that "
+            "holds the separator, or add a header row that names 'phone', 'name' and the rest."
+        )
+    cells = [*cells, *[""] * layout.width]
+    if (phone := _number(cells[layout.phone], numbering)) is None:
+        raise InputError(
+            f"{where}: '{cells[layout.phone][:40]}' is not a phone number ({NUMBER_RULE}). "
+            "Mend it; in a spreadsheet, keep numbers as text."
+        )
+    return phone, cells[layout.name]
+
+
+def _number(cell: str, numbering: Numbering) -> str | None:
+    # A spreadsheet's ways of keeping a number as text: '0123 and ="0123".
+    return numbering.number(cell.lstrip("'=").strip('"'))
+
+
+def _layout(path: Path, text: str) -> _Layout:
+    """A header settles it, or else the first row with a number and something beside it."""
+    found = [
+        layout
+        for separator in SEPARATORS
+        for line_no, cells in islice(split_rows(path, text, separator), HEADER_WITHIN_ROWS)
+        if (layout := _by_header(line_no, separator, cells) or _by_row(line_no, separator, cells))
+    ]
+    if not found and text.strip(f" \r\n{SEPARATORS}"):
+        raise InputError(
+            f"{path}, line 1: no row has a phone number ({NUMBER_RULE}) and a name, separated by "
+            "a tab, comma or semicolon. In a spreadsheet, keep numbers as text and save as CSV."
+        )
+    return min(found, default=_Layout(True, 1, ",", 0, 1))
+
+
+def _by_header(line_no: int, separator: str, cells: list[str]) -> _Layout | None:
+    keys = [column_key(cell) for cell in cells]
+    phones, names = (
+        [keys.index(k) for k in each if k in keys] for each in (_PHONE_HEADINGS, _NAME_HEADINGS)
+    )
+    if not (phones and names):
+        return None
+    return _Layout(False, line_no + 1, separator, phones[0], names[0], len(keys))
+
+
+def _by_row(line_no: int, separator: str, cells: list[str]) -> _Layout | None:
+    if len(cells) > 1 and all(cells[:2]):
+        for index in (0, 1):
+            if _number(cells[index], Numbering()):
+                return _Layout(True, line_no, separator, index, 1 - index)
+    return None

@@ -1,0 +1,1 @@
+"""The built-in datasets' declarations, and the dbt models that belong to each dataset."""
