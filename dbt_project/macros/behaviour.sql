@@ -5,6 +5,14 @@
 {%- endmacro %}
 
 
+{# The build's tree, as an expression over int_behaviour_context. Empty if there is none yet. #}
+{% macro interest_tree() -%}
+    {%- set query = 'select scoring_sql from ' ~ source('interests', 'tree') -%}
+    {%- set trees = run_query(query).rows if execute else [] -%}
+    {{- return(trees[0][0] if trees else '') -}}
+{%- endmacro %}
+
+
 {# The weekday of a YYYY-MM-DD string: 1 for Monday to 7 for Sunday. #}
 {% macro weekday_of(column) -%}
     {{ adapter.dispatch('weekday_of')(column) }}

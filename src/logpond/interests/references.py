@@ -12,7 +12,7 @@ from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import from_json
 from logpond.interests.tree.dialects import dialect_of
 from logpond.interests.versions import VERSION, load_tree
-from logpond.project import Project, Source
+from logpond.project import Project
 from logpond.warehouse.references import Reference, ReferenceSet, input_table
 from logpond.warehouse.tables import Table
 
@@ -27,16 +27,12 @@ def _reference(table: Table, read: Callable[[Project], list[Record]]) -> Referen
     )
 
 
-def _logs_devices(source: Source) -> bool:
-    return "device_id" in source.format.fields or "<device_id>" in (source.format.pattern or "")
-
-
-def _tree_sql(project: Project, db: Connection) -> str:
-    """It holds no braces, so dbt's rendering of variables leaves it as it is."""
+def _tree(project: Project, db: Connection) -> list[Record]:
+    """A table and not a variable, since dbt parses the whole project again when one changes."""
     if not project.settings.interests.enabled or not (newest := load_tree(db)):
-        return ""
-    tree = from_json(newest.document)
-    return scoring_sql(tree, project.settings.engine, spread_missing=newest.spread_missing)
+        return []
+    tree, engine = from_json(newest.document), project.settings.engine
+    return [{"scoring_sql": scoring_sql(tree, engine, spread_missing=newest.spread_missing)}]
 
 
 def _variables(project: Project, db: Connection) -> dict[str, Any]:
@@ -48,10 +44,13 @@ def _variables(project: Project, db: Connection) -> dict[str, Any]:
         "thin_seconds": f"{settings.thin_within.total_seconds():.6f}",
         "sample_per_day": settings.sample_per_day,
         "bytes_weight": settings.bytes_weight,
-        "sources_with_devices": [s.name for s in project.sources.values() if _logs_devices(s)],
+        "sources_with_devices": [
+            name
+            for name, source in project.sources.items()
+            if "device_id" in source.format.supplied
+        ],
         "sensitive_categories": [literal(name) for name in settings.sensitive],
         "match_agents": any(device["matched_by"] == "agent" for device in devices),
-        "interest_tree": _tree_sql(project, db),
     }
 
 
@@ -66,6 +65,7 @@ REFERENCES = ReferenceSet(
         ),
         _reference(input_table("interest_devices", *_DEVICE_COLUMNS), read_devices),
         _reference(input_table("interest_cells", "cell", "place"), read_cells),
+        Reference(input_table("interest_tree", "scoring_sql"), _tree),
     ),
     variables=_variables,
     versions=lambda db: {VERSION: counter(db, VERSION)},

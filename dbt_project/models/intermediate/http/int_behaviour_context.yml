@@ -3,6 +3,7 @@ models:
     description: The rows of int_behaviour that may be used, each with its user, device and place.
     columns:
       - name: withheld
+        description: Always NULL, since nothing that is withheld may reach the tree.
         data_tests:
           - accepted_values: {arguments: {values: [""]}}
 

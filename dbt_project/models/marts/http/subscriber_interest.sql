@@ -1,3 +1,5 @@
+{%- set tree = interest_tree() -%}
+
 with behaviour as (
     select * from {{ ref('int_behaviour') }} where withheld is null and visits > 0
 ),
@@ -10,7 +12,7 @@ classed as (
     select dt, subscriber, region, category, 'observed' as basis, visits, total_bytes
     from behaviour
     where category is not null
-    {%- if var('interest_tree') %}
+    {%- if tree %}
 
     union all
 
@@ -18,7 +20,7 @@ classed as (
         dt,
         subscriber,
         region,
-        {{ var('interest_tree') }} as category,
+        {{ tree }} as category,
         'predicted' as basis,
         visits,
         total_bytes

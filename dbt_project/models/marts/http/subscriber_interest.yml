@@ -23,6 +23,7 @@ unit_tests:
       vars:
         bytes_weight: 0.5
         sensitive_categories: ["'health'"]
+      macros:
         interest_tree: case when event_hour < 12 then 'HEALTH' else 'games' end
     given:
       - input: ref('int_behaviour')

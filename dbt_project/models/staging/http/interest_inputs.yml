@@ -1,4 +1,4 @@
-# Logpond also sets these variables, from the `interests` settings and the catalog:
+# Logpond also sets these variables, from the settings and the reference files:
 #   interests_enabled      false leaves every interest model empty
 #   thin_seconds           a request this soon after the one before it is no new visit
 #   sample_per_day         about how many of a day's requests are offered for training
@@ -6,7 +6,6 @@
 #   sources_with_devices   the sources whose format logs a device
 #   sensitive_categories   SQL literals, in lower case
 #   match_agents           whether any device is listed by its user agent
-#   interest_tree          the newest tree as a SQL expression, or '' before the first training
 sources:
   - name: interests
     description: The reference files, with one row per key. A file that is not set gives no rows.
@@ -21,3 +20,6 @@ sources:
         identifier: "{{ var('prefix') }}interest_cells"
       - name: opt_outs
         identifier: "{{ var('prefix') }}interest_opt_outs"
+      - name: tree
+        identifier: "{{ var('prefix') }}interest_tree"
+        description: The newest tree as a SQL expression. It has no row before the first training.
