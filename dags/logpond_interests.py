@@ -17,5 +17,5 @@ with DAG(
     doc_md=__doc__,
     schedule=project.settings.interests.train_every,
     max_active_runs=1,
-):
+) as interest_dag:
     interest_tasks.train_tree()

@@ -16,14 +16,14 @@ def train_tree() -> int:
     """Learn from the newest published days. Builds that start afterwards use the new version."""
     from logpond.interests import training
     from logpond.interests.tree import from_json, to_rules
-    from logpond.interests.window import TooLittleData
+    from logpond.interests.window import TooLittleDataError
 
     project = Project.from_environment()
     if not project.settings.interests.enabled:
         raise AirflowSkipException("Interests are switched off.")
     try:
         stored = training.train_tree(project)
-    except TooLittleData as error:
+    except TooLittleDataError as error:
         raise AirflowSkipException(str(error)) from None
     except (InputError, SettingsError) as error:
         raise AirflowFailException(str(error)) from None

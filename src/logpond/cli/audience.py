@@ -101,6 +101,7 @@ def lift(
     as_json: AsJson = False,
 ) -> None:
     """Compare a campaign's response rate with its control group's."""
+    from logpond.calls.numbers import Numbering
     from logpond.config.settings import SETTINGS_FILE
     from logpond.interests.audience import control_file
     from logpond.interests.lift import CONFIDENCE, measure_lift
@@ -109,8 +110,8 @@ def lift(
     if audience.exists() and not control.exists():
         raise InputError(f"There is no control group in {control}. Name its file with --control.")
     in_project = (project_folder(context) / SETTINGS_FILE).exists()
-    country = open_project(context).settings.country if in_project else None
-    found = measure_lift(responded, audience, control, country=country, encoding=encoding)
+    numbering = open_project(context).numbering if in_project else Numbering()
+    found = measure_lift(responded, audience, control, numbering=numbering, encoding=encoding)
     if found.responders_in_neither:
         log.warning("%d who responded are in neither group.", found.responders_in_neither)
     if as_json:

@@ -38,8 +38,7 @@ def profiles(
     project: Project, window: Window, subscriber: str | None = None
 ) -> AbstractContextManager[Rows]:
     """One subscriber's interests or everyone's, strongest first, in the columns of `Member`."""
-    typed = [] if subscriber is None else [subscriber.strip()]
-    keys = sorted(key for each in keys_of(typed, project.settings.country) for key in each)
+    keys = [] if subscriber is None else sorted(keys_of(subscriber.strip(), project.numbering))
     return permitted_rows(project, "profiles.sql", window, keys=keys, **asdict(Criteria()))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from logpond.errors import InputError
 from logpond.interests.lists import key_heading, read_list
-from logpond.interests.subscribers import HEADINGS, checked_subscriber, keys_of
+from logpond.interests.subscribers import HEADINGS, checked_subscriber, keys_of, unwrapped
 from logpond.project import Project
 from logpond.sheets import Row, read_sheet
 
@@ -36,12 +36,11 @@ class _File:
 def read_users(project: Project) -> list[Record]:
     if not (file := _read(project, "users", HEADINGS, ("age", *USER_TEXTS))):
         return []
-    rows = [row for row in file.rows if row.cells[file.key]]
-    typed = [checked_subscriber(row.cells[file.key], file.path, row.line_no) for row in rows]
     records: Iterator[tuple[Row, Record]] = (
         (row, {"subscriber_key": key, "age": _age(file, row), **_texts(row, USER_TEXTS)})
-        for row, keys in zip(rows, keys_of(typed, project.settings.country), strict=True)
-        for key in sorted(keys)
+        for row in file.rows
+        if (typed := checked_subscriber(row.cells[file.key], file.path, row.line_no))
+        for key in sorted(keys_of(typed, project.numbering))
     )
     return _last_of_each(file, records, "subscriber_key")
 
@@ -70,7 +69,7 @@ def _devices(file: _File, column: str, matched_by: str) -> Iterator[tuple[Row, R
     for row in file.rows:
         key = _key(row, column)
         if key and matched_by == "id":
-            key = checked_subscriber(key, file.path, row.line_no)
+            key = unwrapped(key, file.path, row.line_no)
         facts = {f"device_{name}": value for name, value in _texts(row, DEVICE_TEXTS).items()}
         yield row, {"matched_by": matched_by, "device_key": key, **facts}
 

@@ -5,8 +5,10 @@ from math import hypot, sqrt
 from pathlib import Path
 from statistics import NormalDist
 
+from logpond.calls.numbers import Numbering
 from logpond.errors import InputError
-from logpond.interests.subscribers import keys_of, read_subscribers, subscriber_key
+from logpond.interests.subscribers import keys_of, read_subscribers, subscriber_key, unwrapped
+from logpond.sheets import read_sheet
 
 CONFIDENCE = 0.95
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
@@ -51,7 +53,7 @@ def lift_of(campaign: Group, control: Group, responders_in_neither: int = 0) -> 
 
 
 def measure_lift(
-    responded: Path, audience: Path, control: Path, *, country: str | None, encoding: str
+    responded: Path, audience: Path, control: Path, *, numbering: Numbering, encoding: str
 ) -> Lift:
     reached, held_out = _members(audience), _members(control)
     if both := reached & held_out:
@@ -59,15 +61,20 @@ def measure_lift(
             f"{len(both)} subscriber(s) are in both {audience} and {control}. "
             "Use the two files that one `logpond audience --control` wrote."
         )
-    responders = keys_of(read_subscribers(responded, encoding), country)
+    responders = [keys_of(each, numbering) for each in read_subscribers(responded, encoding)]
     keys = {key for each in responders for key in each}
     known = reached | held_out
     strangers = {frozenset(each) for each in responders if each.isdisjoint(known)}
-    groups = (response(len(group & keys), len(group)) for group in (reached, held_out))
-    return lift_of(next(groups), next(groups), len(strangers))
+    return lift_of(
+        response(len(reached & keys), len(reached)),
+        response(len(held_out & keys), len(held_out)),
+        len(strangers),
+    )
 
 
 def _members(path: Path) -> set[str]:
-    if not (members := set(map(subscriber_key, read_subscribers(path, "utf-8-sig")))):
+    rows = read_sheet(path, ["subscriber"]).rows
+    listed = (unwrapped(row.cells["subscriber"], path, row.line_no) for row in rows)
+    if not (members := {subscriber_key(each) for each in listed if each}):
         raise InputError(f"{path} lists nobody, so it has no response rate.")
     return members

@@ -1,18 +1,26 @@
 """Lists of subscribers, and matching them with the subscribers in the logs."""
 
+import logging
 import re
-from collections.abc import Sequence
+import unicodedata
 from pathlib import Path
 
+from logpond.calls.numbers import Numbering
 from logpond.errors import InputError
 from logpond.interests.lists import key_heading, read_list
 from logpond.project import Project
 from logpond.sheets import SEPARATORS, read_sheet, split_rows
 
-HEADINGS = ("subscriber", "phone", "phone_number", "msisdn", "number")
+log = logging.getLogger(__name__)
+
+HEADINGS = ("subscriber", "subscriber_id", "phone", "phone_number", "mobile", "msisdn", "number")
 
 _NUMBER = re.compile(r"\(?\+?[0-9][0-9\s()\-\u2010-\u2015]*")
+# Four groups are an address: 10.0.0.1 is never the number 10001.
+_DOTTED = re.compile(r"\+?[0-9]+(\.[0-9]+){2}|\+?[0-9]+(\.[0-9]+){4,}|\+[0-9.]+")
+_SEVERAL_NUMBERS = re.compile(r"\+?[0-9]{7,}([\s/]+\+?[0-9]{7,})+")
 _ID = re.compile(r"[^\s,;|\"\x00]+")
+_NAME = re.compile(r"[^0-9\x00]*([0-9][^0-9\x00]*){0,6}")
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 # What spreadsheets put around a number: ="0138", '0138 and 138.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(.*)|(\d{5,})[.,]0{1,2}""")
@@ -23,15 +31,16 @@ def subscriber_key(subscriber: str) -> str:
     return subscriber.removeprefix("+").lower()
 
 
-def keys_of(typed: Sequence[str], country: str | None) -> list[set[str]]:
-    """For each subscriber as someone typed it, the keys under which the logs may hold it."""
-    compact = [re.sub(r"[^0-9+]", "", each) if _NUMBER.fullmatch(each) else each for each in typed]
-    landed = compact
-    return [set(map(subscriber_key, forms)) for forms in zip(typed, compact, landed, strict=True)]
+def keys_of(typed: str, numbering: Numbering) -> set[str]:
+    """The keys under which the logs may hold a subscriber, as someone typed them."""
+    compact = unicodedata.normalize("NFKC", typed)
+    if _NUMBER.fullmatch(compact) or _DOTTED.fullmatch(compact):
+        compact = re.sub(r"[^0-9+]", "", compact)
+    return set(map(subscriber_key, (typed, compact, numbering.subscriber(compact))))
 
 
-def checked_subscriber(cell: str, path: Path, line_no: int) -> str:
-    """Refuses what could match nobody, since a missed opt-out would go unnoticed."""
+def unwrapped(cell: str, path: Path, line_no: int) -> str:
+    """An id without what a spreadsheet put around it."""
     if wrapped := _WRAPPED.fullmatch(cell):
         cell = "".join(wrapped.groups(""))
     if _ROUNDED.fullmatch(cell):
@@ -39,7 +48,17 @@ def checked_subscriber(cell: str, path: Path, line_no: int) -> str:
             f"{path}, line {line_no}: a spreadsheet has rounded the number to {cell}. "
             "Format the column as text, and enter the numbers again."
         )
-    if not (_NUMBER.fullmatch(cell) or _ID.fullmatch(cell)):
+    return cell
+
+
+def checked_subscriber(cell: str, path: Path, line_no: int, *, headed: bool = True) -> str:
+    """Refuses what could match nobody, since a missed opt-out would go unnoticed.
+
+    Under a header, a name may hold spaces and commas. With none, that would be a row of cells.
+    """
+    cell = unwrapped(cell, path, line_no)
+    fits = _NUMBER.fullmatch(cell) or _ID.fullmatch(cell) or (headed and _NAME.fullmatch(cell))
+    if not fits or _SEVERAL_NUMBERS.fullmatch(cell):
         raise InputError(
             f"{path}, line {line_no}: {cell[:60]!r} is not one phone number or id. "
             "Give one a row, under the header 'subscriber'."
@@ -58,8 +77,12 @@ def read_subscribers(path: Path, encoding: str) -> list[str]:
         cells = [(line_no, "|".join(row).strip(SEPARATORS)) for line_no, row in lines]
         cells = [(line_no, cell) for line_no, cell in cells if cell]
         if not cells:
-            raise InputError(f"{path} is empty. If it lists nobody, give it the line 'subscriber'.")
-    return [checked_subscriber(cell, path, line_no) for line_no, cell in cells]
+            log.warning("%s is empty. If it lists nobody, give it the line 'subscriber'.", path)
+    return [
+        checked_subscriber(cell, path, line_no, headed=bool(heading))
+        for line_no, cell in cells
+        if cell
+    ]
 
 
 def opted_out(project: Project) -> set[str]:
@@ -75,4 +98,4 @@ def opted_out(project: Project) -> set[str]:
         raise InputError(
             f"reference.opt_out: {error} Until it can be read, nobody is profiled or listed."
         ) from None
-    return {key for keys in keys_of(listed, settings.country) for key in keys}
+    return {key for each in listed for key in keys_of(each, project.numbering)}

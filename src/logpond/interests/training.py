@@ -11,7 +11,7 @@ from logpond.errors import SettingsError
 from logpond.interests.attributes import ATTRIBUTES, FROM_THE_LOG, NUMBERS, as_the_tree_sees
 from logpond.interests.tree import SQL_SIZED, Tree, predict, to_json, train
 from logpond.interests.versions import TreeVersion, save_tree
-from logpond.interests.window import TooLittleData, Window, permitted_rows, window_of
+from logpond.interests.window import TooLittleDataError, Window, permitted_rows, window_of
 from logpond.project import Project
 
 TARGET = "category"
@@ -53,7 +53,7 @@ def compare_methods(
     dts = sorted(set(examples.filter(pl.col("visits") > 0)["dt"]))
     held_out = test_days or max(1, round(len(dts) / 4))
     if held_out >= len(dts):
-        raise TooLittleData(
+        raise TooLittleDataError(
             f"Testing on {held_out} day(s) leaves none to train on: the window has {len(dts)} "
             "with labelled visits. Publish more days, or lower --test-days."
         )
@@ -85,7 +85,7 @@ def load_examples(project: Project, window: Window) -> pl.DataFrame:
                 raise SettingsError(f"{window} has over {MOST_EXAMPLES:,} examples. Lower --days.")
     examples = pl.concat(frames).drop("subscriber").sort(pl.all())
     if not examples["visits"].sum():
-        raise TooLittleData(
+        raise TooLittleDataError(
             f"There are no labelled visits to learn from in {window}. Add rules with "
             "`logpond kb import`, then label the days again with `logpond run --from --to`."
         )

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from logpond.catalog.days import load_days
 from logpond.config.interests import LONGEST_WINDOW
 from logpond.days import describe, parse_day, shift
 from logpond.errors import LogpondError, SettingsError
-from logpond.interests.subscribers import opted_out, subscriber_key
+from logpond.interests.subscribers import keys_of, opted_out
 from logpond.interests.tree.dialects import dialect_of
 from logpond.project import Project
 from logpond.warehouse.engine import Rows
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 QUERIES = Path(__file__).parent / "queries"
 
 
-class TooLittleData(LogpondError):
+class TooLittleDataError(LogpondError):
     """Nothing is wrong, but the warehouse does not hold enough yet."""
 
 
@@ -48,10 +49,12 @@ def window_of(project: Project, days: int, last: str | None = None) -> Window:
         known = [day for day in load_days(db).values() if day.dataset == "http"]
     published = [day.dt for day in known if day.publication]
     if not published:
-        raise TooLittleData("No day of web traffic is published yet. Start with `logpond run`.")
+        raise TooLittleDataError(
+            "No day of web traffic is published yet. Start with `logpond run`."
+        )
     last = last or max(published)
     if last < min(published) or not any(shift(last, -days) < dt <= last for dt in published):
-        raise TooLittleData(
+        raise TooLittleDataError(
             f"Nothing is published in the {days} day(s) up to {last}. "
             f"There are {describe(published)}."
         )
@@ -74,6 +77,11 @@ def render(project: Project, name: str, window: Window, **values: Any) -> str:
 def permitted_rows(project: Project, name: str, window: Window, **values: Any) -> Iterator[Rows]:
     """A query's rows, less those whose first column is someone who has opted out by now."""
     refused = opted_out(project)
+
+    # A day that landed before `country` was set holds its numbers in another spelling.
+    @lru_cache(maxsize=100_000)
+    def is_permitted(subscriber: str) -> bool:
+        return not refused or refused.isdisjoint(keys_of(subscriber, project.numbering))
+
     with project.engine.query(render(project, name, window, **values)) as result:
-        kept = (row for row in result.rows if subscriber_key(row[0]) not in refused)
-        yield Rows(result.columns, kept)
+        yield Rows(result.columns, (row for row in result.rows if is_permitted(row[0])))
