@@ -1,0 +1,129 @@
+"""Exports to real PostgreSQL and MariaDB servers."""
+
+import json
+import os
+import signal
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+from sqlalchemy import make_url
+
+from logpond.export.send import send_exports
+from tests.export.every_target import EveryTarget
+from tests.export.published import (
+    DAY,
+    NEXT_DAY,
+    connected,
+    execute,
+    phones,
+    publish,
+    received,
+    visits_project,
+)
+from tests.services.databases import PASSWORD, _serve, mariadb_url, postgres_url  # noqa: F401
+from tests.support import logpond
+
+
+class EveryServer(EveryTarget):
+    @contextmanager
+    def stopped(self, url):
+        """Stop the server that this process started for `url`, and start it again afterwards."""
+        with connected(url) as db:
+            folder = Path(db.exec_driver_sql(self.data_folder).scalar()).parent
+        port = str(make_url(url).port)
+        running = (p for p in psutil.Process().children() if p.status() != psutil.STATUS_ZOMBIE)
+        [server] = (p for p in running if {port, f"--port={port}"} & set(p.cmdline()))
+        command, account = server.cmdline(), server.username() if os.geteuid() == 0 else None
+        server.send_signal(self.stop_signal)
+        server.wait(60)
+        try:
+            yield
+        finally:
+            _serve(command, folder, account, url, self.stop_signal)
+
+    def test_a_server_that_was_stopped_is_caught_up(self, tmp_path, url, caplog):
+        project = visits_project(tmp_path, url)
+        publish(project, DAY, phones("1"))
+        send_exports(project)
+        with self.stopped(url):
+            publish(project, DAY)
+            publish(project, NEXT_DAY, phones("2"))
+            [problem] = send_exports(project)
+        assert "cannot be reached" in problem
+        assert PASSWORD not in problem + caplog.text
+        assert received(url) == [(DAY, "1")]
+        assert send_exports(project) == []
+        assert received(url) == [(NEXT_DAY, "2")]
+
+    def test_a_wrong_password_or_option_is_a_problem_that_shows_no_secret(self, tmp_path, url):
+        for wrong in (url.replace(PASSWORD, f"{PASSWORD}%40x"), f"{url}?useSSL=false"):
+            [problem] = send_exports(visits_project(tmp_path, wrong))
+            assert "cannot be reached" in problem
+            assert PASSWORD not in problem
+
+    def test_a_table_that_someone_has_locked_is_given_up_on(self, tmp_path, url):
+        project = visits_project(tmp_path, url, timeout="1s")
+        publish(project, DAY, phones("1"))
+        send_exports(project)
+        publish(project, DAY, phones("2"))
+        with connected(url) as other:
+            other.exec_driver_sql("select * from visits for update")
+            [problem] = send_exports(project)
+        assert f"visits was not sent for {DAY}" in problem
+        assert received(url) == [(DAY, "1")]
+
+
+class TestPostgreSQL(EveryServer):
+    nul = "\ufffd"
+    data_folder = "show data_directory"
+    stop_signal = signal.SIGINT
+
+    @pytest.fixture
+    def url(self, request):
+        return request.getfixturevalue("postgres_url")
+
+    def test_an_airflow_connection_names_the_target(self, tmp_path, url):
+        parts = make_url(url)
+        connection = {
+            "conn_type": "postgres",
+            "host": parts.host,
+            "port": parts.port,
+            "login": parts.username,
+            "password": parts.password,
+            "schema": parts.database,
+            "extra": {"options": "-c search_path=reports", "cursor": "dictcursor"},
+        }
+        execute(url, "create schema reports")
+        project = visits_project(tmp_path, connection="bi", tables=["host_traffic"])
+        publish(project, DAY, [{"host": "a.cn"}], table="marts.host_traffic")
+        env = os.environ | {"AIRFLOW_CONN_BI": json.dumps(connection)}
+        logpond(tmp_path, "exports", "--send", env=env)
+        with connected(url) as db:
+            assert db.exec_driver_sql("select host from reports.host_traffic").all() == [("a.cn",)]
+
+
+class TestMariaDB(EveryServer):
+    infinity = None
+    data_folder = "select @@datadir"
+    stop_signal = signal.SIGTERM
+
+    @pytest.fixture
+    def url(self, request):
+        return request.getfixturevalue("mariadb_url")
+
+    @pytest.mark.parametrize(
+        ("definition", "cause"),
+        [
+            ("(dt date, phone text) engine = MyISAM", "needs InnoDB"),
+            ("(dt date, phone varchar(2)) character set utf8mb4", "too long"),
+            ("(dt date, phone text) character set latin1", "Incorrect string value"),
+        ],
+    )
+    def test_a_table_that_would_lose_data_is_refused(self, tmp_path, url, definition, cause):
+        execute(url, f"create table visits {definition}")
+        project = visits_project(tmp_path, url)
+        publish(project, DAY, phones("新闻😀"))
+        assert cause in send_exports(project)[0]
+        assert received(url) == []
