@@ -80,5 +80,9 @@ def received(url, *columns, table="visits"):
     """What the target holds, in order."""
     with connected(url) as db:
         found = sa.Table(table, sa.MetaData(), autoload_with=db)
+        for column in found.columns:
+            if isinstance(column.type, sa.Double):
+                # For MySQL, SQLAlchemy would round it to a Decimal.
+                column.type.asdecimal = False
         query = sa.select(*(found.c[name] for name in columns or ("dt", "phone")))
         return sorted(map(tuple, db.execute(query)), key=repr)
