@@ -15,6 +15,7 @@
         {{ 'partitioned by (dt)' if by_day }}
         {{ 'stored as parquet' if is_hive }}
         location '{{ var("tables_location") }}/{{ model.name }}'
+        {{ "tblproperties ('parquet.compression' = 'snappy')" if is_hive }}
         as
         {{ as_one_statement(query) if is_hive else query }}
     {%- endcall %}

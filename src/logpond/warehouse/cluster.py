@@ -62,6 +62,12 @@ class ClusterEngine(ABC):
     def dbt_output(self) -> dict[str, Any]:
         """The adapter's part of dbt's profile."""
 
+    def dbt_variables(self, build: Build) -> dict[str, Any]:
+        return {}
+
+    def ping(self) -> None:
+        self._change(lambda metastore: None)
+
     def declare(self, tables: Collection[Table]) -> None:
         if self.settings.reader_group:
             self.storage.restrict(self.settings.reader_group, private=(STAGING, BUILDS))
@@ -112,7 +118,7 @@ class ClusterEngine(ABC):
             self.dbt_output() | place | {"schema": self._databases.scratch},
             tables_location=self._url(build.tables_folder),
             prefix=self._prefix(build.number),
-            variables={"session": self.session_values()},
+            variables=self.dbt_variables(build),
         )
 
     def drop_scratch(self, number: int) -> None:

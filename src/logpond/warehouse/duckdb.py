@@ -35,6 +35,9 @@ class DuckDBEngine:
         self._root = project.root / project.settings.warehouse
         self.storage = LocalStorage(self._root)
 
+    def ping(self) -> None:
+        """There is no server to lose."""
+
     def declare(self, tables: Collection[Table]) -> None:
         for table in tables:
             (self._root / table.schema / table.name).mkdir(parents=True, exist_ok=True)

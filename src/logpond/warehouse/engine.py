@@ -64,6 +64,9 @@ class Engine(Protocol):
     @property
     def storage(self) -> Storage: ...
 
+    def ping(self) -> None:
+        """Raise an EngineError if the engine has stopped answering."""
+
     def declare(self, tables: Collection[Table]) -> None:
         """Make these tables and the views over them exist, with their current columns."""
 

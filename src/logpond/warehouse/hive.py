@@ -1,11 +1,19 @@
 """Apache Hive 4."""
 
+import logging
+from functools import cached_property
 from typing import Any
 
+from logpond.catalog.builds import Build
 from logpond.errors import SettingsError
 from logpond.warehouse.cluster import ClusterEngine
-from logpond.warehouse.hiveserver import Product, plain_password
+from logpond.warehouse.hiveserver import Product, StatementError, plain_password
 from logpond.warehouse.metastore import Dialect
+
+log = logging.getLogger(__name__)
+
+# How many days' Parquet files one task may have open, each with its buffers.
+OPEN_FILES = 31
 
 HIVE = Product(
     "Apache Hive",
@@ -19,24 +27,33 @@ class HiveEngine(ClusterEngine):
     dialect = Dialect("hive", HIVE, timestamp="timestamp", name_column=0)
 
     def session_values(self) -> dict[str, str]:
-        settings = self.settings
-        days = str(max(self._project.settings.days_per_build, 1000))
+        """Secured servers let a client set only certain names. All of these are among them."""
+        values = {
+            # Logged text may hold ${...}, which Hive would fill in even between quotes.
+            "hive.variable.substitute": "false",
+            "hive.resultset.use.unique.column.names": "false",
+        }
+        if self.settings.queue:
+            values["tez.queue.name"] = self.settings.queue
+        return values | self.settings.session
+
+    def dbt_variables(self, build: Build) -> dict[str, Any]:
+        days = len({day.dt for day in build.days})
+        most_partitions = str(max(days, 1000))
         values = {
             # Left alone, Hive writes INT96 timestamps, shifted by its own time zone.
             "hive.parquet.write.int64.timestamp": "true",
             "hive.parquet.timestamp.time.unit": "micros",
-            "parquet.compression": "snappy",
             "hive.exec.dynamic.partition.mode": "nonstrict",
-            "hive.exec.max.dynamic.partitions": days,
-            "hive.exec.max.dynamic.partitions.pernode": days,
-            "hive.resultset.use.unique.column.names": "false",
-            "hive.query.timeout.seconds": str(int(settings.query_timeout.total_seconds())),
+            "hive.exec.max.dynamic.partitions": most_partitions,
+            "hive.exec.max.dynamic.partitions.pernode": most_partitions,
+            # Left alone, it sorts by partition before writing, so that one task writes a whole
+            # day. That suits only a build of many days, which are then small ones.
+            "hive.optimize.sort.dynamic.partition.threshold": "1" if days > OPEN_FILES else "-1",
+            # Each branch of a union would get a subfolder, and a partition holds only files.
+            "hive.tez.union.flatten.subdirectories": "true",
         }
-        return (
-            values
-            | ({"tez.queue.name": settings.queue} if settings.queue else {})
-            | settings.session
-        )
+        return {"session": values | self._time_limit | self.session_values()}
 
     def dbt_output(self) -> dict[str, Any]:
         settings = self.settings
@@ -55,3 +72,14 @@ class HiveEngine(ClusterEngine):
         # Told NONE, dbt-hive would send the name of whoever runs it in place of the user's.
         login = {"username": settings.user, "password": plain_password(settings)}
         return output | {"auth_type": "LDAP", **login}
+
+    @cached_property
+    def _time_limit(self) -> dict[str, str]:
+        """dbt-hive has no limit of its own, and a secured server may not let a client set one."""
+        limit = {"hive.query.timeout.seconds": f"{self.settings.query_timeout.total_seconds():.0f}"}
+        try:
+            self._change(lambda metastore: metastore.session.set(limit))
+        except StatementError as error:
+            log.warning("hive.query_timeout does not hold for dbt's models. %s", error)
+            return {}
+        return limit

@@ -71,8 +71,7 @@ class Session:
         try:
             about = map(self._info, (TGetInfoType.CLI_DBMS_NAME, TGetInfoType.CLI_DBMS_VER))
             product.require(next(about), next(about), self._address)
-            for name, value in values.items():
-                self.run(f"set {name}={value}")
+            self.set(values)
         except BaseException:
             self.close()
             raise
@@ -82,6 +81,10 @@ class Session:
         with suppress(exc.Error, *_DROPPED):
             self._connection.close()
         self._transport.close()
+
+    def set(self, values: Mapping[str, str]) -> None:
+        for name, value in values.items():
+            self.run(f"set {name}={value}")
 
     def run(self, sql: str) -> list[Sequence[Any]]:
         try:

@@ -130,6 +130,6 @@ def _templates(dialect: str) -> Environment:
 
 
 def _literal(value: str) -> str:
-    # Hive reads '' as two strings side by side, and fills in ${...} even between quotes.
-    escaped = value.replace("\\", "\\\\").replace("'", "\\'").replace("${", "$\\{")
+    # Hive reads '' as two strings side by side.
+    escaped = value.replace("\\", "\\\\").replace("'", "\\'")
     return "'" + escaped.replace("\n", " ") + "'"

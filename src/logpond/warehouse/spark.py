@@ -18,8 +18,12 @@ class SparkEngine(ClusterEngine):
     dialect = Dialect("spark", SPARK, timestamp="timestamp_ntz", name_column=1)
 
     def session_values(self) -> dict[str, str]:
-        # A model that casts to plain `timestamp` then moves no clock, and meets no summer time.
-        values = {"spark.sql.session.timeZone": "UTC"}
+        values = {
+            # A model that casts to plain `timestamp` then moves no clock, and meets no summer time.
+            "spark.sql.session.timeZone": "UTC",
+            # Logged text may hold ${...}, which Spark would fill in even between quotes.
+            "spark.sql.variable.substitute": "false",
+        }
         if self.settings.queue:
             # The server took its YARN queue when it started. Its pools share that out.
             values["spark.sql.thriftserver.scheduler.pool"] = self.settings.queue
