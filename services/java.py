@@ -18,8 +18,6 @@ JVM_OPTIONS = (
     "-XX:ReservedCodeCacheSize=256m",
     "-XX:+UseSerialGC",
     "-XX:+ExitOnOutOfMemoryError",
-    # Checking the bytecode of the makers' own jars is a good part of a start.
-    "-XX:-BytecodeVerificationRemote",
     "-Djava.net.preferIPv4Stack=true",
     "-Dfile.encoding=UTF-8",
     f"-Dlog4j2.configurationFile={(CONF / 'log4j2.properties').as_uri()}",
