@@ -72,7 +72,7 @@ def learn(project: Project) -> None:
         template.write_text(TEMPLATE, encoding="utf-8")
     with serving() as proxy:
         local = {"enabled": True, "proxy": proxy, "proxy_resolves": True, "host_delay": "0s"}
-        small = {"concurrency": 4, "examples_per_category": 10, "max_links": 30}
+        small = {"concurrency": 4, "examples_per_category": 5, "max_links": 20}
         log.info("%s", harvest(project, CrawlSettings.parse(local | small, "the demo")))
     log.info("%s", retrain(project))
     log.info("%s", classify(project))

@@ -1,6 +1,7 @@
 """The project's classifier: what it learns from, the model in use, and labelling pages with it."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 _MODEL = "text_model"
 _PART_BYTES = 2**20
 _PAGES_PER_BATCH = 2_000
+# One new domain rule can label any number of pages that were already fetched.
+_MOST_PAGES_PER_CATEGORY = 1_000
 _LEAST_ABOVE_CHANCE = 0.1
 
 
@@ -127,11 +130,16 @@ def classify(project: Project) -> Classified:
 def _examples(project: Project) -> list[Example]:
     """The given texts, and the pages that today's rules label. Never the classifier's own work."""
     rules = load_rule_index(project.catalog)
+    by_category = defaultdict(list)
     with project.catalog.read() as db:
-        given = [Example(row.text, row.label) for row in db.execute(select(schema.text_examples))]
-        categories = {url: rule.category for url in urls_with_text(db) if (rule := rules.find(url))}
-        pages = load_visits(db, categories)
-    return given + [Example(page.text or "", categories[url]) for url, page in pages.items()]
+        examples = [Example(r.text, r.label) for r in db.execute(select(schema.text_examples))]
+        for url in sorted(urls_with_text(db), key=hash_text):
+            if rule := rules.find(url):
+                by_category[rule.category].append(url)
+        for category, urls in by_category.items():
+            pages = load_visits(db, urls[:_MOST_PAGES_PER_CATEGORY]).values()
+            examples += [Example(page.text or "", category) for page in pages]
+    return examples
 
 
 def _save_model(db: Connection, content: bytes) -> None:

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Generator
-from itertools import islice
 
 from logpond.knowledge.crawl.settings import CrawlSettings
-from logpond.knowledge.lookup import load_rule_index
+from logpond.knowledge.lookup import RuleIndex, load_rule_index
 from logpond.knowledge.queries import ask
+from logpond.knowledge.visits import urls_with_text
 from logpond.project import Project
 
 # Media would otherwise use up the budget, since it is what weighs most.
@@ -28,30 +28,34 @@ def seeds(
 
     Pages to learn from come first, but take a fifth of the budget at most.
     """
-    wanted = (url for url in _examples(project, settings) if url not in resting)
-    yield from islice(wanted, settings.max_pages // _BUDGET_PER_EXAMPLE)
-
     rules = load_rule_index(project.catalog)
+    yield from _examples(project, settings, resting, rules)[
+        : settings.max_pages // _BUDGET_PER_EXAMPLE
+    ]
     with ask(project, "crawlable", settings.days, min_subscribers=settings.min_subscribers) as rows:
         for url in (row["url"] for row in rows):
-            if url not in resting and _may_be_page(url) and not rules.find(url):
+            if _is_wanted(url, resting) and not rules.find(url):
                 yield url
 
 
-def _examples(project: Project, settings: CrawlSettings) -> list[str]:
-    """The most requested pages of each category that the rules gave on the latest day."""
+def _examples(
+    project: Project, settings: CrawlSettings, resting: Collection[str], rules: RuleIndex
+) -> list[str]:
+    """The latest day's most requested pages of each category that still lacks examples."""
     if not (most := settings.examples_per_category):
         return []
+    with project.catalog.read() as db:
+        held = Counter(rule.category for url in urls_with_text(db) if (rule := rules.find(url)))
     limits = {"per_host": most * _CANDIDATES_PER_EXAMPLE}
-    taken: Counter[str] = Counter()
     urls = []
     with ask(project, "examples", 1, min_subscribers=settings.min_subscribers, **limits) as rows:
-        for row in rows:
-            if taken[row["category"]] < most and _may_be_page(row["url"]):
-                taken[row["category"]] += 1
-                urls.append(row["url"])
+        for url in (row["url"] for row in rows):
+            rule = rules.find(url)
+            if rule and held[rule.category] < most and _is_wanted(url, resting):
+                held[rule.category] += 1
+                urls.append(url)
     return urls
 
 
-def _may_be_page(url: str) -> bool:
-    return url.isprintable() and not _NOT_A_PAGE.match(url)
+def _is_wanted(url: str, resting: Collection[str]) -> bool:
+    return url not in resting and url.isprintable() and not _NOT_A_PAGE.match(url)

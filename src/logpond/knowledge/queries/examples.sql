@@ -3,11 +3,10 @@
     each category and host. Hosts take turns, so that one site does not stand for a category.
 #}
 {% from "replay.sql" import is_replayable %}
-select url, category, turn, subscribers
+select url, turn, subscribers
 from (
     select
         url,
-        category,
         subscribers,
         row_number() over (partition by category, host order by subscribers desc, url) as turn
     from (

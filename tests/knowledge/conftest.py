@@ -12,6 +12,7 @@ import pytest
 
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.settings import CrawlSettings
+from tests.knowledge.loop import loop_project
 
 
 @dataclass(frozen=True)
@@ -105,3 +106,8 @@ def web(monkeypatch):
     server.shutdown()
     server.server_close()
     thread.join()
+
+
+@pytest.fixture
+def project(tmp_path_factory, tmp_path, web):
+    return loop_project(tmp_path_factory, tmp_path / "project", web)
