@@ -52,7 +52,7 @@ demo-hive: services-up ## Run the same demo on them, into demo-hive/
 	$(SERVICES_VENV)/bin/logpond demo demo-hive --engine $(ENGINE)
 
 test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser
-	$(SERVICES_VENV)/bin/pytest tests/services --durations 15
+	$(SERVICES_VENV)/bin/pytest -n 2 --dist loadgroup tests/services --durations 15
 
 clean: ## Delete the environments and the demos
 	rm -rf $(VENV) $(SERVICES_VENV) demo demo-hive dist

@@ -5,7 +5,7 @@ It leaves alone a day that is not ready yet, or that was built less than `settle
 
 from airflow.sdk import DAG
 
-from logpond.airflow import tasks
+from logpond.airflow import export_tasks, tasks
 from logpond.project import Project
 
 project = Project.from_environment()
@@ -26,4 +26,5 @@ with DAG(
         >> tasks.add_partitions()
         >> builds
     )
-    tasks.finish(after=[landed, tasks.build.expand(number=builds)])
+    built = tasks.build.expand(number=builds)
+    tasks.finish(after=[landed, built, *export_tasks.exports(project, after=built)])

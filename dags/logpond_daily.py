@@ -7,7 +7,7 @@
 
 from airflow.sdk import DAG, CronDataIntervalTimetable, Param
 
-from logpond.airflow import tasks
+from logpond.airflow import export_tasks, tasks
 from logpond.airflow.markers import marker_sensors
 from logpond.project import Project
 
@@ -49,4 +49,5 @@ with DAG(
 
     marker_sensors(project) >> tasks.wait_until_ready() >> batches
     tasks.land_batch.expand(batch=batches) >> landed >> tasks.add_partitions() >> builds
-    tasks.finish(after=[landed, tasks.build.expand(number=builds)])
+    built = tasks.build.expand(number=builds)
+    tasks.finish(after=[landed, built, *export_tasks.exports(project, after=built)])

@@ -85,12 +85,12 @@ def split_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """The rows that are not empty, each with the line it starts on."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line_no = 1
+    line_no, lines = 1, text.split("\n") if strict else []
     try:
         for raw in reader:
             # A quote that is never closed swallows the rest of the file without complaint.
             if strict and reader.line_num > line_no:
-                spanned = text.split("\n")[line_no - 1 : reader.line_num]
+                spanned = lines[line_no - 1 : reader.line_num]
                 next(csv.reader(spanned, reader.dialect, strict=True))
             if any(cells := [cell.strip() for cell in raw]):
                 yield line_no, cells
@@ -115,7 +115,11 @@ def write_sheet(out: TextIO, columns: Sequence[str], rows: Iterable[Sequence[obj
     """Write CSV in which no cell can run as a spreadsheet formula."""
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(columns)
-    writer.writerows([guarded(cell) for cell in row] for row in rows)
+    # Only the terminator's characters are quoted by default, but a bare CR starts a row too.
+    quoting_writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in rows:
+        has_return = any(isinstance(cell, str) and "\r" in cell for cell in row)
+        (quoting_writer if has_return else writer).writerow(map(guarded, row))
 
 
 def guarded(cell: object) -> object:

@@ -22,6 +22,7 @@ def test_a_new_project_runs_and_has_every_table_though_empty(tmp_path):
         ("url", "VARCHAR"),
         *((name, "BIGINT") for name in ("requests", "subscribers", "total_bytes", "traffic_rank")),
         ("is_head", "BOOLEAN"),
+        ("served_subscribers", "BIGINT"),
     ]
 
 

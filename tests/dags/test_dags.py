@@ -34,7 +34,8 @@ json.dump({
 @pytest.fixture(scope="module")
 def loaded(tmp_path_factory):
     def load(folder):
-        project = flow_project(folder, timezone="Asia/Shanghai")
+        exports = {"bi": {"url": "sqlite:///bi.db", "rules": True}}
+        project = flow_project(folder, timezone="Asia/Shanghai", exports=exports)
         script = [sys.executable, "-c", DESCRIBE, folder / "loaded.json"]
         subprocess.run(script, env=airflow_environment(project), check=True)
 
@@ -51,7 +52,7 @@ def test_the_dags_and_the_plugin_load(loaded):
 @pytest.mark.parametrize("dag_id", ["logpond_daily", "logpond_catch_up"])
 def test_the_steps_are_separate_tasks_in_order(loaded, dag_id):
     steps = ["land", "add_partitions", "plan_builds", "dbt_build", "validate", "publish"]
-    for before, after in pairwise(steps):
+    for before, after in pairwise([*steps, "send_exports", "finish"]):
         assert before in loaded["dags"][dag_id][after][2]
 
 

@@ -1,7 +1,6 @@
 """Commands that start a project."""
 
 import logging
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,25 +8,9 @@ import typer
 
 from logpond.cli.console import Bars
 from logpond.cli.options import project_folder
-from logpond.cli.output import print_table
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
-
-_TOP_URLS = """
-select traffic_rank, url, requests, total_bytes, round(cumulative_share, 3) as cumulative_share
-from marts.url_traffic
-where dt = '{day}' and traffic_rank <= 10
-order by traffic_rank
-"""
-
-_NEXT = """
-Try next:
-  {logpond} status
-  {logpond} sql "select category, sum(total_bytes) as bytes from marts.category_traffic group by category order by bytes desc"
-  {logpond} sql "select file, line_no, reason from landed.rejects"
-  {logpond} kb review --limit 10
-  {logpond} airflow standalone"""  # noqa: E501
 
 
 @app.command()
@@ -60,10 +43,11 @@ def demo(
 ) -> None:
     """Make a project with a sample week of logs, and run it to the end.
 
-    The logs have torn lines, a replayed batch and a late file, as real ones do.
+    The logs have torn lines, a replayed batch and a late file, as real ones do. The demo
+    then crawls a made-up web on this machine, trains the interest tree, and writes a report.
     """
-    from logpond.demo.project import LAST_DAY, open_demo
-    from logpond.pipeline.run import run
+    from logpond.demo.project import open_demo
+    from logpond.demo.tour import run_demo
 
     folder = project_folder(context) / folder
     if engine == "duckdb":
@@ -72,8 +56,5 @@ def demo(
         from logpond.demo.cluster import settings_for
 
         project = open_demo(folder, settings_for(engine, folder))
-    if not run(project, progress=Bars()).ok:
+    if not run_demo(project, folder, Bars()):
         raise typer.Exit(1)
-    with project.engine.query(_TOP_URLS.format(day=LAST_DAY)) as top:
-        print_table(top.columns, list(top.rows), f"\nThe top URLs on {LAST_DAY}")
-    print(_NEXT.format(logpond=f"logpond -C {shlex.quote(str(folder))}"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from random import Random
+from textwrap import indent
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,7 +14,7 @@ import yaml
 from logpond.bundled import PACKAGE
 from logpond.config.settings import SETTINGS_FILE
 from logpond.days import day_range
-from logpond.demo import apps, traffic, world
+from logpond.demo import world
 from logpond.errors import SettingsError
 from logpond.knowledge.rule_base import Rule, save_rules
 from logpond.project import Project
@@ -40,17 +41,21 @@ def open_demo(folder: Path, overrides: Mapping[str, Any] | None = None) -> Proje
     marker.touch()
     (folder / SETTINGS_FILE).unlink(missing_ok=True)
     create_project(folder)
+    references = indent(yaml.safe_dump(_write_samples(folder)), "  ")
     more = yaml.safe_dump(dict(overrides), sort_keys=False) if overrides else ""
-    settings = (PACKAGE / "demo" / SETTINGS_FILE).read_text(encoding="utf-8")
+    # The file ends in its `reference:` block.
+    settings = (PACKAGE / "demo" / SETTINGS_FILE).read_text(encoding="utf-8") + references
     (folder / SETTINGS_FILE).write_text(f"{settings}\n{more}", encoding="utf-8")
-    _write_samples(folder)
     project = Project(folder)
     save_rules(project.catalog, world.rules())
     marker.write_text("Made by `logpond demo`.\n")
     return project
 
 
-def _write_samples(folder: Path) -> None:
+def _write_samples(folder: Path) -> dict[str, str]:
+    """Write the logs, rules and reference files, and return the settings that name the last."""
+    from logpond.demo import apps, interests, traffic
+
     random, zone = Random(SEED), ZoneInfo("Asia/Shanghai")
     midnights = [
         datetime.fromisoformat(day).replace(tzinfo=zone) for day in day_range(FIRST_DAY, LAST_DAY)
@@ -61,3 +66,4 @@ def _write_samples(folder: Path) -> None:
     apps.write_samples(folder, random, people, midnights)
     with (folder / "rules.csv").open("w", encoding="utf-8-sig", newline="") as file:
         write_sheet(file, Rule._fields, world.rules())
+    return interests.write_references(folder, random, people)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -10,6 +11,7 @@ from logpond.catalog.days import DayKey
 from logpond.catalog.leases import Holder
 from logpond.days import describe
 from logpond.errors import EngineError
+from logpond.export.send import send_exports
 from logpond.landing.land import land_source
 from logpond.landing.messages import log_landing
 from logpond.landing.plans import LandingReport
@@ -26,11 +28,12 @@ log = logging.getLogger(__name__)
 class RunReport:
     landings: list[LandingReport] = field(default_factory=list)
     builds: list[BuildReport] = field(default_factory=list)
+    export_problems: list[str] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
         landed = not any(landing.problems for landing in self.landings)
-        return landed and all(build.ok for build in self.builds)
+        return landed and all(build.ok for build in self.builds) and not self.export_problems
 
 
 def land(
@@ -67,6 +70,7 @@ def run(
         report.builds = build_days(project, keys, accept=accept, progress=progress)
     elif days is None:
         log.info("Nothing to build.")
+    report.export_problems = send_exports(project, progress)
     if days is None and (still := {day.key for day in due_days(project, all_failed=True)} - keys):
         log.warning(
             "Still not published: %s. See `logpond status`.", describe(dt for _, dt in still)
@@ -119,5 +123,7 @@ def _build(
         advance(1)
         return publish(project, number)
     except EngineError as error:
-        abandon(project, number)
+        # If the server is gone, the next run clears the build's scratch tables away.
+        with suppress(EngineError):
+            abandon(project, number)
         return BuildReport(errors=[f"{describe(dt for _, dt in keys)} could not be built. {error}"])

@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 BUILD = ("build", "--exclude-resource-type", "unit_test")
 PARSED = Path("target/partial_parse.msgpack")
 CACHED_PARSES = 8
+PING_SECONDS = 300
 
 
 def transform(
@@ -93,12 +94,21 @@ def _run_dbt(
             raise EngineError(f"dbt cannot be started: {error}. Check 'dbt.executable'.") from None
         try:
             meanwhile()
-            process.wait()
+            _wait_while_engine_answers(project, process)
         finally:
             process.kill()
             process.wait()
         output.seek(0)
         return process.returncode, output.read()
+
+
+def _wait_while_engine_answers(project: Project, process: subprocess.Popen[bytes]) -> None:
+    """dbt's cluster adapters have no socket timeout, so a frozen server would hold them for ever."""
+    while process.poll() is None:
+        try:
+            process.wait(PING_SECONDS)
+        except subprocess.TimeoutExpired:
+            project.engine.ping()
 
 
 def _failures(folder: Path) -> dict[str | None, str]:
