@@ -103,7 +103,7 @@ def _run_dbt(
 
 
 def _wait_while_engine_answers(project: Project, process: subprocess.Popen[bytes]) -> None:
-    """dbt's cluster adapters have no socket timeout, so a frozen server would hold them for ever."""
+    """dbt's cluster adapters have no socket timeout, and would outwait a frozen server."""
     while process.poll() is None:
         try:
             process.wait(PING_SECONDS)
