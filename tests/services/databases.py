@@ -24,9 +24,13 @@ PASSWORD = "pond-s3cret"
 START_SECONDS = 120
 
 
+def postgres_database():
+    return _fresh_database(_postgres(), "create database {}")
+
+
 @pytest.fixture
 def postgres_url():
-    return _fresh_database(_postgres(), "create database {}")
+    return postgres_database()
 
 
 @pytest.fixture

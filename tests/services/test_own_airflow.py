@@ -8,11 +8,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 
+from tests.services import databases
+from tests.services.file_servers import PASSWORD, ftp_server
 from tests.services.needs import need_program
-from tests.support import REPOSITORY, deliver, flow_lines, flow_project, rows
+from tests.support import REPOSITORY, flow_lines, flow_project, make_project, rows
 
 pytestmark = pytest.mark.xdist_group("own airflow")
 
@@ -31,14 +34,16 @@ def machine(tmp_path_factory):
 
     def install(name, *what):
         python = folder / name / "bin/python"
-        run(uv, "pip", "install", "-p", python, "-c", REPOSITORY / "constraints.txt", *what)
+        pins = REPOSITORY / "constraints.txt"
+        run(uv, "pip", "install", "--system-certs", "-p", python, "-c", pins, *what)
 
     for name in ("airflow", "dbt"):
         run(uv, "venv", "-p", sys.executable, folder / name)
     install("airflow", "apache-airflow")
     install("airflow", "--no-deps", REPOSITORY)
     for name in ("airflow", "dbt"):
-        wanted = run(folder / "airflow/bin/python", "-Im", "logpond.airflow.requirements", name)
+        listing = "logpond.airflow.requirements", name, "--extra", "postgres"
+        wanted = run(folder / "airflow/bin/python", "-Im", *listing)
         (folder / f"{name}.txt").write_text(wanted)
         install(name, "-r", folder / f"{name}.txt")
     return folder
@@ -54,7 +59,17 @@ def test_each_environment_lacks_the_others_packages(machine):
 
 
 @pytest.fixture(scope="module")
-def host(machine, tmp_path_factory):
+def gateway(tmp_path_factory):
+    """An FTP server with three files, as Airflow's URI for a connection to it."""
+    served = tmp_path_factory.mktemp("served")
+    for number, line in enumerate(flow_lines("2024-03-01", 3, host="north.cn")):
+        (served / f"{number}.log").write_text(f"{line}\n")
+    with ftp_server(served) as port:
+        yield f"ftp://gateway:{quote(PASSWORD)}@127.0.0.1:{port}"
+
+
+@pytest.fixture(scope="module")
+def host(machine, gateway, tmp_path_factory):
     """An Airflow with three projects in it, after one run of the middle one's daily DAG."""
     folder, programs = tmp_path_factory.mktemp("host"), machine / "airflow/bin"
     home = folder / "home"
@@ -63,24 +78,30 @@ def host(machine, tmp_path_factory):
         for name, value in os.environ.items()
         if not name.startswith(("AIRFLOW", "LOGPOND", "PYTHON"))
     } | {"AIRFLOW_HOME": str(home), "AIRFLOW__CORE__LOAD_EXAMPLES": "False"}
-    projects = {}
-    for name in ("east", "north", "west"):
-        projects[name] = flow_project(
-            folder / name,
-            airflow={"dag_prefix": f"{name}.", "retries": 0},
+    projects = {
+        "east": flow_project(folder / "east", airflow={"dag_prefix": "east."}),
+        "north": flow_project(
+            folder / "north",
+            {"path": "ftp:///", "remote": {"connection": "gateway", "quiet": "0s"}},
+            airflow={"dag_prefix": "north.", "retries": 0},
             dbt={"executable": str(machine / "dbt/bin/dbt")},
+            catalog=databases.postgres_database(),
             landing_batch_size=1,
-        )
-        for number in range(3):
-            lines = flow_lines("2024-03-01", 1, number, host=f"{name}.cn")
-            deliver(projects[name], f"logs/{number}", lines)
+        ),
+        "west": flow_project(folder / "west", airflow={"dag_prefix": "west."}),
+    }
+    for project in projects.values():
         folders = home / "dags", home / "plugins"
-        run(programs / "logpond", "-C", folder / name, "install-dags", *folders, env=env)
+        run(programs / "logpond", "-C", project.root, "install-dags", *folders, env=env)
 
-    run(programs / "airflow", "db", "migrate", env=env)
     form = json.dumps({"from_date": "2024-03-01"})
-    run(programs / "airflow", "dags", "test", "north.logpond_daily", "--conf", form, env=env)
-    return SimpleNamespace(home=home, env=env, projects=projects)
+    for arguments in (
+        ["db", "migrate"],
+        ["connections", "add", "gateway", "--conn-uri", gateway],
+        ["dags", "test", "north.logpond_daily", "--conf", form],
+    ):
+        said = run(programs / "airflow", *arguments, env=env)
+    return SimpleNamespace(home=home, env=env, projects=projects, task_logs=said)
 
 
 def test_a_day_is_published_in_the_right_one_of_several_projects(host):
@@ -111,3 +132,22 @@ def test_every_dag_loads_for_every_project_and_so_does_the_plugin(machine, host)
     shipped = [file.stem for file in (REPOSITORY / "dags").glob("*.py")]
     assert set(dag_ids) == {f"{name}.{dag}" for name in host.projects for dag in shipped}
     assert "logpond" in plugins
+
+
+def test_no_password_reaches_the_tasks_logs(host):
+    assert "land_batch" in host.task_logs
+    assert PASSWORD not in host.task_logs
+    assert databases.PASSWORD not in host.task_logs
+
+
+def test_the_command_finds_connections_in_the_hosts_database(machine, host, tmp_path):
+    source = {"format": "operator_flow", "path": "ftp:///"}
+    sources = {name: source | {"remote": {"connection": name}} for name in ("gateway", "absent")}
+    project = make_project(tmp_path, sources=sources)
+    command = [machine / "airflow/bin/logpond", "-C", tmp_path, "land"]
+    done = subprocess.run(command, env=host.env, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no connection 'absent'" in done.stderr
+    assert rows(project, "select source, count(*) from landed.http group by source") == [
+        ("gateway", 3)
+    ]

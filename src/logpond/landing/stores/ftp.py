@@ -47,7 +47,8 @@ class FtpServer:
                     if not str(error).startswith(UNKNOWN_COMMAND):
                         raise
                     self._has_mlsd = False
-            return list(filter(None, (_stat(ftp, posixpath.join(folder, n)) for n in _names(ftp))))
+            # A name that cannot be looked up is kept, for the store to report if it is garbled.
+            return [_stat(ftp, posixpath.join(folder, n)) or Entry(n, False) for n in _names(ftp)]
 
     def read(self, path: str, offset: int) -> Generator[bytes]:
         with self._connected() as ftp:

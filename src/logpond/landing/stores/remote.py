@@ -120,7 +120,7 @@ class RemoteStore:
             if not (left := _after(globs, entry.name)) or not walk.enter(name):
                 continue
             shown = self._server + self._layout[0] + name
-            if re.search("[\ud800-\udfff\r\n]", entry.name):
+            if self._is_garbled(f"{path}{entry.name}", entry):
                 walk.complain(f"{shown!a}: the name is not one line of UTF-8. Rename it.")
             elif not entry.is_folder:
                 if () in left:
@@ -130,6 +130,12 @@ class RemoteStore:
             elif entry.identity is None or entry.identity not in walk.visited:
                 walk.visited.add(entry.identity or "")
                 yield from self._files(walk, name, left)
+
+    def _is_garbled(self, path: str, entry: Entry) -> bool:
+        """Some servers list a stand-in for each byte that is not UTF-8, and then lack that name."""
+        if re.search("[\ud800-\udfff\r\n]", entry.name):
+            return True
+        return bool(re.search("[?\ufffd]", entry.name)) and self._session.stat(path) is None
 
     def _entries(self, folder: str, complain: Complain) -> list[Entry]:
         try:
