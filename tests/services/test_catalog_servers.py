@@ -101,6 +101,14 @@ def test_text_comes_back_whole_and_keys_differ_by_case_and_accent(url):
         assert {name: mark(db, name) for name in values} == values
 
 
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_nul_in_logged_text_stops_nothing(url, count):
+    catalog = Catalog(url)
+    with catalog.write() as db:
+        insert(db, schema.marks, [{"name": f"url {n}", "value": "a\0b"} for n in range(count)])
+        assert mark(db, "url 0") == ("a\ufffdb" if url.startswith("postgres") else "a\0b")
+
+
 def test_a_plan_larger_than_a_statement_may_be_is_kept(url):
     catalog = Catalog(url)
     plan = {"files": [f"/日志/🐟/{number:0200d}" for number in range(80_000)], "stamp": 2**63 - 1}

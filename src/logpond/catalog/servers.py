@@ -55,6 +55,8 @@ def open_database(address: Path | str) -> Engine:
         ) from None
     configure = {"sqlite": _configure_sqlite, "postgresql": _configure_postgres}
     event.listen(engine, "connect", configure.get(engine.dialect.name, _configure_mysql))
+    if engine.dialect.name == "postgresql":
+        event.listen(engine, "before_cursor_execute", _fit_for_postgres, retval=True)
     return engine
 
 
@@ -101,6 +103,23 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
 def _configure_postgres(connection: Any, _record: object) -> None:
     connection.cursor().execute(f"set lock_timeout = '{WAIT_SECONDS}s'")
     connection.commit()
+
+
+def _fit_for_postgres(
+    _db: object, _cursor: object, statement: str, values: Any, *_rest: object
+) -> tuple[str, Any]:
+    """Its text cannot hold a NUL, and one in a logged URL must not stop a whole transaction."""
+    return statement, _without_nul(values)
+
+
+def _without_nul(values: Any) -> Any:
+    if isinstance(values, str):
+        return values.replace("\0", "\N{REPLACEMENT CHARACTER}")
+    if isinstance(values, dict):
+        return {name: _without_nul(value) for name, value in values.items()}
+    if isinstance(values, list):
+        return [_without_nul(value) for value in values]
+    return values
 
 
 def _configure_mysql(connection: Any, _record: object) -> None:
