@@ -1,6 +1,6 @@
 """The content ledger: what each source has delivered, and what became of every line."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, case, func, select
 
@@ -104,20 +104,18 @@ def add_tallies(
     db: Connection,
     source: str,
     dataset: str,
-    counted: Iterable[tuple[Content, Sequence[Tally]]],
+    counted: Mapping[int, Sequence[Tally]],
     *,
     dedupe: bool,
+    recordless: Container[int] = (),
 ) -> None:
-    rows = []
-    for content, by_day in counted:
-        has_record = content.ending.anchor or any(t.rows_landed or t.erased for t in by_day)
-        shared = {
-            "file_id": content.file_id,
-            "source": source,
-            "dataset": dataset,
-            "dedupe": dedupe,
-        }
-        rows += [tally.stored() | shared | {"recordless": not has_record} for tally in by_day]
+    """Count the lines of each file id. `recordless` are those with lines but no record."""
+    shared = {"source": source, "dataset": dataset, "dedupe": dedupe}
+    rows = [
+        tally.stored() | shared | {"file_id": file_id, "recordless": file_id in recordless}
+        for file_id, by_day in counted.items()
+        for tally in by_day
+    ]
     insert(db, tallies, rows)
 
 

@@ -20,6 +20,14 @@ _COUNTS = {
     "duplicates": "duplicates",
     "published": "rows_published",
 }
+_STREAMS = {
+    "source": "source",
+    "consumers": "consumers",
+    "messages/s": "rate",
+    "live lag": "live_lag",
+    "landing lag": "landing_lag",
+    "lost": "lost",
+}
 
 
 @app.command()
@@ -34,16 +42,33 @@ def status(
 
     **published**: analysts see all that has landed. **stale**: lines have landed since; `run`
     builds it. **failed**: a check stopped it, and analysts keep the last good version.
-    """
-    from logpond.pipeline.status import day_statuses
 
-    days = day_statuses(open_project(context), chosen_range(date, first, last))
+    For each Kafka source it adds the consumers, their rate, and how far they are behind.
+    """
+    from logpond.pipeline.status import day_statuses, stream_statuses
+
+    project = open_project(context)
+    days = day_statuses(project, chosen_range(date, first, last))
+    streams = stream_statuses(project)
     if as_json:
-        print_json({"days": days})
-    elif days:
+        print_json({"days": days} | ({"streams": streams} if streams else {}))
+        return
+    if days:
         _print_days(days)
     else:
         log.info("No days yet. `logpond run` lands and builds them.")
+    if streams:
+        _print_streams(streams)
+
+
+def _print_streams(streams: list[dict[str, Any]]) -> None:
+    rows = [
+        ["-" if each[key] is None else each[key] for key in _STREAMS.values()] for each in streams
+    ]
+    print_table(list(_STREAMS), rows, "\nStreams")
+    for each in streams:
+        if each["problem"]:
+            log.warning("%s: the lag is unknown. %s", each["source"], each["problem"])
 
 
 def _print_days(days: list[dict[str, Any]]) -> None:

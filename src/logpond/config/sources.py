@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field, field_serializer, field_validator, 
 from logpond.config.formats import Format, Position
 from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
 from logpond.config.section import Section, TimeZone
+from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
+from logpond.errors import SettingsError
 
 OneOrMany = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -25,6 +27,9 @@ class SourceSettings(Section):
     marker: str | None = None
     raw_table: bool = False
     remote: RemoteSettings = RemoteSettings()
+    kafka: KafkaSourceSettings = KafkaSourceSettings()
+    # False for a topic whose lines also land from files: it then only gives live events.
+    land: bool = True
 
     encoding: str = "utf-8"
     timezone: TimeZone | None = None
@@ -46,6 +51,10 @@ class SourceSettings(Section):
         return parse_address(self.path)
 
     @property
+    def topic(self) -> TopicAddress | None:
+        return parse_topic(self.path)
+
+    @property
     def is_on_hdfs(self) -> bool:
         return self.address is not None and self.address.scheme in HDFS_SCHEMES
 
@@ -56,6 +65,7 @@ class SourceSettings(Section):
     @classmethod
     def _check_path(cls, path: str) -> str:
         parse_address(path)
+        parse_topic(path)
         return path
 
     @field_serializer("path")
@@ -80,6 +90,17 @@ class SourceSettings(Section):
             raise ValueError("'path' names no host. Add one, or set 'remote: {connection: ID}'.")
         return self
 
+    @model_validator(mode="after")
+    def _check_topic(self) -> Self:
+        given = self.model_fields_set
+        if not self.topic and ("kafka" in given or not self.land):
+            raise ValueError("'kafka' and 'land: false' are for a kafka:// path. Remove them.")
+        if self.topic and (extra := given & {"exclude", "marker", "raw_table", "remote"}):
+            raise ValueError(f"'{min(extra)}' is for files, and this is a Kafka topic. Remove it.")
+        if self.required and not self.land:
+            raise ValueError("a source with 'land: false' cannot be 'required'. Remove one.")
+        return self
+
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, name: str) -> str:
@@ -99,4 +120,10 @@ class SourceSettings(Section):
             include={"dedupe", "delimiter", "field_count", "time_formats"}, exclude_none=True
         )
         fields = {"fields": declared.fields | self.fields}
-        return Format.parse(declared.model_dump() | overrides | fields, origin)
+        adapted = Format.parse(declared.model_dump() | overrides | fields, origin)
+        if self.topic and adapted.needs_header and not self.kafka.header:
+            raise SettingsError(
+                f"{origin}: '{self.format}' finds its columns in a header row, which a topic does "
+                "not have. Give that row as 'kafka: {header: ...}'."
+            )
+        return adapted

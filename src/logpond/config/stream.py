@@ -1,7 +1,90 @@
-"""The `stream:` block."""
+"""How to reach Kafka, and the `stream:` block."""
 
-from logpond.config.section import Section
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal, Self
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
+from logpond.config.section import Duration, Section
+
+_SERVER = r"(?:\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::\d{1,5})?"
+_ADDRESS = re.compile(rf"(?i:kafka)://({_SERVER}(?:, *{_SERVER})*)/([A-Za-z0-9._-]{{1,249}})/?")
+
+
+@dataclass(frozen=True)
+class TopicAddress:
+    servers: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"kafka://{self.servers}/{self.name}"
+
+
+def parse_topic(text: str) -> TopicAddress | None:
+    """None unless it is a `kafka://` address."""
+    if not text.lower().startswith("kafka://"):
+        return None
+    if "@" in text:
+        raise ValueError("give Kafka's login as 'kafka: {user: ..., password: ...}'.")
+    if not (match := _ADDRESS.fullmatch(text)):
+        raise ValueError(
+            "write the address as kafka://host:port/topic, with commas between several servers."
+        )
+    return TopicAddress(match[1].replace(" ", ""), match[2])
+
+
+class KafkaSettings(Section):
+    tls: bool = False
+    ca_file: str | None = None
+    cert_file: str | None = None
+    key_file: str | None = None
+    sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    user: str | None = None
+    password: SecretStr | None = None
+    timeout: Duration = Field(timedelta(seconds=15), ge=timedelta(seconds=1))
+    # Any other librdkafka setting. Many of them hold secrets.
+    properties: dict[str, str | bool] = Field(default_factory=dict, repr=False, exclude=True)
+
+    @field_validator("sasl", mode="before")
+    @classmethod
+    def _in_upper_case(cls, given: object) -> str:
+        return str(given).upper()
+
+    @model_validator(mode="after")
+    def _check_login(self) -> Self:
+        if len({self.sasl is None, self.user is None, self.password is None}) > 1:
+            raise ValueError("'sasl', 'user' and 'password' go together. Give all three.")
+        if not self.tls and (self.ca_file or self.cert_file or self.key_file):
+            raise ValueError("certificates are used only with 'tls: true'. Add it.")
+        return self
+
+
+class KafkaSourceSettings(KafkaSettings):
+    # `flume`: each message is Flume's Avro event, as `useFlumeEventFormat` makes it.
+    wrapper: Literal["none", "flume"] = "none"
+    # The header row, for a format that finds its columns by name. A topic has no top to put it at.
+    header: str | None = None
 
 
 class StreamSettings(Section):
-    pass
+    output: str | None = Field(None, repr=False)
+    kafka: KafkaSettings = KafkaSettings()
+    group: str | None = Field(None, min_length=1)
+    land_every: Duration = Field(timedelta(minutes=1), ge=timedelta(seconds=1))
+    # How long a silent consumer keeps its partitions.
+    session_timeout: Duration = Field(
+        timedelta(seconds=10), ge=timedelta(seconds=1), le=timedelta(minutes=5)
+    )
+
+    @property
+    def output_topic(self) -> TopicAddress | None:
+        return parse_topic(self.output or "")
+
+    @field_validator("output")
+    @classmethod
+    def _check_output(cls, output: str) -> str:
+        if parse_topic(output) is None:
+            raise ValueError("write the address as kafka://host:port/topic.")
+        return output

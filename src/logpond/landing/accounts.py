@@ -91,7 +91,7 @@ class Accounts:
         for path in self._spooled:
             waiting = pl.read_parquet(path, glob=False).join(about, on="file_id")
             near = pl.concat([anchors, waiting.filter(IS_RECORD).select(*_PLACE)])
-            dated = _dated(waiting.filter(~IS_RECORD), near)
+            dated = with_days(waiting.filter(~IS_RECORD), near)
             _count(self._counts, dated)
             self._count_unsettled(dated)
             rejects = dated.filter(pl.col("outcome") == "rejected")
@@ -149,7 +149,8 @@ class Accounts:
         _count(self._unsettled, lines.filter(start <= _LINE_NO))
 
 
-def _dated(lines: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
+def with_days(lines: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
+    """Give undated `lines` the day of the nearest of `anchors`, or else their `fallback_day`."""
     # A line halfway between two records leans to the one before it.
     nearest = (
         lines.with_columns(at=_LINE_NO - 0.25)
@@ -163,6 +164,13 @@ def _dated(lines: pl.DataFrame, anchors: pl.DataFrame) -> pl.DataFrame:
         )
     )
     return nearest.with_columns(dt=pl.coalesce("dt", "nearest_day", "fallback_day"))
+
+
+def tally(lines: pl.DataFrame) -> tuple[Tally, ...]:
+    """The counts of dated lines that share one `file_id`."""
+    counts: Counts = defaultdict(dict)
+    _count(counts, lines)
+    return tuple(each for by_day in counts.values() for each in _tallies(by_day))
 
 
 def _count(counts: Counts, lines: pl.DataFrame) -> None:

@@ -2,7 +2,9 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 import polars as pl
 from sqlalchemy import Connection
@@ -12,14 +14,55 @@ from logpond.catalog.database import take_numbers
 from logpond.catalog.days import Day, DayKey
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
-from logpond.catalog.partitions import DataFile, PartitionKey
+from logpond.catalog.partitions import DataFile, PartitionKey, StagedFile
 from logpond.landing.plans import BatchOutcome, LandedFile, LandingReport, Plan, drop_plan
 from logpond.project import Project, Source
-from logpond.warehouse.change import Change, change_warehouse
+from logpond.warehouse.change import Change
+from logpond.warehouse.follow import hold_warehouse
 from logpond.warehouse.tables import REJECTS
 
 # For each partition, the contents to take rows out of, each with its first line to go.
 Removals = dict[PartitionKey, dict[int, int]]
+
+
+@dataclass(frozen=True)
+class Delta:
+    """What a landing adds to the warehouse, and what it takes back."""
+
+    dataset: str
+    staged: Sequence[StagedFile]
+    # The days that gain lines.
+    dts: Collection[str]
+    grown: Collection[Content] = ()
+    replaced: Sequence[int] = ()
+
+
+@contextmanager
+def committing(
+    project: Project, warehouse: Lease, source: str, delta: Delta, report: LandingReport
+) -> Iterator[Connection]:
+    """The transaction that applies `delta`. The caller adds to it what was read."""
+    dataset = delta.dataset
+    with project.catalog.read() as db:
+        redone = ledger.days_of(db, delta.replaced)
+    gained = {(dataset, dt) for dt in delta.dts}
+    lost = redone | {(dataset, t.dt) for parent in delta.grown for t in parent.ending.unsettled}
+    dts = {dt for _, dt in gained | lost}
+
+    change = Change(project, warehouse, dts)
+    _take_out(change, _removals(dataset, delta.grown, redone, delta.replaced))
+    for staged in delta.staged:
+        change.append(staged)
+    with project.catalog.write() as db:
+        version = take_numbers(db, "landed_version")
+        emptied = _emptied(db, lost - gained, delta)
+    _mark_stale(change, gained | lost, emptied, version)
+    with change.commit() as db:
+        ledger.drop_contents(db, source, delta.replaced)
+        for parent in delta.grown:
+            ledger.take_back_ending(db, parent)
+        yield db
+    report.days |= dts
 
 
 def commit_landing(
@@ -30,29 +73,21 @@ def commit_landing(
     held: Lease,
     report: LandingReport,
 ) -> None:
-    dataset = source.format.dataset
     files = [file for outcome in outcomes for file in outcome.files]
     landed_ids = {file.content.file_id for file in files}
     repeats = [r for r in plan.repeats if not r.of_new_file or r.delivery.file_id in landed_ids]
     grown = {f.parent.file_id: f.parent for f in files if f.parent and not f.parent.continued}
-    with project.catalog.read() as db:
-        redone = ledger.days_of(db, plan.replaced)
-    gained = {(dataset, tally.dt) for file in files for tally in file.tallies}
-    lost = redone | {(dataset, t.dt) for parent in grown.values() for t in parent.ending.unsettled}
-    dts = {dt for _, dt in gained | lost}
-
-    with change_warehouse(project, dts) as change:
-        _take_out(change, _removals(dataset, grown.values(), redone, plan.replaced))
-        for outcome in outcomes:
-            for staged in outcome.staged:
-                change.append(staged)
-        with project.catalog.write() as db:
-            version = take_numbers(db, "landed_version")
-            emptied = _emptied(db, lost - gained, plan, grown.values(), dataset)
-        _mark_stale(change, gained | lost, emptied, version)
-        with change.commit() as db:
+    delta = Delta(
+        dataset=source.format.dataset,
+        staged=[staged for outcome in outcomes for staged in outcome.staged],
+        dts={tally.dt for file in files for tally in file.tallies},
+        grown=grown.values(),
+        replaced=plan.replaced,
+    )
+    with hold_warehouse(project) as warehouse:
+        with committing(project, warehouse, source.name, delta, report) as db:
             held.confirm(db)
-            _update_ledger(db, source, plan, files, grown.values())
+            _add_to_ledger(db, source, files)
             ledger.add_deliveries(db, source.name, [*plan.empty, *(r.delivery for r in repeats)])
             drop_plan(db, plan)
         project.storage.delete(plan.folder)
@@ -60,7 +95,6 @@ def commit_landing(
     report.files += files
     report.repeats += repeats
     report.kept += plan.kept
-    report.days |= dts
 
 
 def _removals(
@@ -92,16 +126,14 @@ def _take_out(change: Change, removals: Removals) -> None:
         change.write_without(table, dt, pl.col("line_no") >= first, may_hold)
 
 
-def _emptied(
-    db: Connection, losing: set[DayKey], plan: Plan, grown: Iterable[Content], dataset: str
-) -> set[DayKey]:
+def _emptied(db: Connection, losing: set[DayKey], delta: Delta) -> set[DayKey]:
     """Those of `losing` that this landing leaves with no lines at all."""
-    remaining = ledger.lines_by_file(db, losing)
-    for parent in grown:
+    remaining, dataset = ledger.lines_by_file(db, losing), delta.dataset
+    for parent in delta.grown:
         for tally in parent.ending.unsettled:
             if (dataset, tally.dt) in losing:
                 remaining[dataset, tally.dt][parent.file_id] -= tally.records_read
-    replaced = set(plan.replaced)
+    replaced = set(delta.replaced)
     return {
         key
         for key in losing
@@ -117,19 +149,16 @@ def _mark_stale(change: Change, keys: set[DayKey], emptied: set[DayKey], version
             change.days[day.key] = day.changed(landed_version=version)
 
 
-def _update_ledger(
-    db: Connection,
-    source: Source,
-    plan: Plan,
-    files: Sequence[LandedFile],
-    grown: Iterable[Content],
-) -> None:
-    ledger.drop_contents(db, source.name, plan.replaced)
-    for parent in grown:
-        ledger.take_back_ending(db, parent)
+def _add_to_ledger(db: Connection, source: Source, files: Sequence[LandedFile]) -> None:
     ledger.add_contents(db, source.name, (file.content for file in files))
-    counted = ((file.content, file.tallies) for file in files)
-    ledger.add_tallies(db, source.name, source.format.dataset, counted, dedupe=source.format.dedupe)
+    ledger.add_tallies(
+        db,
+        source.name,
+        source.format.dataset,
+        {file.content.file_id: file.tallies for file in files},
+        dedupe=source.format.dedupe,
+        recordless={file.content.file_id for file in files if not file.has_record},
+    )
     deliveries = (
         Delivery(stamp=f.stamp, path=f.content.path, file_id=f.content.file_id) for f in files
     )

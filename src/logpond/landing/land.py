@@ -26,21 +26,35 @@ def land_source(
     """Land what is new in a source. What goes wrong is in the report, and is not raised."""
     source, report = project.source(name), LandingReport(name)
     try:
-        with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
-            if unfinished := _open_plan(project, source):
-                _carry_out(project, source, store, unfinished, held, report, progress)
-            while True:
-                with progress.step(f"Looking for new files in {name}"):
-                    plan = make_plan(project, source, store, held, report.complain, redo=redo)
-                landed = len(report.files)
-                if plan:
-                    _carry_out(project, source, store, plan, held, report, progress)
-                if not (plan and plan.has_deferred and len(report.files) > landed):
-                    break
-                redo = False
+        if not source.settings.land:
+            report.live_only = True
+        elif source.settings.topic:
+            from logpond.stream.drain import drain_topic
+
+            drain_topic(project, source, report, progress, redo=redo)
+        else:
+            _land_files(project, source, report, progress, redo=redo)
     except LogpondError as error:
         report.complain(str(error))
     return report
+
+
+def _land_files(
+    project: Project, source: Source, report: LandingReport, progress: Progress, *, redo: bool
+) -> None:
+    name = source.name
+    with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
+        if unfinished := _open_plan(project, source):
+            _carry_out(project, source, store, unfinished, held, report, progress)
+        while True:
+            with progress.step(f"Looking for new files in {name}"):
+                plan = make_plan(project, source, store, held, report.complain, redo=redo)
+            landed = len(report.files)
+            if plan:
+                _carry_out(project, source, store, plan, held, report, progress)
+            if not (plan and plan.has_deferred and len(report.files) > landed):
+                break
+            redo = False
 
 
 def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
@@ -49,6 +63,8 @@ def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
     Each is a landing's id and a batch's number. `land_source` commits them, and reports problems.
     """
     source = project.source(name)
+    if source.settings.topic:
+        return []
     with (
         suppress(LogpondError),
         lease(project.catalog, f"source {name}") as held,

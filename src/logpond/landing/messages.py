@@ -13,16 +13,20 @@ EXAMPLES = 5
 
 def log_landing(report: LandingReport) -> None:
     name = report.source
-    if report.files:
+    messages = sum(each.count for each in report.messages)
+    if report.files or messages:
         log.info(
-            "%s: landed %s rows from %s file(s), %s rejected, %s skipped; touches %s.",
+            "%s: landed %s rows from %s, %s rejected, %s skipped; touches %s.",
             name,
-            *(f"{n:,}" for n in (report.total("rows_landed"), len(report.files))),
+            f"{report.total('rows_landed'):,}",
+            f"{messages:,} message(s)" if messages else f"{len(report.files):,} file(s)",
             *(f"{report.total(count):,}" for count in ("rejected", "skipped")),
             describe(report.days),
         )
     elif report.days:
         log.info("%s: took rows out of %s.", name, describe(report.days))
+    elif report.live_only:
+        log.info("%s: live only, so nothing lands.", name)
     elif not report.problems:
         log.info("%s: nothing new.", name)
 
@@ -37,6 +41,7 @@ def log_landing(report: LandingReport) -> None:
         for file in worst_first
         if (example := file.first_reject)
     ]
+    rejects += [each.first_reject for each in report.messages if each.first_reject][:EXAMPLES]
     _some(logging.WARNING, name, rejects)
     if rejects:
         log.info(

@@ -21,7 +21,10 @@ FILES_PER_BATCH = 10_000
 def settings_fingerprint(source: Source) -> str:
     declared = (source.settings, source.format, source.dataset)
     return fingerprint(
-        [each.model_dump() for each in declared], source.log_zone, source.warehouse_zone
+        [each.model_dump() for each in declared],
+        source.log_zone,
+        source.warehouse_zone,
+        source.numbering.prefixed,
     )
 
 

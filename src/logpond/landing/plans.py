@@ -76,6 +76,21 @@ class LandedFile(Record):
     def rejected(self) -> int:
         return sum(tally.rejected for tally in self.tallies)
 
+    @property
+    def has_record(self) -> bool:
+        return bool(self.content.ending.anchor) or any(
+            tally.rows_landed or tally.erased for tally in self.tallies
+        )
+
+
+class LandedMessages(Record):
+    """What one landing took from a Kafka topic."""
+
+    count: int
+    tallies: tuple[Tally, ...]
+    # Where it is, and why.
+    first_reject: str | None
+
 
 class BatchOutcome(Record):
     files: tuple[LandedFile, ...]
@@ -89,6 +104,8 @@ class BatchOutcome(Record):
 class LandingReport:
     source: str
     files: list[LandedFile] = field(default_factory=list)
+    messages: list[LandedMessages] = field(default_factory=list)
+    live_only: bool = False
     repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
@@ -99,4 +116,5 @@ class LandingReport:
             self.problems.append(problem)
 
     def total(self, count: str) -> int:
-        return sum(getattr(tally, count) for file in self.files for tally in file.tallies)
+        landed: list[LandedFile | LandedMessages] = [*self.files, *self.messages]
+        return sum(getattr(tally, count) for each in landed for tally in each.tallies)

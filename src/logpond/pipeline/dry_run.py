@@ -15,7 +15,8 @@ def describe_run(
     project: Project, days: Collection[str] | None, accept: str | None
 ) -> Iterator[str]:
     for source in project.sources.values():
-        yield from _describe_landing(project, source)
+        describe_landing = _describe_topic if source.settings.topic else _describe_files
+        yield from describe_landing(project, source)
     keys = chosen_days(project, days, accept) if project.has_catalog else set()
     for dataset in sorted({dataset for dataset, _ in keys}):
         yield f"Would build {dataset}: {describe(dt for name, dt in keys if name == dataset)}."
@@ -23,7 +24,18 @@ def describe_run(
     yield f"Would {'also build' if keys else 'build only'} {which} that new files touch."
 
 
-def _describe_landing(project: Project, source: Source) -> Iterator[str]:
+def _describe_topic(project: Project, source: Source) -> Iterator[str]:
+    from logpond.stream.status import topic_status
+
+    if not source.settings.land:
+        yield f"{source.name}: live only, so nothing would land."
+        return
+    status = topic_status(project, source)
+    outlook = status.problem or f"would read up to {status.landing_lag:,} new message(s)."
+    yield f"{source.name}: {outlook}"
+
+
+def _describe_files(project: Project, source: Source) -> Iterator[str]:
     seen: set[int] = set()
     problems: list[str] = []
     if project.has_catalog:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -37,6 +40,17 @@ def day_statuses(project: Project, dts: Collection[str] | None = None) -> list[d
         _day(dt, [dataset_status(day) for day in datasets])
         for dt, datasets in groupby(days, key=lambda day: day.dt)
     ]
+
+
+def stream_statuses(project: Project) -> list[dict[str, Any]]:
+    """One entry for each Kafka source. All the brokers are asked at once."""
+    sources = [source for source in project.sources.values() if source.settings.topic]
+    if not sources:
+        return []
+    from logpond.stream.status import topic_status
+
+    with ThreadPoolExecutor(len(sources)) as pool:
+        return [asdict(each) for each in pool.map(partial(topic_status, project), sources)]
 
 
 def _day(dt: str, datasets: Sequence[dict[str, Any]]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Kafka sources: landing each record exactly once, and publishing live events."""

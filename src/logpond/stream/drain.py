@@ -1,0 +1,76 @@
+"""Reading a topic in batch, as `run`, `land`, `preview` and the DAGs do. No group is joined."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from logpond.landing.plans import LandingReport
+from logpond.progress import Advance, Progress
+from logpond.project import Project, Source
+from logpond.stream.client import topic_of
+from logpond.stream.group import group_prefix
+from logpond.stream.haul import Haul
+from logpond.stream.landing import landing
+from logpond.stream.messages import Messages, message_address, parse_messages
+from logpond.stream.offsets import Bookmarks, rereadable
+from logpond.stream.positions import first_offsets, unlanded
+from logpond.stream.reader import read_spans
+
+
+def drain_topic(
+    project: Project, source: Source, report: LandingReport, progress: Progress, *, redo: bool
+) -> None:
+    """Land what the topic holds now. `logpond stream` may be landing it too."""
+    topic = topic_of(project, source)
+    topic_id, partitions = topic.describe()
+    marks, group = Bookmarks(source.name, topic_id), group_prefix(project)
+    spans = unlanded(project, marks, topic, partitions, report.complain)
+    if not redo:
+        with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
+            for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
+                with landing(project, marks, report) as staging:
+                    staging.add(haul)
+        return
+
+    with landing(project, marks, report) as staging:
+        held = topic.held(staging.before)
+        with project.catalog.read() as db:
+            landings = marks.landings(db)
+        staging.take_back(*rereadable(landings, held))
+        if len(staging.replaced) < len(landings):
+            report.kept.append(f"The older part of {topic.address}")
+        spans = {n: range(offset, held[n].stop) for n, offset in staging.after.items()}
+        with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
+            for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
+                staging.add(haul)
+
+
+def first_lines(project: Project, source: Source, most: int) -> pl.DataFrame | None:
+    """The topic's oldest lines as parsed, each with its message as its `file`. Writes nothing."""
+    topic = topic_of(project, source)
+    topic_id, partitions = topic.describe()
+    held = topic.held(partitions)
+    spans = {
+        n: range(first, held[n].stop) for n, first in first_offsets(source, topic, held).items()
+    }
+    frames = []
+    for messages in read_spans(topic, topic_id, group_prefix(project), spans):
+        if messages.values:
+            frames.append(parse_messages(messages, source))
+        if sum(map(len, frames)) >= most:
+            break
+    if not frames:
+        return None
+    return pl.concat(frames).head(most).with_columns(file=message_address(source))
+
+
+def _hauls(batches: Iterable[Messages], source: Source, advance: Advance) -> Iterator[Haul]:
+    haul = Haul()
+    for messages in batches:
+        haul.add(messages, parse_messages(messages, source) if messages.values else None)
+        advance(sum(map(len, messages.spans.values())))
+        if haul.is_full:
+            yield haul
+            haul = Haul()
+    if haul.spans:
+        yield haul
