@@ -28,8 +28,6 @@ try:
 except ModuleNotFoundError:
     raise SettingsError("Kafka needs an extra. Run: pip install 'logpond[kafka]'") from None
 
-log = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
 # librdkafka repeats every failed attempt to connect. We report the failure once, in our words.
@@ -115,7 +113,7 @@ class Topic:
         self, group: str, partitions: Iterable[int], timeout: float | None = None
     ) -> list[TopicPartition]:
         seconds = timeout or self.timeout
-        wanted = ConsumerGroupTopicPartitions(group, self.at(dict.fromkeys(partitions, 0)))
+        wanted = ConsumerGroupTopicPartitions(group, self._named(partitions))
         asked = self._admin.list_consumer_group_offsets([wanted], request_timeout=seconds)
         [found] = self._answers(asked.values(), seconds)
         return [each for each in found.topic_partitions if each.offset >= 0]
@@ -126,7 +124,9 @@ class Topic:
     def failure(self, error: KafkaError) -> SourceError:
         if error.code() in (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_TOPIC):
             return SourceError(f"There is no topic {self.address}. Check its name, or create it.")
-        if error.code() == KafkaError._TIMED_OUT:
+        if error.code() == KafkaError._AUTO_OFFSET_RESET:
+            return SourceError(f"{self.address} no longer has the offset that was to be read next.")
+        if error.code() in (KafkaError._TIMED_OUT, KafkaError._MSG_TIMED_OUT):
             return self.silence()
         return SourceError(
             f"{self.address} cannot be used: {error.str()}. Check the broker, and what the "
@@ -140,10 +140,13 @@ class Topic:
             "Check the address, that the broker is up, and the 'kafka' settings for TLS and login."
         )
 
+    def _named(self, partitions: Iterable[int]) -> list[TopicPartition]:
+        return [TopicPartition(self.address.name, number) for number in partitions]
+
     def _offsets(self, numbers: list[int], spec: OffsetSpec, timeout: float | None) -> Offsets:
         seconds = timeout or self.timeout
         asked = self._admin.list_offsets(
-            dict.fromkeys(self.at(dict.fromkeys(numbers, 0)), spec),
+            dict.fromkeys(self._named(numbers), spec),
             isolation_level=IsolationLevel.READ_COMMITTED,
             request_timeout=seconds,
         )

@@ -1,6 +1,5 @@
 """Where landing goes on from, once the catalog has been compared with what the topic still has."""
 
-import logging
 from collections.abc import Iterable
 from datetime import datetime, time
 from typing import TYPE_CHECKING
@@ -11,8 +10,6 @@ from logpond.stream.offsets import Bookmarks, Offsets, Spans
 
 if TYPE_CHECKING:
     from logpond.stream.client import Topic
-
-log = logging.getLogger(__name__)
 
 
 def first_offsets(source: Source, topic: "Topic", held: Spans) -> Offsets:

@@ -36,6 +36,10 @@ class Reader:
     def is_at_end(self) -> bool:
         return not self._behind
 
+    def confirm(self) -> None:
+        if self._topic.describe()[0] != self._topic_id:
+            raise SourceError(f"{self._topic.address} was deleted and made again as it was read.")
+
     def accept(self, fetched: list[Message]) -> Messages:
         """Check what the consumer returned, and move on past it."""
         errors = list(map(Message.error, fetched))
@@ -44,8 +48,8 @@ class Reader:
             if (error := notice.error()) and error.code() != KafkaError._PARTITION_EOF:
                 raise self._topic.failure(error)
         # Only an answer that comes after the messages proves which life of the topic they are from.
-        if fetched and self._topic.describe()[0] != self._topic_id:
-            raise SourceError(f"{self._topic.address} was deleted and made again as it was read.")
+        if fetched:
+            self.confirm()
         messages = list(compress(fetched, map(not_, errors))) if notices else fetched
         places = pl.DataFrame(
             [

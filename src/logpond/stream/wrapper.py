@@ -5,7 +5,7 @@ from typing import Any
 
 from fastavro import parse_schema, schemaless_reader
 
-_EVENT = parse_schema(
+FLUME_EVENT = parse_schema(
     {
         "type": "record",
         "name": "AvroFlumeEvent",
@@ -21,7 +21,7 @@ def unwrap(message: bytes) -> bytes | None:
     """The event's body, or None if the message is anything but exactly one event."""
     stream = BytesIO(message)
     try:
-        event: Any = schemaless_reader(stream, _EVENT)
+        event: Any = schemaless_reader(stream, FLUME_EVENT)
     except (EOFError, IndexError, OverflowError, ValueError):
         return None
     return None if stream.read(1) else bytes(event["body"])

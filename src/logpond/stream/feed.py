@@ -1,0 +1,208 @@
+"""One source, as one member of its consumer group reads it.
+
+Whatever upsets reading (a rebalance, a lost broker, a gap, another process's landing) has the one
+cure: land what is in hand, and begin again from what the catalog and the group have on record.
+"""
+
+import logging
+import time
+from concurrent.futures import Executor
+from contextlib import suppress
+
+import polars as pl
+
+from logpond.errors import SourceError
+from logpond.landing.parse.parser import IS_RECORD
+from logpond.project import Project, Source
+from logpond.stream.checkpoints import Checkpoint
+from logpond.stream.client import topic_of
+from logpond.stream.group import name_group
+from logpond.stream.lander import Lander
+from logpond.stream.messages import parse_messages
+from logpond.stream.offsets import Bookmarks, Offsets, OffsetsMovedError, Spans
+from logpond.stream.positions import describe_gap, first_offsets, unlanded
+from logpond.stream.reader import MOST_MESSAGES, Reader
+from logpond.stream.thinning import Trail
+
+# isort: split
+from confluent_kafka import Consumer, TopicPartition
+
+log = logging.getLogger(__name__)
+
+CHECK_SECONDS = 5.0
+
+
+class Feed:
+    def __init__(self, project: Project, source: Source, pool: Executor, *, is_live: bool) -> None:
+        self.source = source
+        self.is_live = is_live
+        self.topic = topic_of(project, source)
+        self.topic_id = ""
+        self.messages_read = 0
+        # What was lost, and what keeps it from reading now.
+        self.losses: list[str] = []
+        self.trouble: str | None = None
+        self._project = project
+        self._pool = pool
+        self._group = name_group(project, source.name)
+        self._partitions: list[int] | None = None
+        self._reader: Reader | None = None
+        self._lander: Lander | None = None
+        self._checkpoints: dict[int, Checkpoint] = {}
+        self._trail = Trail(project.settings.interests.thin_within)
+        self._checked = time.monotonic()
+
+        session_ms = round(project.settings.stream.session_timeout.total_seconds() * 1000)
+        membership = {
+            "group.protocol": "classic",
+            "partition.assignment.strategy": "range",
+            "session.timeout.ms": session_ms,
+            "heartbeat.interval.ms": min(session_ms // 4, 1000),
+        }
+        self._consumer = self.topic.consumer(self._group, membership)
+        self._consumer.subscribe([self.topic.address.name], self._assigned, self._revoked)
+
+    @property
+    def is_at_end(self) -> bool:
+        return self._reader is not None and self._reader.is_at_end
+
+    @property
+    def published(self) -> Offsets:
+        return {partition: each.offset for partition, each in self._checkpoints.items()}
+
+    def poll(self, seconds: float) -> pl.DataFrame | None:
+        """The next records, if there are any. Publish them, then call `checkpoint`."""
+        fetched = self._consumer.consume(MOST_MESSAGES, seconds)
+        try:
+            if self._reader is None:
+                self._begin()
+                return None
+            messages = self._reader.accept(fetched)
+            if not fetched and time.monotonic() - self._checked > CHECK_SECONDS:
+                self._reader.confirm()
+                self._checked = time.monotonic()
+        except SourceError as error:
+            if str(error) != self.trouble:
+                log.warning("%s: %s Still trying.", self.source.name, error)
+            self.trouble = str(error)
+            self._stop_reading()
+            return None
+        lines = parse_messages(messages, self.source) if messages.values else None
+        self.messages_read += len(messages.values)
+        if self._lander:
+            self._lander.add(messages, lines)
+        records = None if lines is None else lines.filter(IS_RECORD)
+        if records is not None and self.source.format.dataset == "http":
+            self._trail.follow(records)
+        return records
+
+    def checkpoint(self) -> None:
+        """Tell the group that everything read so far has been published."""
+        recall_from = self._trail.starts
+        moved = {
+            partition: Checkpoint(offset, recall_from.get(partition, offset))
+            for partition, offset in (self._reader.positions if self._reader else {}).items()
+            if offset > self._checkpoints[partition].offset
+        }
+        self._commit(moved)
+
+    def land_if_due(self) -> None:
+        try:
+            if self._lander:
+                self._lander.land_if_due()
+        except OffsetsMovedError:
+            self._lander = None
+            self._stop_reading()
+
+    def close(self) -> None:
+        try:
+            self._finish_landing()
+        finally:
+            self._consumer.close()
+
+    def _assigned(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
+        self._partitions = [each.partition for each in partitions]
+        self._reader = None
+        consumer.assign([])
+
+    def _revoked(self, _: Consumer, __: list[TopicPartition]) -> None:
+        self._partitions = self._reader = None
+
+    def _stop_reading(self) -> None:
+        if self._reader:
+            self._reader = None
+            self._consumer.assign([])
+
+    def _finish_landing(self) -> None:
+        lander, self._lander = self._lander, None
+        # What could not land is read again, by us or by whoever has the partition next.
+        with suppress(OffsetsMovedError):
+            if lander:
+                lander.finish()
+
+    def _begin(self) -> None:
+        self._finish_landing()
+        topic_id, existing = self.topic.describe()
+        if self._partitions is None:
+            return
+        if topic_id != self.topic_id:
+            self.topic_id, self._checkpoints = topic_id, {}
+        partitions = [partition for partition in self._partitions if partition in existing]
+        starts = self._starts(partitions) if partitions else {}
+        if self.source.settings.land:
+            self._lander = Lander(self._project, Bookmarks(self.source.name, topic_id), self._pool)
+        self._trail = Trail(self._project.settings.interests.thin_within)
+        self._reader = Reader(self.topic, topic_id, self._consumer, starts)
+        self.trouble = None
+        shown = ", ".join(map(str, sorted(partitions))) or "none, as the others have them all"
+        log.info("%s: reading partition(s) %s.", self.source.name, shown)
+
+    def _starts(self, partitions: list[int]) -> Offsets:
+        """Where to read from: the earlier of what landing and live events each still need."""
+        known = self._known_checkpoints(partitions)
+        held = self.topic.held(partitions)
+        unread = self._unread(held)
+        checkpoints = {}
+        for partition, first in unread.items():
+            found = known.get(partition, Checkpoint(first, first))
+            checkpoints[partition] = (
+                found if partition not in known else found.within(held[partition])
+            )
+            if checkpoints[partition].offset != found.offset and self.is_live:
+                where = f"Live events of {self.topic.address}/{partition}"
+                self._report_loss(describe_gap(where, found.offset, held[partition]))
+        self._commit(checkpoints)
+        if not self.source.settings.land:
+            return {partition: each.recall_from for partition, each in checkpoints.items()}
+        if not self.is_live:
+            return unread
+        return {n: min(first, checkpoints[n].recall_from) for n, first in unread.items()}
+
+    def _unread(self, held: Spans) -> Offsets:
+        if not self.source.settings.land:
+            return first_offsets(self.source, self.topic, held)
+        marks = Bookmarks(self.source.name, self.topic_id)
+        spans = unlanded(self._project, marks, self.topic, held, self._report_loss)
+        return {partition: span.start for partition, span in spans.items()}
+
+    def _known_checkpoints(self, partitions: list[int]) -> dict[int, Checkpoint]:
+        """The group's, or our own where a rebalance cut off our last commit."""
+        known = dict(self._checkpoints)
+        for each in self.topic.committed(self._group, partitions):
+            if found := Checkpoint.committed(each.offset, each.metadata, self.topic_id):
+                known[each.partition] = max(found, known.get(each.partition, found))
+        return known
+
+    def _commit(self, checkpoints: dict[int, Checkpoint]) -> None:
+        """A commit that fails only means that some events are published twice."""
+        self._checkpoints |= checkpoints
+        offsets = [
+            TopicPartition(self.topic.address.name, n, each.offset, each.metadata(self.topic_id))
+            for n, each in checkpoints.items()
+        ]
+        if offsets:
+            self._consumer.commit(offsets=offsets, asynchronous=True)
+
+    def _report_loss(self, problem: str) -> None:
+        log.error("%s: %s", self.source.name, problem)
+        self.losses.append(problem)

@@ -1,0 +1,102 @@
+"""Labelling live visits with the reference data and the SQL that a build uses."""
+
+from collections.abc import Mapping
+from copy import copy
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import duckdb
+import polars as pl
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from sqlalchemy import Connection
+
+from logpond.bundled import DBT_PROJECT
+from logpond.interests import references as interests
+from logpond.interests.attributes import scoring_sql
+from logpond.interests.subscribers import opted_out
+from logpond.interests.tree import from_json
+from logpond.interests.versions import load_tree
+from logpond.knowledge import references as knowledge
+from logpond.project import Project
+from logpond.warehouse.parquet import frame_of
+
+_REFERENCES = (knowledge.REFERENCES, interests.REFERENCES)
+_FOLDERS = (Path(__file__).parent, DBT_PROJECT / "macros", DBT_PROJECT / "models/intermediate/http")
+_MACROS = ("behaviour.sql", "interests.sql")
+
+
+class Labeller:
+    """The knowledge base, the tree and the reference files, as they were when it was made."""
+
+    def __init__(self, project: Project) -> None:
+        # Whatever the warehouse's engine, this SQL runs here.
+        local = copy(project)
+        local.settings = project.settings.model_copy(update={"engine": "duckdb"})
+        self._files = _file_stamps(project)
+        self._db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+        variables: dict[str, Any] = {}
+        with project.catalog.read() as db:
+            self.versions = _versions(db)
+            for needed in _REFERENCES:
+                variables |= needed.variables(local, db)
+                for each in needed.tables:
+                    rows = self._db.from_arrow(frame_of(each.table, each.rows(local, db)))
+                    rows.create(f"source_{each.table.name.removeprefix('interest_')}")
+            self._query = _render(variables, _tree_sql(db))
+        self.sources_with_devices: list[str] = variables["sources_with_devices"]
+        self.opted_out = pl.Series(sorted(opted_out(project)), dtype=pl.String)
+
+    def is_current(self, project: Project) -> bool:
+        with project.catalog.read() as db:
+            return (self.versions, self._files) == (_versions(db), _file_stamps(project))
+
+    def label(self, visits: pl.DataFrame) -> pl.DataFrame:
+        """`visits` with their labels, less those that are sensitive or of someone who opted out."""
+        asked = visits.select(
+            *("url", "host", "subscriber", "region", "device_id", "user_agent", "cell", "network"),
+            dt=pl.col("dt").cast(pl.String),
+            event_hour=pl.col("local_time").dt.hour(),
+        ).with_row_index("visit_no")
+        self._db.register("visits", asked.to_arrow())
+        labels = self._db.sql(self._query).pl()
+        return visits[labels["visit_no"]].hstack(labels.drop("visit_no"))
+
+
+def _versions(db: Connection) -> dict[str, int]:
+    return {name: number for each in _REFERENCES for name, number in each.versions(db).items()}
+
+
+def _tree_sql(db: Connection) -> str | None:
+    if not (newest := load_tree(db)):
+        return None
+    return scoring_sql(from_json(newest.document), "duckdb", spread_missing=newest.spread_missing)
+
+
+def _file_stamps(project: Project) -> list[tuple[int, int] | None]:
+    given = project.settings.reference
+    names = filter(None, (given.users, given.devices, given.cells, given.opt_out))
+    return [_stamp(project.root / name) for name in names]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        found = path.stat()
+    except OSError:
+        return None
+    return found.st_ctime_ns, found.st_size
+
+
+def _render(variables: Mapping[str, Any], tree: str | None) -> str:
+    """Stand in for the little of dbt that these models call."""
+    jinja = Environment(loader=FileSystemLoader(_FOLDERS), undefined=StrictUndefined)
+    jinja.globals |= {
+        "var": variables.__getitem__,
+        "ref": str,
+        "source": lambda _, table: f"source_{table}",
+        "config": lambda **_: "",
+        "adapter": SimpleNamespace(dispatch=lambda name: jinja.globals[f"duckdb__{name}"]),
+    }
+    for name in _MACROS:
+        jinja.globals |= vars(jinja.get_template(name).module)
+    return jinja.get_template("labels.sql").render(tree=tree)

@@ -1,0 +1,48 @@
+-- Labels one batch of `visits` with the dbt project's own models, which are included as they are.
+with int_url_totals as (
+    select distinct url, host from visits where url is not null
+),
+
+source_instances as (
+    select * from main.source_instances where url in (select url from int_url_totals)
+),
+
+int_rule_candidates as (
+    {% include 'int_rule_candidates.sql' %}
+),
+
+int_url_labels as (
+    {% include 'int_url_labels.sql' %}
+),
+
+int_behaviour as (
+    select
+        visits.*,
+        labels.* exclude (url),
+        case when opt_outs.subscriber_key is not null then 'opted_out' end as withheld
+    from visits
+    left join int_url_labels as labels on visits.url = labels.url
+    left join source_opt_outs as opt_outs
+        on {{ subscriber_key('visits.subscriber') }} = opt_outs.subscriber_key
+),
+
+classed as (
+    select visit_no, site, category, topic, author, label_source, 'observed' as basis
+    from int_behaviour
+    where withheld is null and category is not null
+
+    union all by name
+
+    {% if tree -%}
+    select visit_no, {{ tree }} as category, 'predicted' as basis
+    from ({% include 'int_behaviour_context.sql' %})
+    where category is null
+    {%- else -%}
+    select visit_no from int_behaviour where withheld is null and category is null
+    {%- endif %}
+)
+
+select *
+from classed
+where category is null or not ({{ is_among('category', var('sensitive_categories')) }})
+order by visit_no

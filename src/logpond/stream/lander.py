@@ -1,0 +1,73 @@
+"""Landing in the background, so that live events never wait for the warehouse."""
+
+import logging
+import time
+from concurrent.futures import Executor, Future
+
+import polars as pl
+
+from logpond.errors import EngineError
+from logpond.landing.messages import log_landing
+from logpond.landing.plans import LandingReport
+from logpond.project import Project
+from logpond.stream.haul import Haul
+from logpond.stream.landing import landing
+from logpond.stream.messages import Messages
+from logpond.stream.offsets import Bookmarks
+from logpond.warehouse.follow import add_partitions
+
+log = logging.getLogger(__name__)
+
+
+class Lander:
+    """Gathers one haul while the last one lands. A landing's error is raised by the next call."""
+
+    def __init__(self, project: Project, marks: Bookmarks, pool: Executor) -> None:
+        self._project = project
+        self._marks = marks
+        self._pool = pool
+        self._haul = Haul()
+        self._landing: Future[None] | None = None
+        self._last = time.monotonic()
+
+    def add(self, messages: Messages, lines: pl.DataFrame | None) -> None:
+        self._haul.add(messages, lines)
+
+    def land_if_due(self) -> None:
+        # Waiting with a full haul is what bounds memory.
+        if self._haul.is_full or (self._landing and self._landing.done()):
+            self._wait()
+        rested = time.monotonic() - self._last
+        is_due = (
+            self._haul.is_full or rested >= self._project.settings.stream.land_every.total_seconds()
+        )
+        if is_due and not self._landing:
+            self._start()
+
+    def finish(self) -> None:
+        self._wait()
+        self._start()
+        self._wait()
+
+    def _start(self) -> None:
+        if self._haul.spans:
+            self._landing = self._pool.submit(self._land, self._haul)
+            self._haul, self._last = Haul(), time.monotonic()
+
+    def _wait(self) -> None:
+        running, self._landing = self._landing, None
+        if running:
+            running.result()
+
+    def _land(self, haul: Haul) -> None:
+        report = LandingReport(self._marks.source)
+        with landing(self._project, self._marks, report) as staging:
+            staging.add(haul)
+        if report.messages:
+            log_landing(report)
+            try:
+                add_partitions(self._project)
+            except EngineError as error:
+                log.warning(
+                    "The rows have landed, but the engine does not show them yet. %s", error
+                )

@@ -1,0 +1,66 @@
+"""From records to the output topic: thin, label, publish."""
+
+import logging
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import polars as pl
+
+from logpond.errors import InputError
+from logpond.project import Project
+from logpond.stream import events
+from logpond.stream.feed import Feed
+from logpond.stream.haul import at_or_after
+from logpond.stream.labels import Labeller
+from logpond.stream.output import Output
+from logpond.stream.thinning import Thinner
+
+log = logging.getLogger(__name__)
+
+REFRESH_SECONDS = 1.0
+
+
+class Publisher:
+    """Turns records into events, with the newest reference data that has been loaded."""
+
+    def __init__(self, project: Project, output: Output) -> None:
+        self._project = project
+        self._output = output
+        self._thinner = Thinner(project.settings.interests.thin_within)
+        self._labeller = Labeller(project)
+        self._loading: Future[Labeller] | None = None
+        self._asked = time.monotonic()
+        self._problem: str | None = None
+
+    def publish(self, feed: Feed, records: pl.DataFrame) -> None:
+        source, is_new = feed.source, at_or_after(feed.published)
+        if events.has_visits(self._project, source):
+            requests = events.behaviour(records, source, self._labeller)
+            new, make = self._thinner.visits(requests).filter(is_new), events.visit_events
+        else:
+            new, make = records.filter(is_new), events.action_events
+        if len(new):
+            self._output.publish(make(new, source, feed.topic_id, self._labeller))
+
+    def refresh(self, chores: ThreadPoolExecutor, *, is_patient: bool) -> bool:
+        """Load what has changed, aside. False while a reference file cannot be read."""
+        if self._loading and self._loading.done():
+            try:
+                self._labeller, self._problem = self._loading.result(), None
+            except InputError as error:
+                if not is_patient:
+                    raise
+                if str(error) != self._problem:
+                    log.error("%s Messages wait in Kafka until it is mended.", error)
+                self._problem = str(error)
+            self._loading = None
+        if not self._loading and time.monotonic() - self._asked >= REFRESH_SECONDS:
+            self._loading, self._asked = chores.submit(self._newest), time.monotonic()
+        return self._problem is None
+
+    def _newest(self) -> Labeller:
+        if self._labeller.is_current(self._project):
+            return self._labeller
+        labeller = Labeller(self._project)
+        log.info("Loaded the rules, the tree and the reference files again.")
+        return labeller

@@ -1,0 +1,65 @@
+"""Thinning as `int_behaviour` does it, for requests that arrive a batch at a time."""
+
+import time
+from collections import defaultdict, deque
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from logpond.stream.offsets import Offsets
+
+# How late a subscriber's next request may arrive, and still be compared with their last.
+PATIENCE = timedelta(minutes=1)
+# How far out of order a partition may be, and still be thinned alike after a restart.
+DISORDER = timedelta(seconds=5)
+
+
+class Thinner:
+    """Remembers each subscriber's last request, in two generations so that forgetting is free."""
+
+    def __init__(self, within: timedelta) -> None:
+        self._within = within
+        self._recent: dict[str, int] = {}
+        self._older: dict[str, int] = {}
+        self._since = time.monotonic()
+
+    def visits(self, requests: pl.DataFrame) -> pl.DataFrame:
+        """Those that do not closely follow the same subscriber's last on that day, in order."""
+        if time.monotonic() - self._since > (self._within + PATIENCE).total_seconds():
+            self._recent, self._older, self._since = {}, self._recent, time.monotonic()
+        ordered = requests.sort("event_time", "line_hash", "source")
+        moments = ordered.select(
+            key=pl.format("{} {}", pl.col("dt").cast(pl.Int32), "subscriber"),
+            at=pl.col("event_time").dt.epoch("us"),
+        )
+        keys = moments["key"].to_list()
+        remembered = list(map(self._recent.get, keys, map(self._older.get, keys)))
+        self._recent.update(zip(keys, moments["at"].to_list(), strict=True))
+        previous = pl.col("at").shift().over("key").fill_null(pl.Series(remembered, dtype=pl.Int64))
+        # A request that arrives late may be a visit of its own, long before the one remembered.
+        is_visit = (pl.col("at") - previous).abs() > self._within // timedelta(microseconds=1)
+        return ordered.filter(moments.select(is_visit.fill_null(True)).to_series())
+
+
+class Trail:
+    """How far back in each partition its next reader must look, to remember what we remember."""
+
+    def __init__(self, within: timedelta) -> None:
+        self._reach = within + DISORDER
+        self._steps: dict[int, deque[tuple[int, datetime]]] = defaultdict(deque)
+
+    def follow(self, requests: pl.DataFrame) -> None:
+        moment = pl.col("event_time")
+        is_recent = moment >= moment.last() - self._reach
+        steps = requests.group_by("partition").agg(
+            pl.col("offset").filter(is_recent).min(), moment.last()
+        )
+        for partition, offset, latest in steps.iter_rows():
+            trail = self._steps[partition]
+            trail.append((offset, latest))
+            while abs(latest - trail[0][1]) > self._reach:
+                trail.popleft()
+
+    @property
+    def starts(self) -> Offsets:
+        return {partition: trail[0][0] for partition, trail in self._steps.items()}

@@ -1,0 +1,169 @@
+"""A real topic as a source of `land`, `run` and the DAGs."""
+
+import json
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+
+from logpond.landing.land import land_source, share_landing
+from logpond.landing.preview import preview_source
+from logpond.pipeline.dry_run import describe_run
+from logpond.pipeline.status import day_statuses, stream_statuses
+from tests.services.needs import free_port
+from tests.services.topics import Broker, address, eventually, landed_subscribers, topic_project
+from tests.support import flow_lines, logpond, make_project, rows
+
+DAY = "2024-03-01"
+
+
+@pytest.fixture(scope="module")
+def broker():
+    with closing(Broker()) as started:
+        yield started
+
+
+def phones(*numbers):
+    return [f"137{n:08d}" for n in numbers]
+
+
+def land(project, **options):
+    report = land_source(project, "gw", **options)
+    assert report.problems == []
+    return report
+
+
+def test_poison_is_rejected_and_every_line_is_counted(broker, tmp_path):
+    topic, good = broker.topic(), flow_lines(DAY, 4)
+    several = f"{good[1]}\r\nhalf a line 1\n{good[2]}\n"
+    broker.send(topic, [good[0], b"\xff\xfe 1", several, None, good[3]])
+    project = topic_project(tmp_path, topic)
+
+    assert next(describe_run(project, None, None)) == "gw: would read up to 5 new message(s)."
+    assert share_landing(project, "gw") == []
+    land(project)
+    assert land(project).messages == []
+
+    assert landed_subscribers(project) == phones(0, 1, 2, 3)
+    assert rows(project, "select dt, file, line_no, line from landed.rejects order by file") == [
+        (DAY, f"{address(topic)}/0@1", 1, r"\xff\xfe 1"),
+        (DAY, f"{address(topic)}/0@2", 2, "half a line 1"),
+    ]
+    [day] = day_statuses(project)
+    counts = [day[name] for name in ("records_read", "rows_landed", "rejected", "skipped")]
+    assert (day["state"], counts) == ("stale", [7, 4, 2, 1])
+
+
+def test_a_preview_writes_nothing(broker, tmp_path):
+    topic = broker.topic()
+    broker.send(topic, [*flow_lines(DAY, 2), "bad 1"])
+    project = topic_project(tmp_path, topic)
+    preview = preview_source(project, "gw", 3)
+    assert preview.counts == {"rows_landed": 2, "rejected": 1}
+    assert preview.rejects[0]["file"] == f"{address(topic)}/0@2"
+    assert not project.has_catalog
+
+
+def test_only_committed_transactions_land_and_their_gaps_are_no_loss(broker, tmp_path):
+    topic, lines = broker.topic(), flow_lines(DAY, 4)
+    producer = broker.producer(**{"transactional.id": topic})
+    producer.init_transactions(60)
+    for line, end in zip(lines, ("commit", "abort", "commit", None), strict=True):
+        producer.begin_transaction()
+        producer.produce(topic, line)
+        producer.flush()
+        if end:
+            getattr(producer, f"{end}_transaction")()
+    project = topic_project(tmp_path, topic)
+    land(project)
+    assert landed_subscribers(project) == phones(0, 2)
+
+    # Three messages and three markers: landing has gone past the last marker too.
+    broker.expire(topic, 6)
+    producer.commit_transaction()
+    eventually(lambda: stream_statuses(project)[0]["landing_lag"] == 2)
+    land(project)
+    assert landed_subscribers(project) == phones(0, 2, 3)
+    assert stream_statuses(project)[0]["landing_lag"] == 0
+
+
+def test_offsets_lost_to_retention_are_reported(broker, tmp_path):
+    topic = broker.topic()
+    project = topic_project(tmp_path, topic)
+    broker.send(topic, flow_lines(DAY, 2))
+    land(project)
+    broker.send(topic, flow_lines(DAY, 5, first=2))
+    broker.expire(topic, 5)
+
+    done = logpond(tmp_path, "land", status=1)
+    assert "deleted offsets 2 to 4 before they were read" in done.stderr
+    assert landed_subscribers(project) == phones(0, 1, 5, 6)
+    land(project)
+    [status] = json.loads(logpond(tmp_path, "status", "--json").stdout)["streams"]
+    assert (status["lost"], status["landing_lag"], status["consumers"]) == (3, 0, 0)
+
+
+def test_a_topic_that_was_made_again_is_read_from_its_start(broker, tmp_path):
+    topic = broker.topic()
+    project = topic_project(tmp_path, topic)
+    broker.send(topic, flow_lines(DAY, 2))
+    land(project)
+    broker.delete(topic)
+    assert "There is no topic" in land_source(project, "gw").problems[0]
+
+    broker.send(broker.topic(name=topic), flow_lines(DAY, 3, first=2))
+    assert "deleted and made again" in land_source(project, "gw").problems[0]
+    land(project)
+    assert landed_subscribers(project) == phones(0, 1, 2, 3, 4)
+
+
+def test_a_redo_replaces_what_the_topic_still_holds(broker, tmp_path):
+    topic = broker.topic()
+    project = topic_project(tmp_path, topic, {"region": "wrong"})
+    for first in (0, 2, 4):
+        broker.send(topic, flow_lines(DAY, 2, first=first))
+        land(project)
+    broker.expire(topic, 1)
+
+    project = topic_project(tmp_path, topic, {"region": "right"})
+    assert land(project, redo=True).kept == [f"The older part of {address(topic)}"]
+    assert rows(project, "select subscriber, region from landed.http order by 1") == list(
+        zip(phones(*range(6)), ["wrong"] * 2 + ["right"] * 4, strict=True)
+    )
+    assert day_statuses(project)[0]["records_read"] == 6
+    assert land(project).messages == []
+
+
+def test_since_passes_over_older_messages_and_live_only_lands_nothing(broker, tmp_path):
+    topic, (old, new) = broker.topic(), flow_lines(DAY, 2)
+    broker.send(topic, [old], timestamp=int(datetime(2024, 2, 29, tzinfo=UTC).timestamp() * 1000))
+    broker.send(topic, [new])
+    live_only = topic_project(tmp_path, topic, {"land": False})
+    assert land(live_only).live_only
+    assert landed_subscribers(live_only) == []
+
+    project = topic_project(tmp_path, topic, {"since": DAY})
+    land(project)
+    assert landed_subscribers(project) == phones(1)
+
+
+@pytest.mark.parametrize(
+    ("login", "cause"),
+    [
+        ({"sasl": "plain", "user": "me", "password": "hunter2"}, "SASL"),
+        ({"tls": True}, "SSL"),
+    ],
+)
+def test_a_login_that_the_broker_does_not_take_is_named(broker, tmp_path, login, cause):
+    project = topic_project(tmp_path, "any", {"kafka": login | {"timeout": "2s"}})
+    [problem] = land_source(project, "gw").problems
+    assert cause in problem
+    assert "hunter2" not in problem
+
+
+def test_status_answers_while_the_broker_is_down(broker, tmp_path):
+    source = {"format": "operator_flow", "path": f"kafka://127.0.0.1:{free_port()}/logs"}
+    make_project(tmp_path, sources={"gw": source})
+    done = logpond(tmp_path, "status")
+    assert "the lag is unknown" in done.stderr
+    assert "Connection refused" in done.stderr
