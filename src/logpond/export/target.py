@@ -1,6 +1,6 @@
 """A database that receives rows: its transactions, and the tables that are kept in it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -98,7 +98,9 @@ class Target:
         db.execute(delete, {"day": dt} if dt else {})
         self._dialect.load(db, copy, filter(len, batches))
 
-    def _fault(self, db: sa.Connection, copy: sa.Table, present: dict[str, object]) -> str | None:
+    def _fault(
+        self, db: sa.Connection, copy: sa.Table, present: Mapping[str, object]
+    ) -> str | None:
         if (key := copy.columns[0].name) not in present:
             return f"has no column '{key}', so it seems to be another program's"
         if not self._dialect.has_transactions(db, copy.name):
