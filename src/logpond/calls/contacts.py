@@ -12,6 +12,8 @@ from logpond.sheets import HEADER_WITHIN_ROWS, SEPARATORS, column_key, read_text
 # The list is held in memory whole.
 LARGEST_FILE = 256 * 1024**2
 
+# A spreadsheet's errors, such as #N/A and #REF!, are no comments.
+_COMMENT = re.compile(r"#(?![A-Z/0]+[A!?]$)")
 _PHONE_HEADINGS = ("phone", "phone_number", "telephone", "mobile", "number")
 _NAME_HEADINGS = ("name", "full_name", "contact")
 
@@ -40,7 +42,7 @@ def read_contacts(path: Path, encoding: str, numbering: Numbering) -> dict[str, 
         is_data = layout.is_guessed and any(re.search(r"[0-9]{7}|[0-9]E\+", c) for c in cells)
         if line_no < layout.first_line and not (is_data and any(cells[1:])):
             headings.append(cells)
-        elif cells not in headings and not cells[0].startswith("#"):
+        elif cells not in headings and not _COMMENT.match(cells[0]):
             phone, name = _contact(where, cells, layout, numbering)
             if name and names.setdefault(phone, name) != name:
                 raise InputError(f"{where}: {phone} has another name further up. Keep one.")

@@ -1,17 +1,36 @@
-"""Listing one person's calls."""
+"""Listing one person's calls.
 
+Someone is waiting for this answer, and opening the catalog takes longer than finding it. So where
+the published days are on this disk, they are read through the warehouse's links.
+"""
+
+import glob
 import re
 from calendar import monthrange
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from logpond.calls.numbers import NUMBER_RULE
+from logpond.calls.numbers import NUMBER_RULE, numbering_of
+from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
 from logpond.days import parse_day
-from logpond.errors import SettingsError
-from logpond.project import Project
-from logpond.warehouse.engine import Rows
+from logpond.errors import EngineError, SettingsError
 
+COLUMNS = ("local_time", "direction", "other_phone", "other_name", "duration_s")
 _QUERY = Path(__file__).with_name("person_calls.sql")
+
+Calls = list[Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class _Question:
+    phone: str
+    first: str
+    last: str
+
+    def sql(self, legs: str) -> str:
+        return _QUERY.read_text().format(columns=", ".join(COLUMNS), legs=legs, **vars(self))
 
 
 def month_span(text: str) -> tuple[str, str]:
@@ -23,10 +42,41 @@ def month_span(text: str) -> tuple[str, str]:
     return f"{year}-{month:02d}-01", f"{year}-{month:02d}-{monthrange(year, month)[1]}"
 
 
-def calls_of(project: Project, number: str, first: str, last: str) -> AbstractContextManager[Rows]:
-    """The published calls to and from `number`, however it is spelled, oldest first."""
-    phone = project.numbering.number(number)
+def calls_of(folder: Path, number: str, first: str, last: str) -> Calls:
+    """The `COLUMNS` of the published calls to and from `number`, oldest first."""
+    settings = load_settings(folder)
+    phone = numbering_of(settings.country, folder / SETTINGS_FILE).number(number)
     if phone is None:
         raise SettingsError(f"'{number}' is not a phone number. Write {NUMBER_RULE}.")
-    query = _QUERY.read_text().format(phone=phone, first=parse_day(first), last=parse_day(last))
-    return project.engine.query(query)
+    answer = _SHORTCUTS.get(settings.engine, _through_engine)
+    return answer(folder, settings, _Question(phone, parse_day(first), parse_day(last)))
+
+
+def _through_engine(folder: Path, _: Settings, question: _Question) -> Calls:
+    from logpond.project import Project
+
+    with Project(folder).engine.query(question.sql("marts.call_legs")) as result:
+        return list(result.rows)
+
+
+def _through_links(folder: Path, settings: Settings, question: _Question) -> Calls:
+    import duckdb
+
+    # Each link is followed once, so a day that is being published is read whole, old or new.
+    files = [
+        glob.escape(str(file))
+        for link in (folder / settings.warehouse / "marts" / "call_legs").glob("dt=*")
+        if question.first <= link.name.removeprefix("dt=") <= question.last
+        for file in link.resolve().glob("*.parquet")
+    ]
+    if not files:
+        return _through_engine(folder, settings, question)
+    query = question.sql("read_parquet($files, hive_types = {'dt': varchar})")
+    try:
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
+            return list(db.execute(query, {"files": files}).fetchall())
+    except duckdb.Error as error:
+        raise EngineError(f"marts.call_legs cannot be read: {error}") from None
+
+
+_SHORTCUTS: dict[str, Callable[[Path, Settings, _Question], Calls]] = {"duckdb": _through_links}

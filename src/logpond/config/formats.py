@@ -19,7 +19,10 @@ _OneOrMore = Annotated[
 # A field's index, heading or JSON path, or those of several fields to join.
 Position = int | str | tuple[int | str, ...]
 
-ISO_TIMES = ("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d")
+ISO_TIMES = (
+    *("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
+    *("%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d %H:%M", "%Y/%m/%d"),
+)
 TIMES_OF_DAY = ("%H:%M:%S%.f", "%H:%M")
 
 

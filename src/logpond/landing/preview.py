@@ -13,7 +13,7 @@ from logpond.landing.parse.chunks import Chunk
 from logpond.landing.parse.parser import IS_RECORD, parse_chunk
 from logpond.landing.reading import FileChangedError, read_blocks
 from logpond.landing.stores import open_store
-from logpond.project import Project
+from logpond.project import Project, Source
 from logpond.warehouse.tables import landed_table
 
 LINES_READ = 10_000
@@ -29,10 +29,26 @@ class Preview:
 
 
 def preview_source(project: Project, name: str, limit: int) -> Preview:
-    source, preview, chunk = project.source(name), Preview(), Chunk()
-    reader = LineReader(source)
+    source, preview = project.source(name), Preview()
+    parsed = _first_lines_of_files(project, source, preview.problems)
+    if parsed is None:
+        return preview
+    parsed = parsed.with_columns(pl.col("dt").cast(pl.String))
+    columns = landed_table(source.format.dataset, source.dataset).column_names
+    shown = ["file", "line_no", "dt", *columns[: columns.index("file_id")]]
+    rejects = parsed.filter(pl.col("outcome") == "rejected")
+    preview.records = parsed.filter(IS_RECORD).head(limit).select(shown).to_dicts()
+    preview.rejects = rejects.head(limit).select("file", "line_no", "reason", "line").to_dicts()
+    preview.counts = dict(parsed.group_by("outcome").len().iter_rows())
+    return preview
+
+
+def _first_lines_of_files(
+    project: Project, source: Source, problems: list[str]
+) -> pl.DataFrame | None:
+    reader, chunk = LineReader(source), Chunk()
     with open_store(project, source) as store:
-        paths = sorted(f.path for f in ready_files(store, source.settings, preview.problems.append))
+        paths = sorted(f.path for f in ready_files(store, source.settings, problems.append))
         for file_id, path in enumerate(paths):
             try:
                 runs = chain.from_iterable(reader.runs(path, read_blocks(store, path)))
@@ -41,20 +57,10 @@ def preview_source(project: Project, name: str, limit: int) -> Preview:
                     if len(chunk.lines) == LINES_READ or chunk.is_full:
                         break
             except (SourceError, FileChangedError) as error:
-                preview.problems.append(str(error))
+                problems.append(str(error))
             if len(chunk.lines) == LINES_READ or chunk.is_full:
                 break
     if not chunk.lines:
-        return preview
-
-    parsed = parse_chunk(chunk, source).with_columns(
-        pl.col("dt").cast(pl.String),
-        file=pl.col("file_id").replace_strict(dict(enumerate(paths))),
-    )
-    columns = landed_table(source.format.dataset, source.dataset).column_names
-    shown = ["file", "line_no", "dt", *columns[: columns.index("file_id")]]
-    rejects = parsed.filter(pl.col("outcome") == "rejected")
-    preview.records = parsed.filter(IS_RECORD).head(limit).select(shown).to_dicts()
-    preview.rejects = rejects.head(limit).select("file", "line_no", "reason", "line").to_dicts()
-    preview.counts = dict(parsed.group_by("outcome").len().iter_rows())
-    return preview
+        return None
+    file = pl.col("file_id").replace_strict(dict(enumerate(paths)))
+    return parse_chunk(chunk, source).with_columns(file=file)

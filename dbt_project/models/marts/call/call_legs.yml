@@ -9,7 +9,7 @@ models:
       - {name: dt, data_type: string, description: The day.}
       - {name: phone, data_type: string, description: The number on this side.}
       - {name: name, data_type: string, description: Its name in the contacts.}
-      - {name: other_phone, data_type: string, description: The number on the other side.}
+      - {name: other_phone, data_type: string, description: The number on the other side., config: {meta: {identifies: person}}}
       - {name: other_name, data_type: string, description: Its name in the contacts.}
       - {name: direction, data_type: string, description: "out if phone made the call, else in."}
       - {name: event_time, data_type: timestamp, description: "When it started, in UTC."}

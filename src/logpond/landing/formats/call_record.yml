@@ -14,9 +14,9 @@ fields:
 headings:
   caller: [caller, from]
   callee: [callee, to]
-  event_time: [start, date, start_date, time, start_time]
+  event_time: [date, start_date, start, time, start_time]
   duration_s: [seconds, duration, duration_s]
-# The year always comes first: 02/03/2024 could be either of two days.
+# None is like 02/03/2024, which could be either of two days.
 time_formats:
   - "%Y%m%d%H%M%S"
   - "%Y-%m-%d %H:%M:%S%.f"
@@ -30,3 +30,9 @@ time_formats:
   - "%Y%m%d %H:%M:%S"
   - "%Y%m%d %H%M%S"
   - "%Y%m%d"
+  - "%d.%m.%Y %H:%M:%S"
+  - "%d.%m.%Y %H:%M"
+  - "%d.%m.%Y"
+  - "%d %b %Y %H:%M:%S"
+  - "%d %b %Y %H:%M"
+  - "%d %b %Y"

@@ -7,6 +7,9 @@ import polars as pl
 
 from logpond.errors import SettingsError
 
+# What a spreadsheet shows in a cell that it could not work out. It starts as a comment does.
+ERROR_CELL = r"^#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)"
+
 
 def tidy(value: pl.Expr) -> pl.Expr:
     """A value without the spaces around it. Empty and `-` are NULL."""

@@ -67,15 +67,19 @@ class Chunk:
         file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
         starts = np.cumsum(counts) - counts
         texts = map(bytes.decode, self.lines, repeat(encoding), repeat("logpond.mark"))
+        lengths = np.fromiter(map(len, self.lines), np.int64)
         lines = pl.DataFrame(
             {
                 "file_id": np.repeat(file_ids, counts),
                 "line_no": np.arange(len(self.lines)) + np.repeat(firsts - starts, counts),
                 "line": pl.Series(list(texts), dtype=pl.String).str.strip_chars(" \r\ufeff"),
-                "too_long": np.fromiter(map(len, self.lines), np.int64) > LONGEST_LINE,
+                "too_long": lengths > LONGEST_LINE,
             }
         )
-        hashes = map(xxh3_128_hexdigest, lines["line"].cast(pl.Binary).to_list())
+        stored = lines["line"].cast(pl.Binary)
+        # The hash is of the line as stored, which in a clean UTF-8 file is the line as read.
+        is_clean = encoding == "utf-8" and np.array_equal(stored.bin.size(), lengths)
+        hashes = map(xxh3_128_hexdigest, self.lines if is_clean else stored.to_list())
         line = pl.col("line")
         undecoded = line.str.contains(UNDECODED, literal=True)
         lines = lines.with_columns(

@@ -12,7 +12,7 @@ _CUT_OFF = "the record is cut off before its message"
 
 def split_glued(lines: pl.DataFrame) -> pl.DataFrame:
     """One row a record, in order, with its `text`. A lost newline leaves several on one line."""
-    is_glued = lines["line"].str.contains(f"{_LEVEL} .*{_LEVEL} ") & lines["reason"].is_null()
+    is_glued = (lines["line"].str.count_matches(f"{_LEVEL} ") > 1) & lines["reason"].is_null()
     if not is_glued.any():
         return lines.with_columns(text="line")
     numbered = lines.with_row_index("row").with_columns(text="line")
@@ -42,9 +42,9 @@ def _mend_seams(records: pl.DataFrame) -> pl.DataFrame:
 
 def split_log4j(records: pl.DataFrame, source: Source) -> pl.DataFrame:
     # Literal splits, since a regex with groups takes several times as long over whole lines.
-    halves = records["line"].str.splitn(f" {source.settings.logger} ", 2).struct
-    ours = halves.field("field_0").str.contains(f"{_LEVEL} *$")
-    ours &= halves.field("field_1").is_not_null()
+    lines, logger = records["line"], f" {source.settings.logger} "
+    halves = lines.set(~lines.str.contains(logger, literal=True), None).str.splitn(logger, 2).struct
+    ours = halves.field("field_0").str.contains(f"{_LEVEL} *$").fill_null(False)
     rest = (halves.field("field_1").set(~ours, None) + " ").str.splitn(" - ", 2).struct
     messages = rest.field("field_1").str.strip_chars().to_frame("_message")
 

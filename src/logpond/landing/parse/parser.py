@@ -8,7 +8,7 @@ from logpond.landing.parse.chunks import Chunk
 from logpond.landing.parse.headers import headers_and_titles
 from logpond.landing.parse.http import refine_http
 from logpond.landing.parse.log4j import split_glued
-from logpond.landing.parse.splitting import blank_pattern, split_fields
+from logpond.landing.parse.splitting import is_blank, split_fields
 from logpond.landing.parse.times import place_in_time
 from logpond.landing.parse.values import typed_columns
 from logpond.project import Source
@@ -63,8 +63,7 @@ def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
 
 
 def _with_outcome(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
-    is_blank = pl.col("line").str.contains(blank_pattern(source.format))
-    parsed = parsed.with_columns(pl.col("ignored") | is_blank)
+    parsed = parsed.with_columns(pl.col("ignored") | is_blank(pl.col("line"), source.format))
     if source.format.dated_by == "folder":
         # The folder dates a header as readily as a record, which would hide it.
         parsed = parsed.with_columns(dt=pl.when(pl.col("reason").is_null()).then("dt"))

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import polars as pl
 
 from logpond.config.formats import Format
-from logpond.landing.parse.cells import regex_setting, tidy
+from logpond.landing.parse.cells import ERROR_CELL, regex_setting, tidy
 from logpond.landing.parse.delimited import split_delimited
 from logpond.landing.parse.json_lines import split_json
 from logpond.landing.parse.log4j import split_log4j
@@ -47,12 +47,13 @@ def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     return fields.with_columns(misfit=pl.when(~matched).then(pl.lit(reason)))
 
 
-def blank_pattern(declared: Format) -> str:
-    """Matches a blank line, a comment, or a spreadsheet's empty row."""
+def is_blank(line: pl.Expr, declared: Format) -> pl.Expr:
+    """Whether it is a blank line, a comment, or a spreadsheet's empty row."""
     empty = [each.strip() or "," for each in declared.delimiter]
     if declared.quote:
         empty.append(declared.quote * 2)
-    return rf"^(?:\s*#|(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$)"
+    blank = rf"^(?:\s*#|(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$)"
+    return line.str.contains(blank) & ~line.str.contains(ERROR_CELL)
 
 
 _SPLITTERS: dict[str, Callable[[pl.DataFrame, Source], pl.DataFrame]] = {

@@ -67,7 +67,8 @@ def _on_folder_days(text: pl.Series, days: pl.Series, source: Source) -> pl.Seri
 
 
 def _names(spellings: Sequence[str]) -> str:
-    return f"{' or '.join(spellings)} (see the source's 'time_formats')"
+    named = [*spellings[:3], "the like"] if len(spellings) > 4 else spellings
+    return f"{' or '.join(named)} (see the source's 'time_formats')"
 
 
 def _read(text: pl.Series, spellings: Sequence[str], zone: str) -> pl.Series:

@@ -1,0 +1,94 @@
+"""Calls over a year's end, with one person spelled in three ways, beside a dataset that fails."""
+
+import json
+
+import pytest
+
+from logpond.calls import lookup
+from logpond.calls.lookup import calls_of, month_span
+from logpond.errors import SettingsError
+from logpond.pipeline.run import run
+from logpond.project import Project
+from tests.support import built_once, deliver, logpond, make_project, rows
+
+pytestmark = pytest.mark.xdist_group("calls")
+
+ANN, BOB = "13700000001", "13700000002"
+CALLS = [
+    f"+86{ANN},{BOB},2023-12-31 23:59:59,60",
+    f"86{BOB},{ANN},2024-01-01 00:00:00,120",
+    f"86{BOB},{ANN},2024-01-01 00:00:00,120",
+    f"{ANN},86{ANN},2024-01-31 23:00:00,7",
+    f"{ANN},110,2024-02-01 08:00:00,0",
+]
+
+
+def build(folder):
+    sources = {
+        "switch": {"format": "call_record", "path": "logs/calls"},
+        "app": {"format": "user_action", "path": "logs/app"},
+    }
+    settings = {"timezone": "Asia/Shanghai", "country": "CN", "reference": {"contacts": "who.csv"}}
+    project = make_project(folder, sources=sources, **settings)
+    deliver(project, "who.csv", [f"+86{ANN},Zoe", f"{BOB},Bob"])
+    deliver(project, "logs/calls/a.csv", CALLS)
+    deliver(project, "logs/app/2024-01-01.log", ['{"torn'])
+    assert not run(project).ok
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(built_once(tmp_path_factory, "calls [o'clock]", build))
+
+
+def test_calls_are_published_though_another_dataset_fails(project):
+    states = "select dataset, state from marts.day_status where dt = '2024-01-01' order by 1"
+    assert rows(project, states) == [("call", "published"), ("user_action", "failed")]
+
+
+def test_spellings_are_one_person_and_repeats_and_calls_to_oneself_count_once(project):
+    assert rows(project, f"from marts.call_stats_monthly where phone = '{ANN}' order by 1") == [
+        ("2023-12", ANN, "Zoe", 1, 0, 1, 60),
+        ("2024-01", ANN, "Zoe", 1, 1, 2, 127),
+        ("2024-02", ANN, "Zoe", 1, 0, 1, 0),
+    ]
+    yearly = (
+        f"select call_year, calls from marts.call_stats_yearly where phone = '{ANN}' order by 1"
+    )
+    assert rows(project, yearly) == [("2023", 1), ("2024", 3)]
+
+
+def test_intimacy_is_symmetric_and_leaves_oneself_out(project):
+    assert rows(project, "from marts.call_intimacy order by 1, 2") == [
+        ("110", ANN, 1, 0, 1),
+        (ANN, "110", 1, 0, 1),
+        (ANN, BOB, 2, 180, 5),
+        (BOB, ANN, 2, 180, 5),
+    ]
+
+
+def test_the_command_lists_a_month_both_ways(project):
+    asked = "calls", "+86 137 0000 0001", "--month", "2024-01", "--format", "json"
+    assert [tuple(call.values()) for call in json.loads(logpond(project.root, *asked).stdout)] == [
+        ("2024-01-01T00:00:00", "in", BOB, "Bob", 120),
+        ("2024-01-31T23:00:00", "out", ANN, "Zoe", 7),
+    ]
+
+
+def test_the_engine_gives_the_same_list_as_the_shortcut(project, monkeypatch):
+    direct = calls_of(project.root, ANN, "2023-01-01", "2024-12-31")
+    monkeypatch.setattr(lookup, "_SHORTCUTS", {})
+    assert calls_of(project.root, ANN, "2023-01-01", "2024-12-31") == direct
+    assert len(direct) == 4
+
+
+def test_a_month_with_no_logs_has_no_calls(project):
+    assert calls_of(project.root, ANN, *month_span("2020-2")) == []
+    assert month_span("2020-2") == ("2020-02-01", "2020-02-29")
+
+
+def test_what_is_no_number_or_month_is_refused(project):
+    with pytest.raises(SettingsError, match="not a phone number"):
+        calls_of(project.root, "O'Brien", *month_span("2024-01"))
+    with pytest.raises(SettingsError, match="not a month"):
+        month_span("2024-13")
