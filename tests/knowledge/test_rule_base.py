@@ -6,7 +6,14 @@ import pytest
 from logpond.catalog.database import Catalog
 from logpond.knowledge.instance_base import Instance, save_instances
 from logpond.knowledge.lookup import current_version, load_knowledge_base
-from logpond.knowledge.rule_base import Imported, Rule, load_history, load_rules, save_rules
+from logpond.knowledge.rule_base import (
+    Imported,
+    Rule,
+    load_history,
+    load_rules,
+    remove_rules,
+    save_rules,
+)
 
 
 @pytest.fixture
@@ -43,6 +50,16 @@ def test_saving_keeps_the_other_rules_and_repeating_it_changes_nothing(catalog):
         assert save_rules(catalog, [Rule("a.cn/x", "video")]).version == 2
     with catalog.read() as db:
         assert len(load_rules(db)) == len(load_history(db)) == 2
+
+
+def test_removing_is_a_change_like_any_other(catalog):
+    save_rules(catalog, [Rule("a.cn", "news"), Rule("b.cn", "video")])
+    assert remove_rules(catalog, ["a.cn", "c.cn"], changed_by="editor") == [Rule("a.cn", "news")]
+    assert remove_rules(catalog, ["a.cn"]) == []
+    with catalog.read() as db:
+        assert load_rules(db) == [Rule("b.cn", "video")]
+        [last] = load_history(db, limit=1)
+    assert (last.action, last.changed_by, current_version(catalog)) == ("removed", "editor", 2)
 
 
 def save_instance(catalog, url, category, confidence=0.9):

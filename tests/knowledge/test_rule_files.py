@@ -76,3 +76,12 @@ def test_an_export_is_taken_back_unchanged_and_holds_no_formula(tmp_path):
     invoke(project, "kb", "import", tmp_path / "out.csv", "--replace")
     [_, change] = invoke(project, "kb", "history", "HTTP://C.cn", "--format", "csv").splitlines()
     assert change.endswith(''',editor,rules.csv,added,c.cn,'=1+1,"a, ""b""",,''')
+
+
+def test_one_rule_is_removed_by_its_pattern(tmp_path):
+    project = make_project(tmp_path)
+    invoke(project, "kb", "import", deliver(project, "rules.csv", CLEAN))
+    invoke(project, "kb", "remove", "https://B.cn/v/*")
+    assert invoke(project, "kb", "export").splitlines()[1:] == ["a.cn,新闻,甲,,"]
+    with pytest.raises(InputError, match="There is no rule"):
+        invoke(project, "kb", "remove", "b.cn/v/*")

@@ -12,6 +12,7 @@ from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, Encoding, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows
 from logpond.errors import InputError
+from logpond.knowledge.patterns import parse_pattern
 from logpond.sheets import write_sheet
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,9 @@ app = typer.Typer(no_args_is_help=True, help="Keep the rules that say what URLs 
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not to standard output.")
+]
+ChangedBy = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Who the history names.", show_default="you")
 ]
 
 
@@ -31,9 +35,7 @@ def import_rules(
     replace: Annotated[
         bool, typer.Option("--replace", help="Remove the rules that it lacks.")
     ] = False,
-    by: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who the history names.", show_default="you")
-    ] = None,
+    by: ChangedBy = None,
     encoding: Encoding = "utf-8-sig",
 ) -> None:
     """Add or change rules from a CSV file. If any row is wrong, nothing is imported.
@@ -58,6 +60,20 @@ def import_rules(
     if found.unanswered:
         log.info("Passed over %d row(s) with no category yet.", found.unanswered)
     log.info("To label published days again: logpond run --from DAY --to DAY")
+
+
+@app.command()
+def remove(
+    context: typer.Context,
+    pattern: Annotated[str, typer.Argument(help="The rule's pattern.")],
+    by: ChangedBy = None,
+) -> None:
+    """Remove one rule. The history keeps what it said."""
+    from logpond.knowledge.rule_base import remove_rules
+
+    if not remove_rules(open_project(context).catalog, [_stored(pattern)], changed_by=by):
+        raise InputError(f"There is no rule '{pattern}'. `logpond kb explain URL` names a URL's.")
+    log.info("Removed %s.", pattern)
 
 
 @app.command()
@@ -116,13 +132,9 @@ def history(
 ) -> None:
     """Show who changed which rules and when, newest first."""
     from logpond.knowledge.explanation import local_time
-    from logpond.knowledge.patterns import parse_pattern
     from logpond.knowledge.rule_base import Rule, load_history
 
-    try:
-        patterns = None if pattern is None else [str(parse_pattern(pattern))]
-    except ValueError as error:
-        raise InputError(f"'{pattern}' is not a pattern: {error}.") from None
+    patterns = None if pattern is None else [_stored(pattern)]
     project = open_project(context)
     with project.catalog.read() as db:
         changes = load_history(db, patterns, limit)
@@ -133,6 +145,13 @@ def history(
     print_rows(
         ["version", "changed_at", "changed_by", "origin", "action", *Rule._fields], rows, style
     )
+
+
+def _stored(pattern: str) -> str:
+    try:
+        return str(parse_pattern(pattern))
+    except ValueError as error:
+        raise InputError(f"'{pattern}' is not a pattern: {error}.") from None
 
 
 def _write(output: Path | None, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

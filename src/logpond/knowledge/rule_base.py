@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, literal, select
 
-from logpond.catalog.database import Catalog, counter, insert, remove, take_numbers
+from logpond.catalog.database import Catalog, counter, insert, remove, slices, take_numbers
 from logpond.fingerprints import hash_text
 from logpond.knowledge import schema
 from logpond.knowledge.patterns import parse_pattern, stored_pattern
@@ -53,7 +53,7 @@ def make_rule(
 ) -> Rule:
     """A rule from what a person typed. A `ValueError` says what is wrong with it."""
     cells = [cell.strip() for cell in (pattern, category, site, topic, author)]
-    if any("\0" in cell or "\n" in cell for cell in cells):
+    if not {"\0", "\n"}.isdisjoint("".join(cells)):
         raise ValueError("a cell holds a line break or a NUL; check the row's quotes")
     pattern, category, *finer = cells
     if not pattern or not category:
@@ -87,11 +87,24 @@ def save_rules(
         added = [rule for key, rule in given.items() if key not in before]
         changed = [rule for key, rule in given.items() if before.get(key, rule) != rule]
         removed = [rule for key, rule in before.items() if replace and key not in given]
-        if added or changed or removed:
-            edit = {"added": added, "changed": changed, "removed": removed}
-            _apply(db, edit, changed_by or getpass.getuser(), origin)
+        _apply(db, {"added": added, "changed": changed, "removed": removed}, changed_by, origin)
         unchanged = len(given) - len(added) - len(changed)
         return Imported(len(added), len(changed), len(removed), unchanged, counter(db, VERSION))
+
+
+def remove_rules(
+    catalog: Catalog,
+    patterns: Collection[str],
+    *,
+    changed_by: str | None = None,
+    origin: str | None = None,
+) -> list[Rule]:
+    """Remove the rules with these stored patterns, and return those that there were."""
+    unwanted = set(patterns)
+    with catalog.write() as db:
+        removed = [rule for rule in _stored_rules(db) if rule.pattern in unwanted]
+        _apply(db, {"removed": removed}, changed_by, origin)
+    return removed
 
 
 def load_history(
@@ -124,15 +137,29 @@ def _stored_rules(db: Connection) -> Iterator[Rule]:
 
 
 def _apply(
-    db: Connection, edit: dict[str, list[Rule]], changed_by: str, origin: str | None
+    db: Connection, edit: dict[Action, list[Rule]], changed_by: str | None, origin: str | None
 ) -> None:
+    if not any(edit.values()):
+        return
     version = take_numbers(db, VERSION)
-    who = {"changed_by": changed_by, "changed_at": time.time(), "origin": origin}
-    insert(db, schema.rule_edits, [who | {"version": version}])
+    who = {"changed_by": changed_by or getpass.getuser(), "origin": origin}
+    insert(db, schema.rule_edits, [who | {"version": version, "changed_at": time.time()}])
     for action, rules in edit.items():
-        rows = [rule._asdict() | {"pattern_hash": hash_text(rule.pattern)} for rule in rules]
-        if action != "added":
-            remove(db, schema.rules, rows)
-        if action != "removed":
-            insert(db, schema.rules, rows)
-        insert(db, schema.rule_history, [r | {"version": version, "action": action} for r in rows])
+        # In key order, a database writes each page of its index once.
+        keyed = sorted((hash_text(rule.pattern), *rule) for rule in rules)
+        for some in slices(keyed):
+            rows = [dict(zip(("pattern_hash", *Rule._fields), row, strict=True)) for row in some]
+            if action == "changed":
+                remove(db, schema.rules, rows)
+            if action != "removed":
+                insert(db, schema.rules, rows)
+            _copy_to_history(db, [key for key, *_ in some], version, action)
+            if action == "removed":
+                remove(db, schema.rules, rows)
+
+
+def _copy_to_history(db: Connection, keys: list[str], version: int, action: Action) -> None:
+    rules = select(schema.rules, literal(version), literal(action))
+    columns = [*schema.rules.columns.keys(), "version", "action"]
+    chosen = rules.where(schema.rules.c.pattern_hash.in_(keys))
+    db.execute(schema.rule_history.insert().from_select(columns, chosen))

@@ -1,0 +1,41 @@
+"""The knowledge loop under Airflow, and its tables on database servers."""
+
+import pytest
+
+from logpond.knowledge import learning
+from logpond.knowledge.coverage import coverage, days_to_relabel
+from logpond.knowledge.explanation import explain_url
+from logpond.knowledge.instance_base import expire_instances
+from logpond.knowledge.recognise.examples import Example
+from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.visits import Visit, save_visits
+from tests.knowledge.conftest import project, web  # noqa: F401
+from tests.knowledge.loop import text_about
+from tests.services.databases import mariadb_url, postgres_url  # noqa: F401
+from tests.support import logpond, make_project
+
+
+def test_the_dag_turns_the_loop(project):  # noqa: F811
+    logpond(project.root, "airflow", "db", "migrate")
+    logpond(project.root, "airflow", "dags", "test", "logpond_knowledge")
+    assert coverage(project).requests.instance == 6 / 88
+    assert days_to_relabel(project) == set()
+
+
+@pytest.mark.parametrize("server", ["postgres_url", "mariadb_url"])
+def test_rules_pages_and_the_model_are_kept_on_a_server(server, request, tmp_path, monkeypatch):
+    monkeypatch.setattr(learning, "_PART_BYTES", 1_000)
+    served = make_project(tmp_path, catalog=request.getfixturevalue(server))
+    texts = [Example(text_about(c, n), c) for c in ("sport", "money") for n in range(20)]
+    learning.save_examples(served, texts)
+    url = "http://a.cn/新闻" + "x" * 5_000
+    with served.catalog.write() as db:
+        save_visits(db, [Visit(url, url, "fetched", "", 1, 2, text=text_about("money", "new"))])
+
+    assert learning.retrain(served).replaced
+    assert [learning.classify(served).labelled for _ in range(2)] == [1, 0]
+    save_rules(served.catalog, [Rule("a.cn", "新闻")], changed_by="编辑")
+    found = explain_url(served, url)
+    assert (found.rules[0].changed_by, found.instance.category) == ("编辑", "money")
+    with served.catalog.write() as db:
+        assert expire_instances(db, crawled_before=2) == 1
