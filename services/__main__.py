@@ -15,7 +15,8 @@ _EVERYTHING = (*SERVICES, "flume")
 
 
 def _up(names: Sequence[str]) -> int:
-    ports = dict.fromkeys(names) if names else {"hdfs": None, chosen_engine(): ENGINE_PORT}
+    usual = {"hdfs": None, chosen_engine(): ENGINE_PORT, "kafka": None}
+    ports = dict.fromkeys(names) if names else usual
     for name, wanted in ports.items():
         began = time.monotonic()
         port = start(name, wanted)

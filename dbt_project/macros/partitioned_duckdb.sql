@@ -5,6 +5,7 @@
 {% materialization partitioned, adapter='duckdb' %}
     {%- set relation = this.incorporate(type='view') -%}
     {%- set folder = var('tables_location') ~ '/' ~ model.name -%}
+    {%- set order = model.config.meta.get('sorted_by') -%}
     {%- set rows -%}
         select {{ declared_columns(model) }}
         from (
@@ -13,7 +14,10 @@
     {%- endset -%}
 
     {% call statement('main') %}
-        copy ({{ rows }}) to '{{ folder }}' (format parquet, partition_by (dt), compression snappy)
+        copy ({{ rows }}) to '{{ folder }}' (
+            format parquet, partition_by (dt), compression snappy
+            {%- if order %}, order_by ({{ order | join(', ') }}){% endif %}
+        )
     {% endcall %}
 
     {%- set files = run_query("from glob('" ~ folder ~ "/*/*.parquet') limit 1") -%}

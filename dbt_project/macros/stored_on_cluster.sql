@@ -23,11 +23,14 @@
     {{ return({'relations': [relation]}) }}
 {% endmacro %}
 
+{# `sort by` orders each task's own rows, and so each file, with no sort over the whole day. #}
 {% macro declared_rows(query) -%}
+    {%- set order = model.config.meta.get('sorted_by') -%}
     select {{ declared_columns(model) }}
     from (
         {{ query }}
     ) as modelled
+    {% if order %}sort by dt, {{ order | join(', ') }}{% endif %}
 {%- endmacro %}
 
 {% materialization partitioned, adapter='hive' %}

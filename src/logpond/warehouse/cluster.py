@@ -20,7 +20,6 @@ from logpond.errors import EngineError, InputError
 from logpond.fingerprints import fingerprint
 from logpond.warehouse.database_names import with_real_names
 from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.follow import BUILDS, STAGING
 from logpond.warehouse.hdfs import HdfsStorage
 from logpond.warehouse.hiveserver import Session, StatementError
 from logpond.warehouse.login import with_login
@@ -69,8 +68,7 @@ class ClusterEngine(ABC):
         self._change(lambda metastore: None)
 
     def declare(self, tables: Collection[Table]) -> None:
-        if self.settings.reader_group:
-            self.storage.restrict(self.settings.reader_group, private=(STAGING, BUILDS))
+        self.storage.restrict()
         self._change(partial(self._declare, tables, self._settled_partitions()))
 
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:

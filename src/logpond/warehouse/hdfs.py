@@ -16,6 +16,7 @@ from logpond import webhdfs
 from logpond.config.hive import HiveSettings
 from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
+from logpond.warehouse.follow import BUILDS, STAGING
 from logpond.warehouse.retries import Result, UnreachableError, retrying
 from logpond.webhdfs import Client, HdfsError
 
@@ -30,11 +31,13 @@ class HdfsStorage:
         self._settings = settings
         self._root = urlsplit(location).path
         self._state_dir = state_dir
+        self._is_restricted = False
 
     @contextmanager
     def writing(self, folder: str) -> Iterator[Path]:
         with self.scratch(folder) as local:
             yield local
+            self.restrict()
             for file in sorted(filter(Path.is_file, local.rglob("*"))):
                 target = f"{folder}/{file.relative_to(local).as_posix()}"
                 self.call("write", target, partial(_upload, file))
@@ -77,16 +80,23 @@ class HdfsStorage:
         for leftover in Path(gettempdir()).glob(f"{self._local_prefix(path)}*"):
             shutil.rmtree(leftover, ignore_errors=True)
 
-    def restrict(self, group: str, private: tuple[str, ...]) -> None:
-        """Let only this group into the warehouse, and nobody else into its `private` folders."""
+    def restrict(self) -> None:
+        """Let only the reader group into the warehouse, and keep it out of work in progress.
+
+        On HDFS, whatever is created in a folder takes that folder's group.
+        """
+        group = self._settings().reader_group
+        if self._is_restricted or not group:
+            return
 
         def close(mode: str, hdfs: Client, full: str) -> None:
             hdfs.makedirs(full)
             hdfs.set_owner(full, group=group)
             hdfs.set_permission(full, mode)
 
-        for folder in ("", *private):
+        for folder in ("", STAGING, BUILDS):
             self.call("set the group of", folder, partial(close, "700" if folder else "750"))
+        self._is_restricted = True
 
     def call(self, verb: str, path: str, action: Callable[[Client, str], Result]) -> Result:
         """Run `action` on a path in the warehouse, or on an absolute one."""
