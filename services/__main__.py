@@ -64,7 +64,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="python -m services",
         description=f"Run real Hadoop services on {HOST}.",
-        epilog="With no names, up starts hdfs and $ENGINE (hive or spark); the rest act on all.",
+        epilog="With no names, up starts hdfs, $ENGINE (hive or spark) and kafka. "
+        "The rest act on all.",
     )
     parser.add_argument("command", choices=_COMMANDS)
     parser.add_argument("names", nargs="*", metavar="name", help=", ".join(_EVERYTHING))

@@ -79,6 +79,8 @@ class ClusterEngine(ABC):
 
         def point_all(metastore: Metastore) -> None:
             for table, locations in by_table.items():
+                # Another project may have taken the table over since it was declared.
+                metastore.keeps(self._real_name(table), take_over=False)
                 metastore.point(self._real_name(table), locations)
 
         self._change(point_all)
