@@ -80,7 +80,7 @@ def evaluate_tree(
     seed: Annotated[int, typer.Option(min=0, help="Decides which row is in which fold.")] = 1,
     category: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="A column whose numbers are names. May be repeated."),
+        typer.Option(metavar="COLUMN", help="Keep its cells as written. May be repeated."),
     ] = None,
     decimal: Annotated[
         Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves doubt.")

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ DEVICE_TEXTS = ("kind", "brand", "size")
 MOST_AGENTS = 1000
 OLDEST = 150
 
-_MISSING = {"", "-", "?", "n/a", "#n/a", "null", "\\n", "unknown"}
+_MISSING = {"", "-", "?", "n/a", "#n/a", "nan", "null", "\\n", "unknown"}
 _DECIMAL = re.compile(r"[0-9]+([.,][0-9]{1,2})?")
 
 
@@ -106,7 +107,7 @@ def _last_of_each(file: _File, records: Iterable[tuple[Row, Record]], key: str) 
 
 
 def _key(row: Row, column: str) -> str:
-    return row.cells.get(column, "").lower()
+    return unicodedata.normalize("NFC", row.cells.get(column, "")).lower()
 
 
 def _texts(row: Row, columns: Sequence[str]) -> Record:
@@ -115,14 +116,14 @@ def _texts(row: Row, columns: Sequence[str]) -> Record:
 
 def _text(cell: str) -> str | None:
     """One spelling for `Male` and `MALE`, and for `6,1` and `6.10`: each is a branch otherwise."""
-    text = " ".join(cell.lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).lower().split())
     if _DECIMAL.fullmatch(text):
         return repr(float(text.replace(",", "."))).removesuffix(".0")
     return None if text in _MISSING else text
 
 
 def _age(file: _File, row: Row) -> float | None:
-    if (text := _text(row.cells.get("age", ""))) in (None, "na", "nan"):
+    if (text := _text(row.cells.get("age", ""))) in (None, "na"):
         return None
     if text and _DECIMAL.fullmatch(text) and float(text) <= OLDEST:
         return float(text)

@@ -3,6 +3,7 @@
 import logging
 import re
 import unicodedata
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from logpond.calls.numbers import Numbering
@@ -15,12 +16,12 @@ log = logging.getLogger(__name__)
 
 HEADINGS = ("subscriber", "subscriber_id", "phone", "phone_number", "mobile", "msisdn", "number")
 
-_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s()\-\u2010-\u2015]*")
-# Four groups are an address: 10.0.0.1 is never the number 10001.
-_DOTTED = re.compile(r"\+?[0-9]+(\.[0-9]+){2}|\+?[0-9]+(\.[0-9]+){4,}|\+[0-9.]+")
+_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s().\-\u2010-\u2015]*")
 _SEVERAL_NUMBERS = re.compile(r"\+?[0-9]{7,}([\s/]+\+?[0-9]{7,})+")
 _ID = re.compile(r"[^\s,;|\"\x00]+")
+# Text with too few digits to hide a phone number.
 _NAME = re.compile(r"[^0-9\x00]*([0-9][^0-9\x00]*){0,6}")
+_FAILED_FORMULA = re.compile(r"#N/A|#[A-Z/0]+[!?]")
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 # What spreadsheets put around a number: ="0138", '0138 and 138.0.
 _WRAPPED = re.compile(r"""="(.*)"|'(.*)|(\d{5,})[.,]0{1,2}""")
@@ -34,9 +35,17 @@ def subscriber_key(subscriber: str) -> str:
 def keys_of(typed: str, numbering: Numbering) -> set[str]:
     """The keys under which the logs may hold a subscriber, as someone typed them."""
     compact = unicodedata.normalize("NFKC", typed)
-    if _NUMBER.fullmatch(compact) or _DOTTED.fullmatch(compact):
+    if _NUMBER.fullmatch(compact) and not _is_address(compact):
         compact = re.sub(r"[^0-9+]", "", compact)
     return set(map(subscriber_key, (typed, compact, numbering.subscriber(compact))))
+
+
+def _is_address(text: str) -> bool:
+    """10.0.0.1 is never the number 10001."""
+    try:
+        return bool(IPv4Address(text))
+    except ValueError:
+        return False
 
 
 def unwrapped(cell: str, path: Path, line_no: int) -> str:
@@ -58,7 +67,7 @@ def checked_subscriber(cell: str, path: Path, line_no: int, *, headed: bool = Tr
     """
     cell = unwrapped(cell, path, line_no)
     fits = _NUMBER.fullmatch(cell) or _ID.fullmatch(cell) or (headed and _NAME.fullmatch(cell))
-    if not fits or _SEVERAL_NUMBERS.fullmatch(cell):
+    if not fits or _SEVERAL_NUMBERS.fullmatch(cell) or _FAILED_FORMULA.fullmatch(cell):
         raise InputError(
             f"{path}, line {line_no}: {cell[:60]!r} is not one phone number or id. "
             "Give one a row, under the header 'subscriber'."

@@ -52,3 +52,10 @@ def test_a_spreadsheet_export_is_read(tmp_path):
     assert target == frame.columns[-1]
     with pytest.raises(InputError, match="Did you mean 'my_class'"):
         read_table(path, "myclas")
+
+
+def test_spellings_of_a_value_are_one_value_unless_the_column_is_named(caplog):
+    rows = [["Café", "a", "x"], ["café", "A", "x"], ["cafe\u0301", "a", "X"], ["café", "a", "y"]]
+    frame = typed_frame(["shop", "code", "class"], rows, "class", categories=["code"])
+    assert frame.rows() == [("café", c, k) for c, k in ("ax", "Ax", "ax", "ay")]
+    assert "reading 'Café' as 'café'" in caplog.text

@@ -1,6 +1,9 @@
 """Tables of text cells, such as CSV files, as typed frames."""
 
+import logging
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -19,6 +22,8 @@ from logpond.sheets import (
     read_text,
     split_rows,
 )
+
+log = logging.getLogger(__name__)
 
 DecimalMark = Literal[".", ","]
 
@@ -110,6 +115,8 @@ def typed_frame(
     ]
     numeric = [cells for cells in candidates if _holds_numbers(cells)]
     shown = {marks[0] for cells in numeric if len(marks := _possible_marks(cells)) == 1}
+    for name in text.keys() - {*categories, *(cells.name for cells in numeric)}:
+        text[name] = _in_one_spelling(name, text[name])
     columns = {
         name: pl.Series([None if cell in _MISSING else cell for cell in cells], dtype=pl.String)
         for name, cells in text.items()
@@ -131,6 +138,21 @@ def _check_shape(
     for line, row in zip(lines, rows, strict=True):
         if len(row) != len(header):
             raise InputError(f"line {line} has {len(row)} cells, but the header has {len(header)}.")
+
+
+def _in_one_spelling(name: str, cells: Sequence[str]) -> list[str]:
+    """`Yes` and `YES` become whichever is commoner, since each would be a branch otherwise."""
+    commonest: dict[str, str] = {}
+    spelling = {
+        cell: commonest.setdefault(unicodedata.normalize("NFKC", cell).casefold(), cell)
+        for cell, _ in Counter(cells).most_common()
+    }
+    if other := next((cell for cell, usual in spelling.items() if cell != usual), None):
+        log.warning(
+            "Column %r: reading %r as %r. To keep them apart, name the column as a category.",
+            *(name, other, spelling[other]),
+        )
+    return [spelling[cell] for cell in cells]
 
 
 def _distinct(name: str, cells: Sequence[str], lines: Sequence[int]) -> _Cells:
