@@ -15,6 +15,7 @@ from logpond.landing.stores.server import Entry, Login, RefusedError
 try:
     import paramiko
     from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
+    from paramiko.pkey import UnknownKeyType
 except ImportError:
     raise SettingsError("sftp:// needs another library. Install logpond[sftp].") from None
 
@@ -157,8 +158,10 @@ def _private_key(login: Login) -> paramiko.PKey | None:
         try:
             return paramiko.PKey.from_path(login.key_file)
         except TypeError:
-            return paramiko.PKey.from_path(login.key_file, (login.password or "").encode())
-    except (OSError, TypeError, ValueError, paramiko.SSHException, paramiko.UnknownKeyType):
+            # Its annotation says text, but it hands this on to a library that takes only bytes.
+            passphrase = (login.password or "").encode()
+            return paramiko.PKey.from_path(login.key_file, passphrase)  # type: ignore[arg-type]
+    except (OSError, TypeError, ValueError, paramiko.SSHException, UnknownKeyType):
         raise RefusedError(
             f"{login.key_file} cannot be read as a private key. If it has a passphrase, give "
             "that as the password."
