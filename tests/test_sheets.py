@@ -48,3 +48,9 @@ def test_text_is_written_so_that_it_is_no_formula_and_reads_back(tmp_path, value
     _, (cell, _) = csv.reader(out.getvalue().splitlines())
     assert not cell.startswith(("=", "+", "@", "-a"))
     assert read(tmp_path, out.getvalue()) == [{"phone": value, "full_name": "x"}]
+
+
+def test_a_carriage_return_in_a_cell_starts_no_row():
+    out = io.StringIO(newline="")
+    write_sheet(out, ["url"], [["a\r=1+1"]])
+    assert list(csv.reader(io.StringIO(out.getvalue(), newline=""))) == [["url"], ["a\r=1+1"]]

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,9 +13,10 @@ from pathlib import Path
 from uuid import uuid4
 
 from logpond.catalog.builds import Build, load_build, update_build
+from logpond.datasets.model_files import dataset_of
 from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
-from logpond.pipeline.dbt_workspace import dataset_of, lay_out
+from logpond.pipeline.dbt_workspace import lay_out
 from logpond.project import Project
 
 log = logging.getLogger(__name__)
@@ -65,7 +67,8 @@ def _attempt(
         if status == 0:
             _keep_parse(folder / PARSED, cached)
             return {}
-        return _failures(folder) or {None: f"dbt stopped with status {status}:\n{output[-3000:]}"}
+        message = f"dbt stopped with status {status}:\n{output[-3000:]}"
+        return _failures(folder) or {_unparsed_dataset(output, build): message}
 
 
 def _run_dbt(
@@ -125,6 +128,13 @@ def _failures(folder: Path) -> dict[str | None, str]:
             message = f"dbt: {node['name']} ({file}) failed: {result['message']}\n"
             failures[dataset_of(file)] = failures.get(dataset_of(file), "") + message
     return failures
+
+
+def _unparsed_dataset(output: str, build: Build) -> str | None:
+    """The dataset of the file that dbt could not parse, if it names one."""
+    files = re.findall(r"\bmodels/[\w/.-]+", output.partition("Encountered an error")[2])
+    named = (dataset_of(Path(file)) for file in files)
+    return next((name for name in named if name in build.datasets), None)
 
 
 def _cached_parse(project: Project, folder: Path) -> Path:
