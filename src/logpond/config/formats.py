@@ -19,6 +19,8 @@ _OneOrMore = Annotated[
 # A field's index, heading or JSON path, or those of several fields to join.
 Position = int | str | tuple[int | str, ...]
 
+MOST_FIELDS = 10_000
+
 ISO_TIMES = (
     *("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
     *("%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d %H:%M", "%Y/%m/%d"),
@@ -61,15 +63,19 @@ class Format(Section):
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
         if self.kind in ("regex", "log4j"):
-            if self.fields or not self.pattern:
+            if self.fields or not self.groups:
                 raise ValueError(
                     f"a {self.kind} format takes a 'pattern' with named groups, not 'fields'."
                 )
         elif self.pattern or not self.fields or () in self.fields.values():
             raise ValueError(f"a {self.kind} format takes 'fields', and no 'pattern'.")
+        if self.kind != "delimited" and (self.headings or self.header_prefix or self.optional):
+            raise ValueError(
+                "'headings', 'header_prefix' and 'optional' are for delimited formats."
+            )
         if self.kind == "json" and self.indexes():
             raise ValueError("a json format's 'fields' are paths such as user.id, not indexes.")
-        if self.optional and set(self.supplied) <= set(self.optional):
+        if self.optional and self.named() <= set(self.optional):
             raise ValueError("a header must name something: not every column can be 'optional'.")
         if self.quote and max(map(len, self.delimiter)) > 1:
             raise ValueError("with 'quote', a delimiter is one character.")
@@ -78,6 +84,8 @@ class Format(Section):
     @model_validator(mode="after")
     def _check_indexes(self) -> Self:
         count = max(self.field_count or [0])
+        if max([count, *(abs(index) for _, index in self.indexes())]) > MOST_FIELDS:
+            raise ValueError(f"a line has at most {MOST_FIELDS:,} fields. Mend the number.")
         for column, index in self.indexes():
             if count and not -count <= index < count:
                 raise ValueError(
@@ -96,17 +104,25 @@ class Format(Section):
     def indexes(self) -> list[tuple[str, int]]:
         return [(c, p) for c, parts in self.parts().items() for p in parts if isinstance(p, int)]
 
+    def named(self) -> set[str]:
+        """The columns that are found by a name."""
+        by_name = (c for c, ps in self.parts().items() if any(isinstance(p, str) for p in ps))
+        return {*by_name, *self.headings}
+
     @property
     def needs_header(self) -> bool:
         parts = (part for parts in self.parts().values() for part in parts)
         return self.kind == "delimited" and any(isinstance(part, str) for part in parts)
 
     @property
+    def groups(self) -> list[str]:
+        return re.findall(r"\(\?P?<(\w+)>", self.pattern or "")
+
+    @property
     def supplied(self) -> list[str]:
         """The fields that lines of this format have."""
-        groups = re.findall(r"\(\?P?<(\w+)>", self.pattern or "")
         layout = ["event_time"] if self.kind == "log4j" else []
-        return list(dict.fromkeys([*self.fields, *self.headings, *groups, *layout]))
+        return list(dict.fromkeys([*self.fields, *self.headings, *self.groups, *layout]))
 
     @property
     def spellings(self) -> tuple[str, ...]:

@@ -30,7 +30,12 @@ class Preview:
 
 def preview_source(project: Project, name: str, limit: int) -> Preview:
     source, preview = project.source(name), Preview()
-    parsed = _first_lines_of_files(project, source, preview.problems)
+    if source.settings.topic:
+        from logpond.stream.drain import first_lines
+
+        parsed = first_lines(project, source, LINES_READ)
+    else:
+        parsed = _first_lines_of_files(project, source, preview.problems)
     if parsed is None:
         return preview
     parsed = parsed.with_columns(pl.col("dt").cast(pl.String))

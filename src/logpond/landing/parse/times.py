@@ -88,6 +88,10 @@ def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
         digits = pl.when(text.str.contains(r"^[0-9]+(\.[0-9]*)?$")).then(text)
         microseconds = digits.cast(pl.Float64, strict=False) * _MICROSECONDS[spelling]
         return microseconds.round().clip(0, _YEAR_9000).cast(pl.Int64).cast(_MOMENT)
+    # Python's %f is the fraction of a second. Polars would read it as a count of nanoseconds.
+    if ",%f" in spelling:
+        text = text.str.replace("(:[0-9]{2}),([0-9])", "${1}.${2}")
+    spelling = re.sub("[.,]%f", "%.f", spelling).replace("%f", "%6f")
     # With nothing between them, the parts of 2024030209101 could be read in more than one way.
     for run in _UNSEPARATED.findall(spelling):
         width = len(run) + 2 * run.count("%Y")
