@@ -149,7 +149,9 @@ class _Reader:
 
 
 def _instance(visit: Visit, found: Extraction) -> Instance | None:
-    return found.label and Instance(
+    if found.label is None:
+        return None
+    return Instance(
         url=visit.url,
         **vars(found.label),
         method="template",

@@ -68,9 +68,10 @@ def save_examples(project: Project, examples: Iterable[Example], *, replace: boo
 
 def load_model(db: Connection) -> Classifier | None:
     """The model in use. One that cannot be read counts as none, so that it gets replaced."""
-    parts = db.scalars(select(schema.text_model.c.content).order_by(schema.text_model.c.part)).all()
+    parts = schema.text_model.c
+    content = b"".join(db.scalars(select(parts.content).order_by(parts.part)))
     try:
-        return Classifier.from_bytes(b"".join(parts)) if parts else None
+        return Classifier.from_bytes(content) if content else None
     except InputError as error:
         log.warning("%s The next training replaces it.", error)
         return None
