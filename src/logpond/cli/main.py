@@ -10,6 +10,7 @@ import typer
 from logpond.cli import (
     airflow,
     calls,
+    doctor,
     export,
     groups,
     interests,
@@ -34,7 +35,19 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (start, pipeline, query, report, calls, export, knowledge, interests, stream, airflow):
+for group in (
+    start,
+    pipeline,
+    query,
+    report,
+    calls,
+    export,
+    knowledge,
+    interests,
+    stream,
+    doctor,
+    airflow,
+):
     app.add_typer(group.app)
 app.add_typer(kb.app, name="kb")
 app.add_typer(groups.train, name="train")

@@ -45,14 +45,23 @@ class DuckDBEngine:
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
         for (table, dt), partition in partitions.items():
             link = self._root.joinpath(*table.split("."), f"dt={dt}")
+            # A backup that followed links brings a copy of the folder back in the link's place.
+            if partition is None or not link.is_symlink():
+                self.storage.delete(str(link.relative_to(self._root)))
             if partition is None:
-                link.unlink(missing_ok=True)
                 continue
             link.parent.mkdir(parents=True, exist_ok=True)
             new_link = link.parent.with_name(".next")
             new_link.unlink(missing_ok=True)
             new_link.symlink_to(os.path.relpath(self._root / partition.folder, link.parent))
             new_link.replace(link)
+
+    def locations(self, table: Table) -> dict[str, str]:
+        root = self._root.resolve()
+        return {
+            link.name.removeprefix("dt="): os.path.relpath(link.resolve(), root)
+            for link in (root / table.schema / table.name).glob("dt=*")
+        }
 
     def attach(
         self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
@@ -96,7 +105,9 @@ class DuckDBEngine:
             try:
                 db.execute("; ".join(self._warehouse_views()))
             except duckdb.Error as error:
-                raise EngineError(f"The warehouse cannot be read: {error}") from None
+                raise EngineError(
+                    f"The warehouse cannot be read: {error}\n`logpond doctor` says how to mend it."
+                ) from None
             try:
                 result = db.execute(sql)
                 if result is None:

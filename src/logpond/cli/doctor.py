@@ -1,0 +1,86 @@
+"""The command that looks for what is wrong with a project."""
+
+import logging
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+
+from logpond.cli.console import harmless
+from logpond.cli.options import AsJson, open_project, project_folder
+from logpond.cli.output import print_json
+from logpond.errors import SettingsError
+
+if TYPE_CHECKING:
+    from logpond.upkeep.doctor.findings import Outcome
+
+log = logging.getLogger(__name__)
+app = typer.Typer()
+
+FINDINGS_SHOWN = 20
+_STYLES = {"ok": "green", "warning": "yellow", "problem": "red", "skipped": "dim"}
+
+
+@app.command()
+def doctor(
+    context: typer.Context,
+    as_json: AsJson = False,
+    mend: Annotated[
+        bool, typer.Option("--mend", help="Make the files follow the catalog, as after a restore.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Without it, --mend is a dry run.")] = False,
+) -> None:
+    """Check the settings, sources, engine, catalog, files, exports and free disk.
+
+    It changes nothing, says how to mend what it finds, and exits with 1 if there is a problem.
+    """
+    if yes and not mend:
+        raise SettingsError("--yes goes with --mend.")
+    if mend:
+        _mend(context, as_json=as_json, yes=yes)
+        return
+
+    from logpond.upkeep.doctor.checks import examine
+
+    outcomes = examine(project_folder(context))
+    ok = all(outcome.state != "problem" for outcome in outcomes)
+    if as_json:
+        print_json({"ok": ok, "checks": [outcome.as_dict() for outcome in outcomes]})
+    else:
+        for outcome in outcomes:
+            _print_outcome(outcome)
+    if not ok:
+        raise typer.Exit(1)
+
+
+def _print_outcome(outcome: "Outcome") -> None:
+    console = Console(soft_wrap=True)
+    console.print(harmless(f"{outcome.state:8}", _STYLES[outcome.state]), harmless(outcome.check))
+    by_remedy: dict[str, list[str]] = {}
+    for finding in outcome.findings:
+        by_remedy.setdefault(finding.remedy, []).append(finding.what)
+    for remedy, found in by_remedy.items():
+        lines = found[:FINDINGS_SHOWN]
+        if more := len(found) - len(lines):
+            lines.append(f"And {more:,} more, which --json lists.")
+        for line in lines:
+            console.print(harmless(f"{'':9}- {line}"))
+        console.print(harmless(f"{'':11}{remedy}", "bold"))
+
+
+def _mend(context: typer.Context, *, as_json: bool, yes: bool) -> None:
+    from logpond.upkeep.doctor.mend import mend, plan_mending
+
+    project = open_project(context)
+    steps = plan_mending(project)
+    if yes:
+        mend(project)
+    if as_json:
+        print_json({"done": yes, "steps": steps})
+    else:
+        for step in steps:
+            Console(soft_wrap=True).print(harmless(step))
+    if yes:
+        log.info("Done. Now `logpond doctor`, and then `logpond run`.")
+    else:
+        log.info("This was a dry run. Add --yes to do it.")
