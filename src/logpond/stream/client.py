@@ -126,7 +126,11 @@ class Topic:
             return SourceError(f"There is no topic {self.address}. Check its name, or create it.")
         if error.code() == KafkaError._AUTO_OFFSET_RESET:
             return SourceError(f"{self.address} no longer has the offset that was to be read next.")
-        if error.code() in (KafkaError._TIMED_OUT, KafkaError._MSG_TIMED_OUT):
+        if error.code() in (
+            KafkaError._TIMED_OUT,
+            KafkaError._MSG_TIMED_OUT,
+            KafkaError._TRANSPORT,
+        ):
             return self.silence()
         return SourceError(
             f"{self.address} cannot be used: {error.str()}. Check the broker, and what the "

@@ -4,6 +4,7 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from functools import partial
 from threading import Event
 from uuid import uuid4
 
@@ -31,20 +32,21 @@ def consume(project: Project, stopping: Event, until_idle: float | None = None) 
     else:
         log.info("No live events: they need 'stream: {output: ...}', and requests or app actions.")
     with ExitStack() as stack:
-        landings, chores = (stack.enter_context(ThreadPoolExecutor(1)) for _ in range(2))
+        landings, publishing, chores = (
+            stack.enter_context(ThreadPoolExecutor(1)) for _ in range(3)
+        )
+        publish = partial(publishing.submit, publisher.publish) if publisher else None
         feeds = [
-            stack.enter_context(closing(Feed(project, source, landings, is_live=source in live)))
-            for source in sources
+            stack.enter_context(closing(Feed(project, s, landings, publish if s in live else None)))
+            for s in sources
         ]
         pulse = stack.enter_context(closing(Pulse(project, feeds, chores)))
         idleness = Idleness(feeds, until_idle)
         while not stopping.is_set() and not idleness.is_over():
             pulse.beat()
-            if publisher and not publisher.refresh(chores, is_patient=until_idle is None):
-                time.sleep(POLL_SECONDS)
-            else:
-                _take_turns(feeds, publisher)
+            is_held_up = publisher and not publisher.refresh(chores, is_patient=until_idle is None)
             for feed in feeds:
+                (time.sleep if is_held_up else feed.poll)(POLL_SECONDS / len(feeds))
                 feed.land_if_due()
     return [loss for feed in feeds for loss in feed.losses]
 
@@ -61,14 +63,6 @@ def _sources(project: Project) -> list[Source]:
                 f"'stream.output' is the topic that '{source.name}' reads. Give it another."
             )
     return sources
-
-
-def _take_turns(feeds: list[Feed], publisher: Publisher | None) -> None:
-    for feed in feeds:
-        records = feed.poll(POLL_SECONDS / len(feeds))
-        if records is not None and publisher and feed.is_live:
-            publisher.publish(feed, records)
-        feed.checkpoint()
 
 
 class Pulse:

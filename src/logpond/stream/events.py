@@ -3,10 +3,9 @@
 import polars as pl
 
 from logpond.project import Project, Source
-from logpond.stream.labels import Labeller
+from logpond.stream.labels import LABELS, Labeller
 
-VISIT_FIELDS = ("subscriber", "region", "host", "url", "total_bytes", "category", "basis")
-LABEL_FIELDS = ("site", "topic", "author", "label_source")
+VISIT_FIELDS = ("subscriber", "region", "host", "url", "total_bytes", *LABELS)
 
 
 def has_visits(project: Project, source: Source) -> bool:
@@ -30,7 +29,7 @@ def visit_events(
         total_bytes=pl.col("up_bytes") + pl.col("down_bytes"),
         **{f"{name}_version": number for name, number in labeller.versions.items()},
     )
-    fields = [*VISIT_FIELDS, *LABEL_FIELDS, *(f"{name}_version" for name in labeller.versions)]
+    fields = [*VISIT_FIELDS, *(f"{name}_version" for name in labeller.versions)]
     return labelled.select(key="subscriber", value=_json("visit", source, topic_id, fields))
 
 

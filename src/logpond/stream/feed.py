@@ -6,8 +6,9 @@ cure: land what is in hand, and begin again from what the catalog and the group 
 
 import logging
 import time
-from concurrent.futures import Executor
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, suppress
 
 import polars as pl
 
@@ -18,7 +19,7 @@ from logpond.stream.checkpoints import Checkpoint
 from logpond.stream.client import topic_of
 from logpond.stream.group import name_group
 from logpond.stream.lander import Lander
-from logpond.stream.messages import parse_messages
+from logpond.stream.messages import Messages, parse_messages
 from logpond.stream.offsets import Bookmarks, Offsets, OffsetsMovedError, Spans
 from logpond.stream.positions import describe_gap, first_offsets, unlanded
 from logpond.stream.reader import MOST_MESSAGES, Reader
@@ -31,20 +32,27 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 5.0
 
+# Starts publishing a source's records from these offsets on. It is also given the topic's id.
+Publish = Callable[[Source, str, pl.DataFrame, Offsets], Future[None]]
+
 
 class Feed:
-    def __init__(self, project: Project, source: Source, pool: Executor, *, is_live: bool) -> None:
+    def __init__(
+        self, project: Project, source: Source, pool: Executor, publish: Publish | None
+    ) -> None:
         self.source = source
-        self.is_live = is_live
         self.topic = topic_of(project, source)
-        self.topic_id = ""
         self.messages_read = 0
         # What was lost, and what keeps it from reading now.
         self.losses: list[str] = []
         self.trouble: str | None = None
         self._project = project
         self._pool = pool
+        self._publish = publish
+        self._publishing: Future[None] | None = None
+        self._uncommitted: dict[int, Checkpoint] = {}
         self._group = name_group(project, source.name)
+        self._topic_id = ""
         self._partitions: list[int] | None = None
         self._reader: Reader | None = None
         self._lander: Lander | None = None
@@ -66,45 +74,28 @@ class Feed:
     def is_at_end(self) -> bool:
         return self._reader is not None and self._reader.is_at_end
 
-    @property
-    def published(self) -> Offsets:
-        return {partition: each.offset for partition, each in self._checkpoints.items()}
-
-    def poll(self, seconds: float) -> pl.DataFrame | None:
-        """The next records, if there are any. Publish them, then call `checkpoint`."""
-        fetched = self._consumer.consume(MOST_MESSAGES, seconds)
-        try:
-            if self._reader is None:
-                self._begin()
-                return None
-            messages = self._reader.accept(fetched)
-            if not fetched and time.monotonic() - self._checked > CHECK_SECONDS:
-                self._reader.confirm()
-                self._checked = time.monotonic()
-        except SourceError as error:
-            if str(error) != self.trouble:
-                log.warning("%s: %s Still trying.", self.source.name, error)
-            self.trouble = str(error)
-            self._stop_reading()
-            return None
-        lines = parse_messages(messages, self.source) if messages.values else None
+    def poll(self, seconds: float) -> None:
+        """Read and parse one batch, while the one before it is being published."""
+        messages = self._fetch(seconds)
+        lines = parse_messages(messages, self.source) if messages and messages.values else None
+        self._finish_publishing()
+        if messages is None:
+            return
         self.messages_read += len(messages.values)
         if self._lander:
             self._lander.add(messages, lines)
-        records = None if lines is None else lines.filter(IS_RECORD)
-        if records is not None and self.source.format.dataset == "http":
-            self._trail.follow(records)
-        return records
-
-    def checkpoint(self) -> None:
-        """Tell the group that everything read so far has been published."""
+        if self._publish and lines is not None:
+            records = lines.filter(IS_RECORD)
+            firsts = {partition: each.offset for partition, each in self._checkpoints.items()}
+            self._publishing = self._publish(self.source, self._topic_id, records, firsts)
+            if self.source.format.dataset == "http":
+                self._trail.follow(records)
         recall_from = self._trail.starts
-        moved = {
-            partition: Checkpoint(offset, recall_from.get(partition, offset))
-            for partition, offset in (self._reader.positions if self._reader else {}).items()
-            if offset > self._checkpoints[partition].offset
+        self._uncommitted = {
+            partition: Checkpoint(span.stop, recall_from.get(partition, span.stop))
+            for partition, span in messages.spans.items()
+            if span.stop > self._checkpoints[partition].offset
         }
-        self._commit(moved)
 
     def land_if_due(self) -> None:
         try:
@@ -115,10 +106,30 @@ class Feed:
             self._stop_reading()
 
     def close(self) -> None:
-        try:
+        with ExitStack() as steps:
+            steps.callback(self._consumer.close)
+            steps.callback(self._finish_landing)
+            self._finish_publishing()
+
+    def _fetch(self, seconds: float) -> Messages | None:
+        fetched = self._consumer.consume(MOST_MESSAGES, seconds)
+        if self._reader is None:
+            self._finish_publishing()
             self._finish_landing()
-        finally:
-            self._consumer.close()
+        try:
+            if self._reader is None:
+                self._begin()
+                return None
+            if not fetched and time.monotonic() - self._checked > CHECK_SECONDS:
+                self._reader.confirm()
+                self._checked = time.monotonic()
+            return self._reader.accept(fetched)
+        except SourceError as error:
+            if str(error) != self.trouble:
+                log.warning("%s: %s Still trying.", self.source.name, error)
+            self.trouble = str(error)
+            self._stop_reading()
+            return None
 
     def _assigned(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         self._partitions = [each.partition for each in partitions]
@@ -133,6 +144,13 @@ class Feed:
             self._reader = None
             self._consumer.assign([])
 
+    def _finish_publishing(self) -> None:
+        running, self._publishing = self._publishing, None
+        reached, self._uncommitted = self._uncommitted, {}
+        if running:
+            running.result()
+        self._commit(reached)
+
     def _finish_landing(self) -> None:
         lander, self._lander = self._lander, None
         # What could not land is read again, by us or by whoever has the partition next.
@@ -141,12 +159,11 @@ class Feed:
                 lander.finish()
 
     def _begin(self) -> None:
-        self._finish_landing()
         topic_id, existing = self.topic.describe()
         if self._partitions is None:
             return
-        if topic_id != self.topic_id:
-            self.topic_id, self._checkpoints = topic_id, {}
+        if topic_id != self._topic_id:
+            self._topic_id, self._checkpoints = topic_id, {}
         partitions = [partition for partition in self._partitions if partition in existing]
         starts = self._starts(partitions) if partitions else {}
         if self.source.settings.land:
@@ -168,20 +185,20 @@ class Feed:
             checkpoints[partition] = (
                 found if partition not in known else found.within(held[partition])
             )
-            if checkpoints[partition].offset != found.offset and self.is_live:
+            if checkpoints[partition].offset != found.offset and self._publish:
                 where = f"Live events of {self.topic.address}/{partition}"
                 self._report_loss(describe_gap(where, found.offset, held[partition]))
         self._commit(checkpoints)
         if not self.source.settings.land:
             return {partition: each.recall_from for partition, each in checkpoints.items()}
-        if not self.is_live:
+        if not self._publish:
             return unread
         return {n: min(first, checkpoints[n].recall_from) for n, first in unread.items()}
 
     def _unread(self, held: Spans) -> Offsets:
         if not self.source.settings.land:
             return first_offsets(self.source, self.topic, held)
-        marks = Bookmarks(self.source.name, self.topic_id)
+        marks = Bookmarks(self.source.name, self._topic_id)
         spans = unlanded(self._project, marks, self.topic, held, self._report_loss)
         return {partition: span.start for partition, span in spans.items()}
 
@@ -189,7 +206,7 @@ class Feed:
         """The group's, or our own where a rebalance cut off our last commit."""
         known = dict(self._checkpoints)
         for each in self.topic.committed(self._group, partitions):
-            if found := Checkpoint.committed(each.offset, each.metadata, self.topic_id):
+            if found := Checkpoint.committed(each.offset, each.metadata, self._topic_id):
                 known[each.partition] = max(found, known.get(each.partition, found))
         return known
 
@@ -197,7 +214,7 @@ class Feed:
         """A commit that fails only means that some events are published twice."""
         self._checkpoints |= checkpoints
         offsets = [
-            TopicPartition(self.topic.address.name, n, each.offset, each.metadata(self.topic_id))
+            TopicPartition(self.topic.address.name, n, each.offset, each.metadata(self._topic_id))
             for n, each in checkpoints.items()
         ]
         if offsets:

@@ -1,6 +1,6 @@
 """Labelling live visits with the reference data and the SQL that a build uses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,14 +13,17 @@ from sqlalchemy import Connection
 
 from logpond.bundled import DBT_PROJECT
 from logpond.interests import references as interests
-from logpond.interests.attributes import scoring_sql
+from logpond.interests.attributes import ATTRIBUTES, as_the_tree_sees
 from logpond.interests.subscribers import opted_out
-from logpond.interests.tree import from_json
+from logpond.interests.tree import Tree, from_json, predict
 from logpond.interests.versions import load_tree
 from logpond.knowledge import references as knowledge
 from logpond.project import Project
 from logpond.warehouse.parquet import frame_of
 
+LABELS = ("category", "basis", "site", "topic", "author", "label_source")
+
+_IS_LABELLED = pl.col("category").is_not_null()
 _REFERENCES = (knowledge.REFERENCES, interests.REFERENCES)
 _FOLDERS = (Path(__file__).parent, DBT_PROJECT / "macros", DBT_PROJECT / "models/intermediate/http")
 _MACROS = ("behaviour.sql", "interests.sql")
@@ -43,7 +46,11 @@ class Labeller:
                 for each in needed.tables:
                     rows = self._db.from_arrow(frame_of(each.table, each.rows(local, db)))
                     rows.create(f"source_{each.table.name.removeprefix('interest_')}")
-            self._query = _render(variables, _tree_sql(db))
+            newest = load_tree(db)
+        self._tree = newest and from_json(newest.document)
+        self._spread_missing = bool(newest and newest.spread_missing)
+        self._sensitive = list(project.settings.interests.sensitive)
+        self._query = _render(variables, ATTRIBUTES if newest else ())
         self.sources_with_devices: list[str] = variables["sources_with_devices"]
         self.opted_out = pl.Series(sorted(opted_out(project)), dtype=pl.String)
 
@@ -60,17 +67,26 @@ class Labeller:
         ).with_row_index("visit_no")
         self._db.register("visits", asked.to_arrow())
         labels = self._db.sql(self._query).pl()
-        return visits[labels["visit_no"]].hstack(labels.drop("visit_no"))
+        labels = labels.with_columns(basis=pl.when(_IS_LABELLED).then(pl.lit("observed")))
+        if self._tree:
+            labels = self._with_predictions(labels, self._tree)
+        return visits[labels["visit_no"]].hstack(labels.select(LABELS))
+
+    def _with_predictions(self, labels: pl.DataFrame, tree: Tree) -> pl.DataFrame:
+        """NumPy gives the classes that the tree's SQL does, without planning it for each batch."""
+        rows = labels["category"].is_null().arg_true()
+        seen = as_the_tree_sees(labels[rows], spread_missing=self._spread_missing)
+        classed = labels.with_columns(
+            category=labels["category"].scatter(rows, predict(tree, seen)),
+            basis=pl.col("basis").fill_null("predicted"),
+        )
+        # A tree may be older than the setting that made one of its classes sensitive.
+        name = pl.col("category").str.strip_chars(" ").str.to_lowercase()
+        return classed.remove(name.is_in(self._sensitive))
 
 
 def _versions(db: Connection) -> dict[str, int]:
     return {name: number for each in _REFERENCES for name, number in each.versions(db).items()}
-
-
-def _tree_sql(db: Connection) -> str | None:
-    if not (newest := load_tree(db)):
-        return None
-    return scoring_sql(from_json(newest.document), "duckdb", spread_missing=newest.spread_missing)
 
 
 def _file_stamps(project: Project) -> list[tuple[int, int] | None]:
@@ -87,7 +103,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     return found.st_ctime_ns, found.st_size
 
 
-def _render(variables: Mapping[str, Any], tree: str | None) -> str:
+def _render(variables: Mapping[str, Any], attributes: Sequence[str]) -> str:
     """Stand in for the little of dbt that these models call."""
     jinja = Environment(loader=FileSystemLoader(_FOLDERS), undefined=StrictUndefined)
     jinja.globals |= {
@@ -99,4 +115,4 @@ def _render(variables: Mapping[str, Any], tree: str | None) -> str:
     }
     for name in _MACROS:
         jinja.globals |= vars(jinja.get_template(name).module)
-    return jinja.get_template("labels.sql").render(tree=tree)
+    return jinja.get_template("labels.sql").render(attributes=attributes)

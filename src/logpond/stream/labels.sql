@@ -26,23 +26,20 @@ int_behaviour as (
         on {{ subscriber_key('visits.subscriber') }} = opt_outs.subscriber_key
 ),
 
-classed as (
-    select visit_no, site, category, topic, author, label_source, 'observed' as basis
+known as (
+    select visit_no, site, category, topic, author, label_source
     from int_behaviour
-    where withheld is null and category is not null
-
-    union all by name
-
-    {% if tree -%}
-    select visit_no, {{ tree }} as category, 'predicted' as basis
-    from ({% include 'int_behaviour_context.sql' %})
-    where category is null
-    {%- else -%}
-    select visit_no from int_behaviour where withheld is null and category is null
-    {%- endif %}
+    where withheld is null
+        and (category is null or not ({{ is_among('category', var('sensitive_categories')) }}))
 )
 
-select *
-from classed
-where category is null or not ({{ is_among('category', var('sensitive_categories')) }})
-order by visit_no
+{% if attributes -%}
+select known.*, {% for name in attributes %}context.{{ name }}, {% endfor %}
+from known
+left join (
+    select * from ({% include 'int_behaviour_context.sql' %}) where category is null
+) as context on known.visit_no = context.visit_no
+{% else -%}
+select * from known
+{% endif -%}
+order by known.visit_no

@@ -7,11 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 import polars as pl
 
 from logpond.errors import InputError
-from logpond.project import Project
+from logpond.project import Project, Source
 from logpond.stream import events
-from logpond.stream.feed import Feed
 from logpond.stream.haul import at_or_after
 from logpond.stream.labels import Labeller
+from logpond.stream.offsets import Offsets
 from logpond.stream.output import Output
 from logpond.stream.thinning import Thinner
 
@@ -32,15 +32,18 @@ class Publisher:
         self._asked = time.monotonic()
         self._problem: str | None = None
 
-    def publish(self, feed: Feed, records: pl.DataFrame) -> None:
-        source, is_new = feed.source, at_or_after(feed.published)
+    def publish(
+        self, source: Source, topic_id: str, records: pl.DataFrame, firsts: Offsets
+    ) -> None:
+        """Records before `firsts` have been published, and only serve thinning."""
+        labeller, is_new = self._labeller, at_or_after(firsts)
         if events.has_visits(self._project, source):
-            requests = events.behaviour(records, source, self._labeller)
+            requests = events.behaviour(records, source, labeller)
             new, make = self._thinner.visits(requests).filter(is_new), events.visit_events
         else:
             new, make = records.filter(is_new), events.action_events
         if len(new):
-            self._output.publish(make(new, source, feed.topic_id, self._labeller))
+            self._output.publish(make(new, source, topic_id, labeller))
 
     def refresh(self, chores: ThreadPoolExecutor, *, is_patient: bool) -> bool:
         """Load what has changed, aside. False while a reference file cannot be read."""

@@ -19,26 +19,35 @@ class Thinner:
 
     def __init__(self, within: timedelta) -> None:
         self._within = within
-        self._recent: dict[str, int] = {}
-        self._older: dict[str, int] = {}
+        self._recent: dict[int, int] = {}
+        self._older: dict[int, int] = {}
         self._since = time.monotonic()
 
     def visits(self, requests: pl.DataFrame) -> pl.DataFrame:
-        """Those that do not closely follow the same subscriber's last on that day, in order."""
+        """Those that do not closely follow the same subscriber's last on that day."""
         if time.monotonic() - self._since > (self._within + PATIENCE).total_seconds():
             self._recent, self._older, self._since = {}, self._recent, time.monotonic()
-        ordered = requests.sort("event_time", "line_hash", "source")
-        moments = ordered.select(
-            key=pl.format("{} {}", pl.col("dt").cast(pl.Int32), "subscriber"),
-            at=pl.col("event_time").dt.epoch("us"),
+        ordered = (
+            requests.select(
+                "line_hash",
+                key=pl.struct("dt", "subscriber").hash().reinterpret(signed=True),
+                at=pl.col("event_time").dt.epoch("us"),
+            )
+            .with_row_index()
+            .sort("key", "at", "line_hash")
         )
-        keys = moments["key"].to_list()
+        keys = ordered["key"].to_list()
         remembered = list(map(self._recent.get, keys, map(self._older.get, keys)))
-        self._recent.update(zip(keys, moments["at"].to_list(), strict=True))
-        previous = pl.col("at").shift().over("key").fill_null(pl.Series(remembered, dtype=pl.Int64))
+        self._recent.update(zip(keys, ordered["at"].to_list(), strict=True))
+        key, at = pl.col("key"), pl.col("at")
+        previous = (
+            pl.when(key == key.shift())
+            .then(at.shift())
+            .otherwise(pl.Series(remembered, dtype=pl.Int64))
+        )
         # A request that arrives late may be a visit of its own, long before the one remembered.
-        is_visit = (pl.col("at") - previous).abs() > self._within // timedelta(microseconds=1)
-        return ordered.filter(moments.select(is_visit.fill_null(True)).to_series())
+        is_close = (at - previous).abs() <= self._within // timedelta(microseconds=1)
+        return requests[ordered.remove(is_close)["index"].sort()]
 
 
 class Trail:
