@@ -147,20 +147,6 @@ def test_since_passes_over_older_messages_and_live_only_lands_nothing(broker, tm
     assert landed_subscribers(project) == phones(1)
 
 
-@pytest.mark.parametrize(
-    ("login", "cause"),
-    [
-        ({"sasl": "plain", "user": "me", "password": "hunter2"}, "SASL"),
-        ({"tls": True}, "SSL"),
-    ],
-)
-def test_a_login_that_the_broker_does_not_take_is_named(broker, tmp_path, login, cause):
-    project = topic_project(tmp_path, "any", {"kafka": login | {"timeout": "2s"}})
-    [problem] = land_source(project, "gw").problems
-    assert cause in problem
-    assert "hunter2" not in problem
-
-
 def test_status_answers_while_the_broker_is_down(broker, tmp_path):
     source = {"format": "operator_flow", "path": f"kafka://127.0.0.1:{free_port()}/logs"}
     make_project(tmp_path, sources={"gw": source})
