@@ -48,6 +48,37 @@ class TopUrl(NamedTuple):
     weight: int
 
 
+class Coverage(NamedTuple):
+    dt: str
+    label_source: str
+    requests: int
+    total_bytes: int
+
+
+class Clicks(NamedTuple):
+    split_by: str
+    name: str
+    exposures: int
+    clicks: int
+
+
+class SearchFunction(NamedTuple):
+    function_name: str
+    searches: int
+
+
+class Criterion(NamedTuple):
+    function_name: str
+    criterion: str
+    uses: int
+
+
+class DayCalls(NamedTuple):
+    dt: str
+    calls: int
+    duration_s: int
+
+
 class Reason(NamedTuple):
     source: str
     reason: str
@@ -71,6 +102,11 @@ PARTS: dict[str, tuple[type, str | None]] = {
     "regions": (RegionTraffic, "http"),
     "curve": (CurvePoint, "http"),
     "top_urls": (TopUrl, "http"),
+    "coverage": (Coverage, "http"),
+    "clicks": (Clicks, "user_action"),
+    "searches": (SearchFunction, "search"),
+    "criteria": (Criterion, "search"),
+    "calls": (DayCalls, "call"),
     "reasons": (Reason, None),
     "examples": (Example, None),
 }

@@ -5,14 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
 from typing import Any
 
 from logpond.catalog.days import load_days
 from logpond.days import day_range, parse_day
 from logpond.pipeline.status import TOTALS, day_statuses
 from logpond.project import Project
-from logpond.report.masking import mask_observed
 
 Status = dict[str, Any]
 
@@ -97,16 +95,6 @@ def objections(
                     )
                 )
     return sorted(found.values(), key=lambda each: (each.outcome != "failed", each.name))
-
-
-def observation_mask(project: Project) -> Callable[[str], str]:
-    measures = {
-        column.name
-        for table in project.models.values()
-        for column in table.columns
-        if column.type in ("bigint", "double")
-    }
-    return partial(mask_observed, measures=measures)
 
 
 def accounts(statuses: Sequence[Status]) -> dict[str, Counter[str]]:

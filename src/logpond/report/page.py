@@ -9,10 +9,18 @@ from typing import Any
 from logpond.errors import InputError
 from logpond.project import Project
 from logpond.report import health
-from logpond.report.figures import RECENT_DAYS, Example, Figures, Reason, fetch_figures
+from logpond.report.figures import (
+    RECENT_DAYS,
+    Criterion,
+    Example,
+    Figures,
+    Reason,
+    SearchFunction,
+    fetch_figures,
+)
 from logpond.report.markup import own_script, plotly_script, render
-from logpond.report.masking import mask
-from logpond.report.traffic import Traffic
+from logpond.report.masking import mask, observation_mask
+from logpond.report.traffic import COLOURS, Traffic
 
 DEFAULT_DAYS = 400
 
@@ -31,6 +39,15 @@ class Report:
         return [
             (each, [e for e in examples if (e.source, e.reason) == (each.source, each.reason)])
             for each in sorted(self.figures["reasons"], key=lambda each: -each.records)
+        ]
+
+    @property
+    def searches(self) -> list[tuple[SearchFunction, list[Criterion]]]:
+        """The busiest function first, each with its criteria from most used to least."""
+        criteria = sorted(self.figures["criteria"], key=lambda each: -each.uses)
+        return [
+            (function, [c for c in criteria if c.function_name == function.function_name])
+            for function in sorted(self.figures["searches"], key=lambda each: -each.searches)
         ]
 
 
@@ -62,7 +79,7 @@ def gather(
     """Everything that the page says. Numbers are masked here, so no template can forget to."""
     statuses = health.chosen_statuses(project, first, last, DEFAULT_DAYS)
     clean = str if phone_numbers else mask
-    clean_observed = str if phone_numbers else health.observation_mask(project)
+    clean_observed = str if phone_numbers else observation_mask(project)
     figures = fetch_figures(project, statuses, clean)
     return Report(
         statuses,
@@ -89,6 +106,7 @@ def render_report(
         [plotly_script(), own_script("charts.js")] if charts else [],
         **vars(report),
         rejects=report.rejects,
+        searches=report.searches,
         charts=charts,
         project=project,
         asked={"first": first, "last": last},
@@ -111,6 +129,11 @@ def _charts(project: Project, report: Report) -> dict[str, Any]:
         unit = "B" if traffic.measure == "total_bytes" else ""
         charts["days"] = {"unit": unit, "series": traffic.stacks("days", "dt")}
         charts["hours"] = {"unit": unit, "series": traffic.stacks("hours", "event_hour")}
+    if report.figures["coverage"]:
+        charts["coverage"] = {"unit": "%", "series": traffic.coverage_by_day}
+    if calls := report.figures["calls"]:
+        series = {"x": [day.dt for day in calls], "y": [day.calls for day in calls]}
+        charts["calls"] = {"unit": "", "series": [series | {"name": "Calls", "colour": COLOURS[0]}]}
     if head := traffic.end_of_head:
         charts["curve"] = {
             "x": [point.traffic_rank for point in traffic.curve],

@@ -11,6 +11,11 @@ from logpond.report.figures import CurvePoint, Figures, TopUrl
 # Told apart with the common kinds of colour blindness. Greys are for what has no name of its own.
 COLOURS = ("#2563a8", "#e08a1e", "#2a9d8f", "#b4508b", "#6fb1e3", "#7a63c4")
 OTHER, UNLABELLED = "#7d8896", "#cbd2da"
+LABEL_SOURCES = {
+    "rule": ("Rules", "#1f4e79"),
+    "instance": ("Recognition", "#5fb7ab"),
+    "none": ("Nothing", UNLABELLED),
+}
 ROWS_SHOWN = 8
 
 
@@ -76,6 +81,25 @@ class Traffic:
     @property
     def end_of_head(self) -> CurvePoint | None:
         return max((point for point in self.curve if point.in_head), default=None)
+
+    @property
+    def coverage(self) -> list[tuple[str, str, int, int]]:
+        """Each source of labels: its name and colour, and the requests and bytes that it took."""
+        rows = self.figures["coverage"]
+        requests, sizes = (_sums(rows, "label_source", m) for m in ("requests", "total_bytes"))
+        return [(*look, requests[source], sizes[source]) for source, look in LABEL_SOURCES.items()]
+
+    @property
+    def coverage_by_day(self) -> list[dict[str, Any]]:
+        totals = _sums(self.figures["coverage"], "dt", self.measure)
+        days = [dt for dt, total in totals.items() if total]
+        series = []
+        for source, (name, colour) in LABEL_SOURCES.items():
+            rows = (row for row in self.figures["coverage"] if row.label_source == source)
+            sums = _sums(rows, "dt", self.measure)
+            shares = [round(sums[dt] / totals[dt], 4) for dt in days]
+            series.append({"name": name, "colour": colour, "x": days, "y": shares})
+        return series
 
     def stacks(self, part: str, axis: str) -> list[dict[str, Any]]:
         """One series for each coloured category, then the others together, then the unlabelled."""

@@ -51,7 +51,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def span(first: str, last: str | None = None) -> str:
-    """Such as `1 – 7 March 2024`: what both ends share is said once."""
+    """A day or a range of days. A month or year that both ends share is said once."""
     start, end = date.fromisoformat(first), date.fromisoformat(last or first)
     ending = f"{end.day} {end:%B %Y}"
     if start == end:
