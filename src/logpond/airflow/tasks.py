@@ -12,6 +12,7 @@ from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import TriggerRule, get_current_context, task, task_group
 from airflow.sdk.exceptions import AirflowFailException
 
+from logpond.airflow import assets, notices
 from logpond.airflow.requests import Request, request_of
 from logpond.catalog.days import DayKey
 from logpond.days import describe
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 def dag_settings(project: Project, name: str) -> dict[str, Any]:
     """What all of Logpond's DAGs have in common."""
     settings = project.settings.airflow
+    notices.check_notifiers(project)
     return {
         "dag_id": f"{settings.dag_prefix}{name}",
         # No event is older than this, so any day can be backfilled.
@@ -35,6 +37,7 @@ def dag_settings(project: Project, name: str) -> dict[str, Any]:
             "retries": settings.retries,
             "retry_delay": settings.retry_delay,
             "execution_timeout": settings.task_timeout,
+            "on_failure_callback": notices.notify_failure,
         },
     }
 
@@ -163,13 +166,12 @@ def publish(number: int) -> None:
     from logpond.pipeline import publish as publishing
     from logpond.pipeline.reports import log_build
 
-    report = publishing.publish(Project.from_environment(), number)
+    project = Project.from_environment()
+    report = publishing.publish(project, number)
     log_build(report)
+    notices.notify_warnings(project, report, get_current_context())
     if not report.ok:
-        held_back = [f"{describe(dt for _, dt in report.failed)} failed checks."] * bool(
-            report.failed
-        )
-        raise AirflowFailException(" ".join([*held_back, *report.errors]))
+        raise AirflowFailException(notices.why_held_back(report))
 
 
 @task_group(prefix_group_id=False)
@@ -179,7 +181,10 @@ def build(number: int) -> None:
 
 
 def finish(after: Iterable[Any]) -> None:
-    """The last task. Without it, a run whose source failed would still count as a success."""
+    """Announce what is published, and end the run: as a failure, if any step before failed."""
+    announced = assets.announcement(Project.from_environment())
     last = EmptyOperator(task_id="finish", trigger_rule=TriggerRule.NONE_FAILED)
     for each in after:
+        each >> announced
         each >> last
+    announced >> last
