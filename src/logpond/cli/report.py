@@ -40,3 +40,30 @@ def report(
     path = output or project.root / "report.html"
     write_report(project, path, first, last, phone_numbers=phone_numbers)
     print(path)
+
+
+@app.command()
+def docs(
+    context: typer.Context,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="DIR",
+            help="Where to put them.",
+            show_default="site in the project",
+        ),
+    ] = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+) -> None:
+    """Build dbt's lineage site and Great Expectations' Data Docs, and print their paths.
+
+    The Data Docs hold the checks of the newest 14 days that have logs, or of the range you give.
+    """
+    from logpond.report.sites import write_sites
+
+    project = open_project(context)
+    for page in write_sites(project, output or project.root / "site", first, last):
+        print(page)
