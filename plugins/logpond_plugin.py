@@ -1,10 +1,15 @@
-"""Logpond's Airflow plugin."""
+"""Logpond's Airflow plugin: two macros, and the report and review pages."""
+
+# ruff: noqa: RUF012 (Airflow declares these lists on the class)
 
 from airflow.plugins_manager import AirflowPlugin
 
 from logpond.airflow.macros import day_state, local_day
+from logpond.airflow.views import PREFIX, menu_entry, serve_pages
 
 
 class LogpondPlugin(AirflowPlugin):
     name = "logpond"
-    macros = [local_day, day_state]  # noqa: RUF012 (Airflow declares it on the class)
+    macros = [local_day, day_state]
+    fastapi_apps = [{"name": "Logpond", "app": serve_pages, "url_prefix": PREFIX}]
+    external_views = [menu_entry("Logpond report", "report"), menu_entry("Label URLs", "review")]

@@ -1,0 +1,59 @@
+"""Who may use Logpond's pages. Airflow asks nothing of a request to a plugin's app.
+
+Rights follow those on the daily DAG, which every auth manager can express: who may read it sees
+the pages, and who may edit it may label.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from airflow.api_fastapi.app import get_auth_manager
+from airflow.api_fastapi.auth.managers.models.resource_details import DagDetails
+from airflow.api_fastapi.core_api.security import GetUserDep
+from airflow.models.dag import DagModel
+from fastapi import Depends, HTTPException, Request, status
+
+from logpond.project import Project
+
+OWN_PAGE_HEADER = "X-Logpond-Page"
+
+
+@dataclass(frozen=True)
+class Visitor:
+    project: Project
+    name: str
+    may_label: bool
+
+
+def reader(user: GetUserDep) -> Visitor:
+    project = Project.from_environment()
+    dag_id = f"{project.settings.airflow.dag_prefix}logpond_daily"
+    dag = DagDetails(id=dag_id, team_name=DagModel.get_team_name(dag_id))
+
+    def may(method: Literal["GET", "PUT"]) -> bool:
+        return get_auth_manager().is_authorized_dag(method=method, details=dag, user=user)
+
+    if not may("GET"):
+        raise _refusal(f"This page is for those who may read the DAG {dag_id}.")
+    return Visitor(project, user.get_name(), may_label=may("PUT"))
+
+
+Reader = Annotated[Visitor, Depends(reader)]
+
+
+def editor(visitor: Reader, request: Request) -> Visitor:
+    if not visitor.may_label:
+        raise _refusal("Only those who may edit Logpond's daily DAG can label.")
+    # The login is a cookie, which another site's request may carry too. Its forms cannot set a
+    # header, and the browser says where a script's request comes from.
+    is_foreign = request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
+    if is_foreign or OWN_PAGE_HEADER not in request.headers:
+        raise _refusal("Labels are taken only from the review page.")
+    return visitor
+
+
+Editor = Annotated[Visitor, Depends(editor)]
+
+
+def _refusal(message: str) -> HTTPException:
+    return HTTPException(status.HTTP_403_FORBIDDEN, message)

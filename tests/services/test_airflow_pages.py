@@ -1,0 +1,264 @@
+"""One DAG run's assets and notices, then the plugin's pages on Airflow's API server alone."""
+
+import json
+import os
+import subprocess
+from contextlib import suppress
+
+import httpx
+import psutil
+import pytest
+
+from logpond.catalog.announcements import unannounced
+from logpond.knowledge.rule_base import Rule, load_history, load_rules, save_rules
+from logpond.knowledge.visits import Visit, save_visits
+from tests.report.history import MARKUP, PHONE
+from tests.services.airflow_server import wait_for
+from tests.services.browser import NARROW, WIDE, chromium, overflow, watched_page
+from tests.services.needs import free_port, need_module
+from tests.support import REPOSITORY, command, deliver, logpond, make_project
+
+CLEAN, WARNED, FAILED = "2024-03-01", "2024-03-02", "2024-03-03"
+USERS = {"editor": "user", "looker": "viewer"}
+HOSTILE = "http://a.example/<img/src=x/onerror=window.ran=1>"
+# Heaviest first.
+URLS = [
+    "http://www.qiumi.example/football/1.html",
+    HOSTILE,
+    "http://v.duanpian.example/pets/1.html",
+    "http://v.duanpian.example/pets/2.html",
+    "http://v.duanpian.example/funny/3.html",
+    f"http://pay.example/bill?msisdn={PHONE}",
+]
+LABEL = {"pattern": "pay.example", "category": "finance"}
+FROM_PAGE = {"X-Logpond-Page": "review", "Sec-Fetch-Site": "same-origin"}
+
+
+def requests_on(day, repeats):
+    moment = f"0{day[-1]}/Mar/2024:12:00:00 +0000"
+    return [
+        f'10.0.0.{n} - - [{moment}] "GET {url} HTTP/1.1" 200 {10**7 // rank}'
+        for n in range(repeats)
+        for rank, url in enumerate(URLS, 1)
+    ]
+
+
+def notifier(path, **more):
+    message = "{{ notice.level }} | {{ notice.title }} | {{ notice.text }}"
+    arguments = {"path": str(path), "message": message}
+    return {"use": "tests.services.notifier.FileNotifier", "with": arguments, **more}
+
+
+@pytest.fixture(scope="module")
+def env():
+    return os.environ | {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(REPOSITORY), os.getenv("PYTHONPATH")])),
+        "AIRFLOW__API__PORT": str(free_port()),
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(map(":".join, USERS.items())),
+    }
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, env):
+    """After a run that published one day, published one with a warning, and held one back."""
+    folder = tmp_path_factory.mktemp("pages")
+    notifiers = [
+        notifier(folder / "missing" / "broken"),
+        notifier(folder / "all"),
+        notifier(folder / "failures", when=["failure"]),
+    ]
+    project = make_project(
+        folder,
+        airflow={"retries": 0, "notifiers": notifiers},
+        sources={"web": {"format": "combined", "path": "logs", "host": "a.example"}},
+    )
+    for day, torn in (CLEAN, 0), (WARNED, 1), (FAILED, 12):
+        deliver(project, f"logs/{day}", requests_on(day, 10) + ["torn"] * torn)
+    save_rules(project.catalog, [Rule("x.example", "news"), Rule("y.example", "视频")])
+
+    logpond(folder, "airflow", "db", "migrate", env=env)
+    days = json.dumps({"from_date": CLEAN, "to_date": FAILED})
+    logpond(folder, "airflow", "dags", "test", "logpond_daily", "-c", days, env=env, status=1)
+
+    crawled = {"result": "fetched", "detail": "", "crawled_at": 0, "due_at": 0}
+    guess = {"title": "国足三比一战胜对手", "suggestion": "sport", "confidence": 0.46}
+    with project.catalog.write() as db:
+        save_visits(db, [Visit(URLS[0], URLS[0], **crawled, **guess)])
+        save_visits(db, [Visit(HOSTILE, HOSTILE, **crawled, title=MARKUP)])
+    return project
+
+
+@pytest.fixture(scope="module")
+def url(project, env):
+    passwords = project.state_dir / "airflow/simple_auth_manager_passwords.json.generated"
+    passwords.write_text(json.dumps({name: f"{name}-password" for name in USERS}))
+    address = f"http://127.0.0.1:{env['AIRFLOW__API__PORT']}"
+    with (project.root / "server.log").open("w") as log:
+        start = command(project.root, "airflow", "api-server")
+        server = psutil.Popen(start, env=env, stdout=log, stderr=subprocess.STDOUT)
+
+    def answers():
+        assert server.poll() is None, "the API server stopped"
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{address}/api/v2/version", trust_env=False).is_success
+
+    try:
+        wait_for(answers, "the API server")
+        yield address
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def client(url, user=None):
+    """An HTTP client with the cookie that the browser of `user` would have."""
+    http = httpx.Client(base_url=url, timeout=120, trust_env=False)
+    if user:
+        login = {"username": user, "password": f"{user}-password"}
+        http.cookies["_token"] = http.post("/auth/token", json=login).json()["access_token"]
+    return http
+
+
+def cookies(url, user):
+    return [{"name": "_token", "value": client(url, user).cookies["_token"], "url": url}]
+
+
+def rules(project):
+    with project.catalog.read() as db:
+        made = {rule.pattern: rule.category for rule in load_rules(db)}
+    return {pattern: made[pattern] for pattern in made.keys() - {"x.example", "y.example"}}
+
+
+def expect(locator):
+    return need_module("playwright.sync_api").expect(locator)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        need_module("playwright.sync_api").expect.set_options(timeout=60_000)
+        yield started
+
+
+def test_assets_name_only_the_days_that_were_published(project, url):
+    events = client(url, "looker").get("/api/v2/assets/events").json()["asset_events"]
+    marts = [t.qualified for t in project.tables.values() if t.dataset in ("http", None)]
+    assert sorted((event["name"], event["extra"]) for event in events) == [
+        (f"logpond.{name}", {"days": [CLEAN, WARNED]})
+        for name in sorted(marts)
+        if name.startswith("marts.")
+    ]
+
+
+def test_a_version_is_announced_once(project):
+    with project.catalog.read() as db:
+        assert unannounced(db) == []
+
+
+def test_notifiers_hear_what_they_asked_for_even_after_one_that_breaks(project):
+    warning, failure = map(json.loads, (project.root / "all").read_text().splitlines())
+    assert warning.startswith(f"warning | logpond_daily: published with warnings: {WARNED} | ")
+    assert "many_rejects warned" in warning
+    assert failure.startswith(f"failure | logpond_daily: publish failed | {FAILED} failed checks.")
+    assert "Expected: At most 2%" in failure
+    assert "rejected 12, records_read 72" in failure
+    assert json.loads((project.root / "failures").read_text()) == failure
+
+
+def test_no_login_is_refused(project, url):
+    stranger = client(url)
+    for page in "report", "review":
+        reply = stranger.get(f"/logpond/{page}")
+        assert (reply.status_code, "Sign in" in reply.text) == (401, True)
+        assert "example" not in reply.text
+    for method in "POST", "DELETE":
+        reply = stranger.request(method, "/logpond/labels", json=LABEL, headers=FROM_PAGE)
+        assert reply.status_code == 401
+    assert "pay.example" not in rules(project)
+
+
+@pytest.mark.parametrize(
+    ("user", "headers"),
+    [
+        ("looker", FROM_PAGE),
+        ("editor", {}),
+        ("editor", FROM_PAGE | {"Sec-Fetch-Site": "cross-site"}),
+        ("editor", FROM_PAGE | {"Sec-Fetch-Site": "same-site"}),
+    ],
+    ids=["viewer", "form", "other-site", "other-port"],
+)
+def test_only_an_editor_on_the_page_can_label(project, url, user, headers):
+    for method in "POST", "DELETE":
+        reply = client(url, user).request(method, "/logpond/labels", json=LABEL, headers=headers)
+        assert reply.status_code == 403
+    assert "pay.example" not in rules(project)
+
+
+def test_a_viewer_sees_the_queue_with_no_controls_or_phone_numbers(browser, url):
+    with watched_page(browser, url) as page:
+        page.context.add_cookies(cookies(url, "looker"))
+        page.goto(f"{url}/logpond/review")
+        page.keyboard.press("j")
+        expect(page.locator("#title")).to_have_text(MARKUP)
+        assert page.locator("button, input").count() == 0
+        assert PHONE not in page.content()
+
+
+@pytest.mark.parametrize("width", [WIDE, NARROW])
+def test_the_review_page_fits_and_shows_markup_as_text(browser, url, width, tmp_path):
+    with watched_page(browser, url, width) as page:
+        page.context.add_cookies(cookies(url, "editor"))
+        page.goto(f"{url}/logpond/review")
+        page.screenshot(path=tmp_path / "review.png", full_page=True)
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("#title")).to_have_text(MARKUP)
+        expect(page.locator("#url")).to_have_text(HOSTILE)
+        assert (page.evaluate("window.ran"), page.locator("img").count()) == (None, 0)
+        assert overflow(page) == 0
+
+
+def test_an_editor_signs_in_reads_the_report_and_labels_by_keyboard(
+    browser, project, url, tmp_path
+):
+    with watched_page(browser, url) as page:
+        page.goto(url)
+        page.locator("input[name=username]").fill("editor")
+        page.locator("input[name=password]").fill("editor-password")
+        page.get_by_role("button", name="Sign in").click()
+        frame = page.frame_locator("iframe")
+
+        def open_from_menu(name):
+            page.get_by_role("button", name="Browse").click()
+            page.get_by_role("menuitem", name=name).click()
+
+        open_from_menu("Logpond report")
+        expect(frame.locator("time.failed")).to_have_attribute("datetime", FAILED)
+        expect(frame.locator("#top-urls")).to_contain_text(HOSTILE)
+        expect(frame.locator("#chart-days .trace").first).to_be_visible()
+        page.screenshot(path=tmp_path / "report.png")
+        frame.get_by_label("To", exact=True).fill(CLEAN)
+        frame.get_by_role("button", name="Show").click()
+        expect(frame.locator("h1")).to_have_text("1 March 2024")
+
+        open_from_menu("Label URLs")
+        expect(frame.locator("#queue")).to_be_focused()
+        # Take the suggestion. Skip one. Label a whole site, undo that, and label a folder instead.
+        for key in ["Enter", "j", "s", "s", "1", "u", "s", "3", "j", "/"]:
+            page.keyboard.press(key)
+        page.keyboard.type("<b>财经")
+        page.keyboard.press("Enter")
+        expect(frame.locator("#progress-text")).to_contain_text("4 of 6 labelled")
+        expect(frame.locator("#status")).to_contain_text("as <b>财经")
+        page.screenshot(path=tmp_path / "review.png")
+
+    assert rules(project) == {
+        "www.qiumi.example/football/1.html": "sport",
+        "v.duanpian.example/pets/*": "视频",
+        f"pay.example/bill?msisdn={PHONE}": "<b>财经",
+    }
+    with project.catalog.read() as db:
+        undone = load_history(db, ["v.duanpian.example"])
+    assert [(each.action, each.changed_by) for each in undone] == [
+        ("removed", "editor"),
+        ("added", "editor"),
+    ]
