@@ -141,7 +141,7 @@ def test_examples_are_read_from_a_spreadsheets_csv(tmp_path):
         (b"text,label\n", "no rows"),
         (b"text,label\na,b\nc\n", "line 3: the label is empty"),
         (b"text,label\na,b,c\n", "line 2: there are more cells"),
-        (b'text,label\n"a,b\n', "quotes"),
+        (b'text,label\n"a,b\nc,d\n', "quotes"),
         ("text,label\n足球,a".encode("gbk"), "not utf-8"),
     ],
 )
