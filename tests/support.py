@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from logpond.config.section import read_yaml
 from logpond.project import Project
 
 REPOSITORY = Path(__file__).parents[1]
@@ -62,6 +63,11 @@ def flow_lines(day, count, first=0, **fields):
     return [
         flow_line(f"{day} 12:00:00", f"137{n:08d}", **fields) for n in range(first, first + count)
     ]
+
+
+def resettled(project, **settings):
+    """The same project, with these settings replaced."""
+    return make_project(project.root, **read_yaml(project.root / "logpond.yml") | settings)
 
 
 def query(project, sql):

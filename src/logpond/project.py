@@ -16,6 +16,7 @@ from logpond.config.sources import SourceSettings
 from logpond.datasets.model_files import find_model_files
 from logpond.datasets.model_tables import modelled_tables
 from logpond.errors import SettingsError, suggest
+from logpond.privacy.key import refuse_another_key
 from logpond.warehouse.engine import Engine, open_engine
 from logpond.warehouse.storage import Storage
 from logpond.warehouse.tables import Table, declared_tables
@@ -43,7 +44,9 @@ class Project:
         self.root = Path(root).resolve()
         self.settings: Settings = load_settings(self.root)
         self.datasets = all_datasets(self.settings.datasets, self.root / SETTINGS_FILE)
-        self.numbering = numbering_of(self.settings.country, self.root / SETTINGS_FILE)
+        self.numbering = numbering_of(
+            self.settings.country, self.root / SETTINGS_FILE, self.settings.privacy.hash_key
+        )
         self.sources = {name: self._resolve(name) for name in self.settings.sources}
 
     @classmethod
@@ -63,9 +66,12 @@ class Project:
     @cached_property
     def catalog(self) -> Catalog:
         if self.settings.catalog:
-            return Catalog(self.settings.catalog.get_secret_value())
-        self.state_dir.mkdir(exist_ok=True)
-        return Catalog(self.state_dir / "catalog.db")
+            catalog = Catalog(self.settings.catalog.get_secret_value())
+        else:
+            self.state_dir.mkdir(mode=0o700, exist_ok=True)
+            catalog = Catalog(self.state_dir / "catalog.db")
+        refuse_another_key(catalog, self.numbering)
+        return catalog
 
     @cached_property
     def engine(self) -> Engine:

@@ -93,9 +93,9 @@ def test_small_files_are_merged_as_it_goes(tmp_path, monkeypatch):
 def test_a_day_of_landings_needs_few_merges_and_leaves_few_files():
     files, merges, most = [], 0, 0
     for minute in range(24 * 60):
-        files.append(DataFile(name=f"small-{minute}", layout="x"))
+        files.append(DataFile(name=str(minute), layout="x"))
         if small := compaction.due_to_merge(files, "x", is_growing=True):
-            files = [*files[: -len(small)], DataFile(name="merged", layout="x")]
+            files = [*files[: -len(small)], DataFile(name="all", layout="x", merged=True)]
             merges += 1
         most = max(most, len(files))
     assert merges == 17

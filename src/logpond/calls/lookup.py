@@ -45,11 +45,15 @@ def month_span(text: str) -> tuple[str, str]:
 def calls_of(folder: Path, number: str, first: str, last: str) -> Calls:
     """The `COLUMNS` of the published calls to and from `number`, oldest first."""
     settings = load_settings(folder)
-    phone = numbering_of(settings.country, folder / SETTINGS_FILE).number(number)
-    if phone is None:
+    numbering = numbering_of(settings.country, folder / SETTINGS_FILE, settings.privacy.hash_key)
+    if (phone := numbering.number(number)) is None:
         raise SettingsError(f"'{number}' is not a phone number. Write {NUMBER_RULE}.")
     answer = _SHORTCUTS.get(settings.engine, _through_engine)
-    return answer(folder, settings, _Question(phone, parse_day(first), parse_day(last)))
+    return answer(
+        folder,
+        settings,
+        _Question(numbering.pseudonyms.of(phone), parse_day(first), parse_day(last)),
+    )
 
 
 def _through_engine(folder: Path, _: Settings, question: _Question) -> Calls:

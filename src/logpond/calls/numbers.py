@@ -1,12 +1,18 @@
 """One spelling for each phone number. The patterns here suit both `re` and Polars."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, field
+from ipaddress import IPv4Address
+
+from pydantic import SecretStr
 
 from logpond.errors import SettingsError
+from logpond.privacy.pseudonyms import Pseudonyms
 
 SPACING = r"[\s-]+"
 NUMBER = r"^\+?[0-9]{3,20}$"
+TYPED_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s().\-\u2010-\u2015]*")
 NUMBER_RULE = "an optional + and 3 to 20 digits"
 
 
@@ -16,6 +22,8 @@ class Numbering:
 
     # Matches a number that has a prefix to lose. Its one group that takes part is the rest.
     prefixed: str | None = None
+    code: str = ""
+    pseudonyms: Pseudonyms = field(default_factory=Pseudonyms)
 
     def number(self, text: str) -> str | None:
         """None if `text` is not a number."""
@@ -31,11 +39,38 @@ class Numbering:
         """A subscriber may be an address or a name, and changes only where there is a country."""
         return (self.number(text) or text) if self.prefixed else text
 
+    def spellings(self, typed: str) -> set[str]:
+        """How a subscriber that someone typed may have landed."""
+        compact = unicodedata.normalize("NFKC", typed)
+        if TYPED_NUMBER.fullmatch(compact) and not _is_address(compact):
+            compact = re.sub(r"[^0-9+]", "", compact)
+        return {typed, compact, self.subscriber(compact)}
 
-def numbering_of(country: str | None, origin: object) -> Numbering:
+    def stored_as(self, typed: str) -> set[str]:
+        """Every value that tables may hold for a subscriber, also from before `country` was set."""
+        forms = self.spellings(typed)
+        for number in list(filter(re.compile(r"\+?[0-9]{8,}").fullmatch, forms)):
+            starts = ["", "+", *(f"{each}{self.code}" for each in ("", "+", "00") if self.code)]
+            spelled = (start + number.removeprefix("+") for start in starts)
+            forms |= {n for n in spelled if not self.code or self.number(n) == self.number(number)}
+        return self.pseudonyms.as_stored(forms)
+
+
+def _is_address(text: str) -> bool:
+    """10.0.0.1 is never the number 10001."""
+    try:
+        return bool(IPv4Address(text))
+    except ValueError:
+        return False
+
+
+def numbering_of(
+    country: str | None, origin: object, hash_key: SecretStr | None = None
+) -> Numbering:
     """`country` is an ISO code such as CN, or a calling code such as 86."""
+    pseudonyms = Pseudonyms(hash_key.get_secret_value().encode() if hash_key else None)
     if country is None:
-        return Numbering()
+        return Numbering(pseudonyms=pseudonyms)
     from phonenumbers import PhoneMetadata, region_code_for_country_code
 
     name = country.strip().removeprefix("+").upper()
@@ -57,4 +92,4 @@ def numbering_of(country: str | None, origin: object) -> Numbering:
     if trunk:
         shortest = 8 if trunk == "0" else longest
         spellings.append(rf"{trunk}([1-9][0-9]{{{shortest - 1},}})")
-    return Numbering(f"^(?:{'|'.join(spellings)})$")
+    return Numbering(f"^(?:{'|'.join(spellings)})$", code, pseudonyms)

@@ -12,7 +12,8 @@ def _contacts(project: Project, _: Connection) -> list[dict[str, str]]:
     if files.contacts is None:
         return []
     names = read_contacts(project.root / files.contacts, files.encoding, project.numbering)
-    return [{"phone": phone, "name": name} for phone, name in names.items()]
+    stored = project.numbering.pseudonyms.of
+    return [{"phone": stored(phone), "name": name} for phone, name in names.items()]
 
 
 REFERENCES = ReferenceSet(

@@ -83,8 +83,8 @@ def load_build(db: Connection, number: int) -> Build:
     row = db.execute(select(builds).where(builds.c.number == number)).mappings().first()
     if row is None:
         raise LogpondError(
-            f"Build {number} is already finished or abandoned. Start again from the step that "
-            "plans builds; in Airflow, clear `plan_builds`."
+            f"Build {number} is already finished, abandoned, or cancelled by an erasure. Run "
+            "again; in Airflow, clear `plan_builds`."
         )
     return Build(**row)
 

@@ -20,13 +20,13 @@ class Audit(Record):
     """One row of `marts.load_audit`."""
 
     source: str
-    records_read: int
-    rows_landed: int
-    rejected: int
-    skipped: int
-    erased: int
-    duplicates: int
-    rows_published: int
+    records_read: int = 0
+    rows_landed: int = 0
+    rejected: int = 0
+    skipped: int = 0
+    erased: int = 0
+    duplicates: int = 0
+    rows_published: int = 0
 
 
 class Verdict(Record):
@@ -56,6 +56,8 @@ class Day(Record):
     started_at: float | None = None
     verdict: Verdict | None = None
     publication: Publication | None = None
+    # Its landed rows have expired, so it can never be built again.
+    sealed: bool = False
 
     @property
     def key(self) -> DayKey:

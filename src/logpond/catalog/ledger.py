@@ -139,6 +139,10 @@ def days_of(db: Connection, file_ids: Sequence[int]) -> set[tuple[str, str]]:
     }
 
 
+def file_ids_on(db: Connection, source: str, dt: str) -> set[int]:
+    return set(db.scalars(select(tallies.c.file_id).filter_by(source=source, dt=dt)))
+
+
 def lines_by_file(
     db: Connection, keys: Iterable[tuple[str, str]]
 ) -> dict[tuple[str, str], dict[int, int]]:

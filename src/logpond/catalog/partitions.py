@@ -20,6 +20,9 @@ class DataFile(Record):
     # Landed files say whose rows they hold, so that a rewrite can pass over the others.
     source: str | None = None
     file_ids: tuple[int, int] | None = None
+    # And how many, so that finding the small ones never means opening any.
+    rows: int = 0
+    merged: bool = False
 
 
 class StagedFile(Record):

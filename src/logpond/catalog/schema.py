@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -154,6 +154,17 @@ days = Table(
     Column("started_at", Moment),
     Column("verdict", JSON(none_as_null=True)),
     Column("publication", JSON(none_as_null=True)),
+    Column("sealed", Boolean, nullable=False),
+)
+
+erasures = Table(
+    "erasures",
+    metadata,
+    Column("erasure_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("ids", JSON, nullable=False),
+    Column("requested_at", Moment, nullable=False),
+    Column("finished", Boolean, nullable=False),
+    Column("files", JSON, nullable=False),
 )
 
 builds = Table(

@@ -1,6 +1,7 @@
 """The entry point, and the options that come before a command."""
 
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +22,7 @@ from logpond.cli import (
     report,
     start,
     stream,
+    upkeep,
 )
 from logpond.cli.console import show_messages
 from logpond.errors import LogpondError
@@ -45,6 +47,7 @@ for group in (
     knowledge,
     interests,
     stream,
+    upkeep,
     doctor,
     airflow,
 ):
@@ -94,6 +97,8 @@ def options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Whatever a command writes may hold personal data.
+    os.umask(os.umask(0) | 0o027)
     try:
         app(arguments, prog_name="logpond")
     except LogpondError as error:

@@ -4,7 +4,7 @@ import os
 import re
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr
@@ -16,6 +16,7 @@ from logpond.config.formats import Format
 from logpond.config.hive import HiveSettings
 from logpond.config.interests import InterestSettings
 from logpond.config.knowledge import CrawlSettings, RecogniseSettings
+from logpond.config.privacy import PrivacySettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
 from logpond.config.sources import SourceSettings
 from logpond.config.stream import StreamSettings
@@ -58,6 +59,11 @@ class Settings(Section):
     days_per_build: int = Field(400, ge=1)
     rows_per_build: int = Field(50_000_000, ge=1)
     landing_batch_size: ByteSize = Field(ByteSize(2 * 1024**3), ge=1)
+
+    retention: dict[str, Annotated[Duration, Field(ge=timedelta(days=1))]] = Field(
+        default_factory=dict
+    )
+    privacy: PrivacySettings = PrivacySettings()
 
     ranking: Ranking = Ranking()
     sources: dict[Name, SourceSettings] = Field(default_factory=dict)

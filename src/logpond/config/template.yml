@@ -28,3 +28,13 @@ sources:
 
 # How long after midnight Airflow waits for a day's last files.
 # settle: 90m
+
+# Everything is kept until this says otherwise. A day's summaries outlast its landed rows.
+# retention:
+#   landed.*: 90d
+#   marts.http_enriched: 90d
+#   marts.call_legs: 90d
+
+# privacy:
+#   hash_key: ${LOGPOND_HASH_KEY}   # land keyed hashes instead of ids; decide before the first run
+#   group: analysts                 # who else may read the warehouse's files

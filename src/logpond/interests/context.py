@@ -57,6 +57,12 @@ def read_devices(project: Project) -> list[Record]:
     if not (file := _read(project, "devices", ("device_id", "user_agent"), DEVICE_TEXTS)):
         return []
     by_id = _last_of_each(file, _devices(file, "device_id", "id"), "device_key")
+    if (pseudonyms := project.numbering.pseudonyms).key:
+        by_id = [
+            device | {"device_key": pseudonyms.of(spelling)}
+            for device in by_id
+            for spelling in {str(device["device_key"]), str(device["device_key"]).upper()}
+        ]
     by_agent = _last_of_each(file, _devices(file, "user_agent", "agent"), "device_key")
     if len(by_agent) > MOST_AGENTS:
         raise InputError(

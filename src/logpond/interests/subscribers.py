@@ -2,11 +2,9 @@
 
 import logging
 import re
-import unicodedata
-from ipaddress import IPv4Address
 from pathlib import Path
 
-from logpond.calls.numbers import Numbering
+from logpond.calls.numbers import TYPED_NUMBER, Numbering
 from logpond.errors import InputError
 from logpond.interests.lists import key_heading, read_list
 from logpond.project import Project
@@ -16,7 +14,6 @@ log = logging.getLogger(__name__)
 
 HEADINGS = ("subscriber", "subscriber_id", "phone", "phone_number", "mobile", "msisdn", "number")
 
-_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s().\-\u2010-\u2015]*")
 _SEVERAL_NUMBERS = re.compile(r"\+?[0-9]{7,}([\s/]+\+?[0-9]{7,})+")
 _ID = re.compile(r"[^\s,;|\"\x00]+")
 # Text with too few digits to hide a phone number.
@@ -34,18 +31,10 @@ def subscriber_key(subscriber: str) -> str:
 
 def keys_of(typed: str, numbering: Numbering) -> set[str]:
     """The keys under which the logs may hold a subscriber, as someone typed them."""
-    compact = unicodedata.normalize("NFKC", typed)
-    if _NUMBER.fullmatch(compact) and not _is_address(compact):
-        compact = re.sub(r"[^0-9+]", "", compact)
-    return set(map(subscriber_key, (typed, compact, numbering.subscriber(compact))))
-
-
-def _is_address(text: str) -> bool:
-    """10.0.0.1 is never the number 10001."""
-    try:
-        return bool(IPv4Address(text))
-    except ValueError:
-        return False
+    if numbering.pseudonyms.key is None:
+        return set(map(subscriber_key, numbering.spellings(typed)))
+    # Hashes cannot be compared without regard to letter case or a plus, so each form has its own.
+    return set().union(*map(numbering.stored_as, {typed, typed.lower(), typed.upper()}))
 
 
 def unwrapped(cell: str, path: Path, line_no: int) -> str:
@@ -66,7 +55,7 @@ def checked_subscriber(cell: str, path: Path, line_no: int, *, headed: bool = Tr
     Under a header, a name may hold spaces and commas. With none, that would be a row of cells.
     """
     cell = unwrapped(cell, path, line_no)
-    fits = _NUMBER.fullmatch(cell) or _ID.fullmatch(cell) or (headed and _NAME.fullmatch(cell))
+    fits = TYPED_NUMBER.fullmatch(cell) or _ID.fullmatch(cell) or (headed and _NAME.fullmatch(cell))
     if not fits or _SEVERAL_NUMBERS.fullmatch(cell) or _FAILED_FORMULA.fullmatch(cell):
         raise InputError(
             f"{path}, line {line_no}: {cell[:60]!r} is not one phone number or id. "

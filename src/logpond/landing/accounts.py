@@ -15,7 +15,7 @@ from typing import Any
 import polars as pl
 
 from logpond.catalog.ledger import Anchor, Content, Ending, Tally
-from logpond.landing.parse.parser import IS_RECORD
+from logpond.landing.parse.parser import OUTCOME
 from logpond.landing.plans import LandedFile, PlannedFile, RejectExample
 
 # Growth reads the unsettled lines again, so a growing file of nothing but rejects needs a limit.
@@ -23,6 +23,8 @@ MOST_UNSETTLED_LINES = 1000
 
 _PLACE = {"file_id": pl.Int64, "line_no": pl.Int64, "dt": pl.Date}
 _LINE_NO = pl.col("line_no")
+# A record lends its day to the lines around it, even if it is then kept out as erased.
+IS_ANCHOR = pl.col("outcome").is_in(["rows_landed", "erased"]) & pl.col("reason").is_null()
 
 
 @dataclass(frozen=True)
@@ -45,24 +47,24 @@ class Accounts:
         self._spooled: list[Path] = []
         self._counts: Counts = defaultdict(dict)
         # Each file's first and last records in each chunk.
-        self._edges = [pl.DataFrame(schema=_PLACE)]
+        self._edges = [pl.DataFrame(schema=_PLACE | {"outcome": OUTCOME})]
         self._unsettled: Counts = defaultdict(dict)
         self._anchors: dict[int, Anchor] = {}
         self._unsettled_from: dict[int, int] = {}
         self._first_rejects: dict[int, RejectExample] = {}
 
     def add(self, parsed: pl.DataFrame) -> None:
-        records = parsed.select(*_PLACE, "outcome").filter(IS_RECORD)
+        records = parsed.select(*_PLACE, "outcome", "reason").filter(IS_ANCHOR)
         _count(self._counts, records)
         # The last two, since the very last may prove to be an unfinished line.
         last_but_one = _LINE_NO.filter(_LINE_NO.max() > _LINE_NO).max().fill_null(0).over("file_id")
         is_edge = (_LINE_NO.min().over("file_id") == _LINE_NO) | (last_but_one <= _LINE_NO)
-        self._edges.append(records.filter(is_edge).select(*_PLACE))
+        self._edges.append(records.filter(is_edge).select(*_PLACE, "outcome"))
         if len(records) < len(parsed):
             is_inner = (
-                IS_RECORD
-                & IS_RECORD.shift(1, fill_value=True)
-                & IS_RECORD.shift(-1, fill_value=True)
+                IS_ANCHOR
+                & IS_ANCHOR.shift(1, fill_value=True)
+                & IS_ANCHOR.shift(-1, fill_value=True)
             )
             text = pl.when(pl.col("outcome") == "rejected").then("line")
             waiting = parsed.filter(~is_inner).select(*_PLACE, "outcome", "reason", line=text)
@@ -86,12 +88,14 @@ class Accounts:
             for file in files
             if (parent := file.planned.parent) and (anchor := parent.ending.anchor)
         ]
-        anchors = pl.concat([edges, pl.DataFrame(inherited, schema=_PLACE, orient="row")])
-        self._count_unsettled(edges.with_columns(outcome=pl.lit("rows_landed")))
+        anchors = pl.concat(
+            [edges.drop("outcome"), pl.DataFrame(inherited, schema=_PLACE, orient="row")]
+        )
+        self._count_unsettled(edges)
         for path in self._spooled:
             waiting = pl.read_parquet(path, glob=False).join(about, on="file_id")
-            near = pl.concat([anchors, waiting.filter(IS_RECORD).select(*_PLACE)])
-            dated = with_days(waiting.filter(~IS_RECORD), near)
+            near = pl.concat([anchors, waiting.filter(IS_ANCHOR).select(*_PLACE)])
+            dated = with_days(waiting.filter(~IS_ANCHOR), near)
             _count(self._counts, dated)
             self._count_unsettled(dated)
             rejects = dated.filter(pl.col("outcome") == "rejected")
@@ -128,7 +132,7 @@ class Accounts:
         unfinished = {(f.planned.file_id, f.last_line) for f in files if not f.ends_with_newline}
         last_settled = {
             file_id: (line_no, dt)
-            for file_id, line_no, dt in edges.iter_rows()
+            for file_id, line_no, dt in edges.drop("outcome").iter_rows()
             if (file_id, line_no) not in unfinished
         }
         for file in files:

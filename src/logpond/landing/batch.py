@@ -17,6 +17,8 @@ from logpond.landing.parse.parser import IS_RECORD, parse_chunk
 from logpond.landing.plans import BatchOutcome, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.landing.writer import DayWriter
+from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.screening import screened
 from logpond.progress import Advance
 from logpond.project import Source
 from logpond.warehouse.storage import Storage
@@ -81,6 +83,7 @@ def stage_batch(
     files: Sequence[PlannedFile],
     storage: Storage,
     folder: str,
+    forgotten: Forgotten,
     advance: Advance,
 ) -> BatchOutcome:
     reader = BatchReader(store, LineReader(source), advance)
@@ -92,7 +95,8 @@ def stage_batch(
         closing(DayWriter(REJECTS, source.name, local)) as rejects,
     ):
         accounts = Accounts(spool)
-        for parsed in _parse_ahead(reader.chunks(files), source):
+        for lines in _parse_ahead(reader.chunks(files), source):
+            parsed = screened(lines, source, forgotten)
             accounts.add(parsed)
             records.add(parsed.filter(IS_RECORD))
         for rejected in accounts.settle(reader.read):

@@ -1,6 +1,5 @@
 """The transaction that makes a landing count: the ledger, the tallies and the files at once."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,12 +11,21 @@ from sqlalchemy import Connection
 from logpond.catalog import ledger
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import Day, DayKey
+from logpond.catalog.erasures import count_files_as_erased
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
-from logpond.catalog.partitions import DataFile, PartitionKey, StagedFile
-from logpond.landing.plans import BatchOutcome, LandedFile, LandingReport, Plan, drop_plan
+from logpond.catalog.partitions import PartitionKey, StagedFile
+from logpond.landing.plans import (
+    BatchOutcome,
+    LandedFile,
+    LandingReport,
+    Plan,
+    confirm_plan,
+    drop_plan,
+)
+from logpond.landing.sealed import audit_late_lines
 from logpond.project import Project, Source
-from logpond.warehouse.change import Change
+from logpond.warehouse.change import Change, holding
 from logpond.warehouse.follow import hold_warehouse
 from logpond.warehouse.tables import REJECTS
 
@@ -33,6 +41,7 @@ class Delta:
     staged: Sequence[StagedFile]
     # The days that gain lines.
     dts: Collection[str]
+    file_ids: Sequence[int]
     grown: Collection[Content] = ()
     replaced: Sequence[int] = ()
 
@@ -50,19 +59,26 @@ def committing(
     dts = {dt for _, dt in gained | lost}
 
     change = Change(project, warehouse, dts)
-    _take_out(change, _removals(dataset, delta.grown, redone, delta.replaced))
+    sealed = {key for key in gained | lost if key in change.days and change.days[key].sealed}
+    for key, firsts in _removals(dataset, delta.grown, redone, delta.replaced).items():
+        _take_out(project, change, source, key, firsts)
     for staged in delta.staged:
-        change.append(staged)
+        if (dataset, staged.dt) not in sealed:
+            change.append(staged)
     with project.catalog.write() as db:
         version = take_numbers(db, "landed_version")
         emptied = _emptied(db, lost - gained, delta)
-    _mark_stale(change, gained | lost, emptied, version)
+    _mark_stale(change, (gained | lost) - sealed, emptied, version)
     with change.commit() as db:
         ledger.drop_contents(db, source, delta.replaced)
         for parent in delta.grown:
             ledger.take_back_ending(db, parent)
         yield db
+        for _, dt in sealed:
+            count_files_as_erased(db, dt, delta.file_ids)
+    audit_late_lines(project, warehouse, sealed)
     report.days |= dts
+    report.sealed |= {dt for _, dt in sealed}
 
 
 def commit_landing(
@@ -81,12 +97,14 @@ def commit_landing(
         dataset=source.format.dataset,
         staged=[staged for outcome in outcomes for staged in outcome.staged],
         dts={tally.dt for file in files for tally in file.tallies},
+        file_ids=sorted(landed_ids),
         grown=grown.values(),
         replaced=plan.replaced,
     )
     with hold_warehouse(project) as warehouse:
         with committing(project, warehouse, source.name, delta, report) as db:
             held.confirm(db)
+            confirm_plan(db, plan)
             _add_to_ledger(db, source, files)
             ledger.add_deliveries(db, source.name, [*plan.empty, *(r.delivery for r in repeats)])
             drop_plan(db, plan)
@@ -114,16 +132,18 @@ def _removals(
     return removals
 
 
-def _take_out(change: Change, removals: Removals) -> None:
-    for (table, dt), first_lines in removals.items():
-        file_ids = sorted(first_lines)
-
-        def may_hold(file: DataFile, file_ids: list[int] = file_ids) -> bool:
-            low, high = file.file_ids or (0, file_ids[-1])
-            return bisect_left(file_ids, low) < bisect_left(file_ids, high + 1)
-
-        first = pl.col("file_id").replace_strict(first_lines, default=None, return_dtype=pl.Int64)
-        change.write_without(table, dt, pl.col("line_no") >= first, may_hold)
+def _take_out(
+    project: Project, change: Change, source: str, key: PartitionKey, firsts: dict[int, int]
+) -> None:
+    with project.catalog.read() as db:
+        staying = holding(n for n in ledger.file_ids_on(db, source, key[1]) if firsts.get(n) != 1)
+    first = pl.col("file_id").replace_strict(firsts, default=None, return_dtype=pl.Int64)
+    change.write_without(
+        *key,
+        unwanted=pl.col("line_no") >= first,
+        may_hold=holding(firsts),
+        holds_only=lambda file: file.source == source and not staying(file),
+    )
 
 
 def _emptied(db: Connection, losing: set[DayKey], delta: Delta) -> set[DayKey]:

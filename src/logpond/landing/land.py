@@ -131,6 +131,7 @@ def _staged(
     project: Project, source: Source, store: FileStore, plan: Plan, number: int, advance: Advance
 ) -> BatchOutcome:
     from logpond.landing.batch import stage_batch
+    from logpond.privacy.forgotten import Forgotten
 
     batches = schema.landing_batches
     this_one = (batches.c.landing_id == plan.landing_id) & (batches.c.batch_no == number)
@@ -144,7 +145,8 @@ def _staged(
             advance(sum(file.size for file in files))
             return BatchOutcome(**row.outcome)
         folder = f"{plan.folder}/{number}-{uuid4().hex[:8]}"
-        outcome = stage_batch(source, store, files, project.storage, folder, advance)
+        forgotten = Forgotten.everyone(project)
+        outcome = stage_batch(source, store, files, project.storage, folder, forgotten, advance)
         with project.catalog.write() as db:
             held.confirm(db)
             db.execute(batches.update().where(this_one), {"outcome": outcome.stored()})

@@ -30,6 +30,15 @@ def log_landing(report: LandingReport) -> None:
     elif not report.problems:
         log.info("%s: nothing new.", name)
 
+    if erased := report.total("erased"):
+        log.info("%s: kept out %s line(s) of forgotten people.", name, f"{erased:,}")
+    if report.sealed:
+        log.warning(
+            "%s: the lines for %s only count as erased: retention has sealed those days.",
+            name,
+            describe(report.sealed),
+        )
+
     repeats = [
         f"{r.delivery.path} is a duplicate of {r.original}; it adds nothing" for r in report.repeats
     ]

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from logpond.catalog import schema
 from logpond.catalog.ledger import Content, Delivery, Tally
 from logpond.catalog.partitions import StagedFile
 from logpond.catalog.record import Record
+from logpond.errors import LogpondError
 
 
 class PlannedFile(Record):
@@ -60,6 +61,17 @@ def drop_plan(db: Connection, plan: Plan) -> None:
         db.execute(table.delete().where(table.c.landing_id == plan.landing_id))
 
 
+def drop_all_plans(db: Connection) -> None:
+    for table in (schema.landing_batches, schema.landings):
+        db.execute(table.delete())
+
+
+def confirm_plan(db: Connection, plan: Plan) -> None:
+    """A plan that was dropped may have lost its staged files, or have staged an erased person."""
+    if not db.execute(select(schema.landings).filter_by(landing_id=plan.landing_id)).first():
+        raise LogpondError("The landing was cancelled meanwhile. Nothing is lost: run again.")
+
+
 class RejectExample(Record):
     line_no: int
     reason: str
@@ -109,6 +121,8 @@ class LandingReport:
     repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
+    # Days whose landed rows have expired. Their lines were only counted.
+    sealed: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
     def complain(self, problem: str) -> None:

@@ -64,16 +64,21 @@ class DayWriter:
         self.close()
         staged = []
         for output in self._outputs:
-            name, file_ids = output.name, output.file_ids.difference(failed_ids)
+            name, rows = output.name, output.rows
+            file_ids = output.file_ids.difference(failed_ids)
             if file_ids != output.file_ids:
                 name = new_file_name()
                 unwanted = pl.col("file_id").is_in(list(failed_ids))
-                copy_without(self._folder / output.name, unwanted, self._folder / name)
+                rows = copy_without(self._folder / output.name, unwanted, self._folder / name)
                 (self._folder / output.name).unlink()
             if file_ids:
                 span = min(file_ids), max(file_ids)
                 file = DataFile(
-                    name=name, layout=self._table.layout, source=self._source, file_ids=span
+                    name=name,
+                    layout=self._table.layout,
+                    source=self._source,
+                    file_ids=span,
+                    rows=rows,
                 )
                 where = {"table_name": self._table.qualified, "dt": output.dt}
                 staged.append(StagedFile(**where, path=f"{folder}/{name}", file=file))

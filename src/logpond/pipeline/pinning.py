@@ -15,6 +15,7 @@ from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
 from logpond.catalog.partitions import Partition
 from logpond.days import shift
+from logpond.errors import LogpondError
 from logpond.pipeline.references import copy_references, reference_inputs
 from logpond.pipeline.selection import build_settings, required_sources
 from logpond.pipeline.suites import load_checks
@@ -60,6 +61,8 @@ def start_build(
     with change_warehouse(project, {dt for _, dt in keys}) as change:
         for dataset, dt in keys:
             day = change.days.get((dataset, dt), Day(dataset=dataset, dt=dt))
+            if day.sealed:
+                raise LogpondError(f"{dt} was sealed by retention meanwhile. Run again.")
             change.days[day.key] = day.changed(started_at=now)
         with change.commit() as db:
             build = Build(

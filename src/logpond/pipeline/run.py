@@ -8,6 +8,7 @@ from functools import partial
 from importlib import import_module
 
 from logpond.catalog.days import DayKey
+from logpond.catalog.erasures import unfinished_erasures
 from logpond.catalog.leases import Holder
 from logpond.days import describe
 from logpond.errors import EngineError
@@ -62,6 +63,7 @@ def run(
     progress: Progress = SILENT,
 ) -> RunReport:
     """Land what is new, then build, validate and publish `days`, or else the days that are due."""
+    _finish_erasures(project, progress)
     report = land(project, progress=progress)
     keys = chosen_days(project, days, accept)
     if days and (empty := set(days) - {dt for _, dt in keys}):
@@ -76,6 +78,15 @@ def run(
             "Still not published: %s. See `logpond status`.", describe(dt for _, dt in still)
         )
     return report
+
+
+def _finish_erasures(project: Project, progress: Progress) -> None:
+    with project.catalog.read() as db:
+        interrupted = unfinished_erasures(db)
+    if interrupted:
+        from logpond.privacy.erasure import finish_erasures
+
+        finish_erasures(project, progress)
 
 
 def chosen_days(project: Project, days: Collection[str] | None, accept: str | None) -> set[DayKey]:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.ledger import source_counts
-from logpond.days import end_of
+from logpond.days import describe, end_of
 from logpond.errors import LogpondError
 from logpond.fingerprints import fingerprint
 from logpond.landing.stores import open_store
@@ -27,7 +27,9 @@ def build_settings(project: Project) -> str:
 def due_days(project: Project, *, all_failed: bool = False) -> list[Day]:
     """The stale days, and the failed ones whose settings have changed since."""
     with project.catalog.read() as db:
-        waiting = [day for day in load_days(db).values() if day.state != "published"]
+        waiting = [
+            day for day in load_days(db).values() if day.state != "published" and not day.sealed
+        ]
     settings = build_settings(project) if waiting else ""
     return [
         day
@@ -46,7 +48,11 @@ def named_days(
         (source.format.dataset, dt) for dt in dts for source in required_sources(project, dt)
     }
     current = {key for key, day in days.items() if unless_current and day.state == "published"}
-    return (days.keys() | required) - current
+    if sealed := {key for key, day in days.items() if day.sealed}:
+        log.warning(
+            "Sealed by retention, so left as they are: %s.", describe(dt for _, dt in sealed)
+        )
+    return (days.keys() | required) - current - sealed
 
 
 def ready_days(project: Project, now: datetime) -> set[DayKey]:

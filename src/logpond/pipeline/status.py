@@ -74,6 +74,7 @@ def _dataset(
     return {
         "dataset": day.dataset,
         "state": day.state,
+        "sealed": day.sealed,
         "published_at": published
         and datetime.fromtimestamp(published.published_at, UTC).isoformat(timespec="seconds"),
         "build": published and published.build,

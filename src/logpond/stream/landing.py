@@ -14,9 +14,11 @@ from logpond.landing.commit import Delta, committing
 from logpond.landing.parse.parser import IS_RECORD
 from logpond.landing.plans import LandedMessages, LandingReport
 from logpond.landing.writer import DayWriter
+from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.screening import screened
 from logpond.project import Project
 from logpond.stream import schema
-from logpond.stream.compaction import compact, marked_if_small
+from logpond.stream.compaction import compact
 from logpond.stream.haul import Haul
 from logpond.stream.messages import message_address
 from logpond.stream.offsets import Bookmarks, Offsets, Spans
@@ -52,7 +54,8 @@ class Landing:
             return
         with self._project.catalog.write() as db:
             file_id = take_numbers(db, "file")
-        records, others = _accounted(pl.concat(haul.frames), file_id)
+        parsed = screened(pl.concat(haul.frames), self._source, Forgotten.everyone(self._project))
+        records, others = _accounted(parsed, file_id)
         rejects = others.filter(pl.col("outcome") == "rejected").with_columns(
             file=message_address(self._source), line_no="line_in_message"
         )
@@ -74,9 +77,7 @@ class Landing:
             for table, rows in zip(tables, (records, rejects), strict=True):
                 with closing(DayWriter(table, source.name, local)) as writer:
                     writer.add(rows)
-                    files = writer.finish(folder, ())
-                per_day = {str(dt): count for dt, count in rows["dt"].value_counts().iter_rows()}
-                self.staged += [marked_if_small(file, per_day[file.dt]) for file in files]
+                    self.staged += writer.finish(folder, ())
 
 
 @contextmanager
@@ -94,7 +95,9 @@ def landing(project: Project, marks: Bookmarks, report: LandingReport) -> Iterat
             return
         tallies = {file_id: each.tallies for file_id, each in staging.landed.items()}
         dts = {each.dt for by_day in tallies.values() for each in by_day}
-        delta = Delta(source.format.dataset, staging.staged, dts, replaced=staging.replaced)
+        delta = Delta(
+            source.format.dataset, staging.staged, dts, list(tallies), replaced=staging.replaced
+        )
         with committing(project, warehouse, source.name, delta, report) as db:
             for partition, old in staging.before.items():
                 if staging.after[partition] != old:
@@ -104,7 +107,7 @@ def landing(project: Project, marks: Bookmarks, report: LandingReport) -> Iterat
                 marks.note_landing(db, file_id, spans)
             ledger.add_tallies(db, source.name, delta.dataset, tallies, dedupe=source.format.dedupe)
         report.messages += staging.landed.values()
-        compact(project, warehouse, source, dts, f"{staging.folder}/merged")
+        compact(project, warehouse, source, dts)
         project.storage.delete(staging.folder)
 
 

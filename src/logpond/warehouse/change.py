@@ -1,8 +1,10 @@
 """The one way that partitions and day states change: stage files, commit, then move them in."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
+from itertools import filterfalse
 from uuid import uuid4
 
 import polars as pl
@@ -22,8 +24,28 @@ from logpond.catalog.partitions import (
 )
 from logpond.project import Project
 from logpond.warehouse.follow import STAGING, finish_moves, hold_warehouse
-from logpond.warehouse.parquet import copy_without, frame_of, new_file_name, write_frame
+from logpond.warehouse.parquet import (
+    concatenate,
+    copy_without,
+    frame_of,
+    lines_where,
+    new_file_name,
+    write_frame,
+)
 from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
+
+FileTest = Callable[[DataFile], bool]
+
+
+def holding(file_ids: Iterable[int]) -> FileTest:
+    """Whether a landed file may hold rows of these source files."""
+    ordered = sorted(file_ids)
+
+    def may_hold(file: DataFile) -> bool:
+        low, high = file.file_ids or (0, max(ordered, default=0))
+        return bisect_left(ordered, low) < bisect_left(ordered, high + 1)
+
+    return may_hold
 
 
 @contextmanager
@@ -70,28 +92,63 @@ class Change:
             self.append(staged)
 
     def write_without(
-        self, table: str, dt: str, unwanted: pl.Expr, may_hold: Callable[[DataFile], bool]
+        self,
+        table: str,
+        dt: str,
+        unwanted: pl.Expr,
+        may_hold: FileTest,
+        *,
+        holds_only: FileTest = lambda file: False,
+        removed: list[tuple[int, int]] | None = None,
     ) -> None:
         """Write a day again without certain rows. Call it before appending to that day.
 
-        The old folder stays whole for the queries and builds that are reading it.
+        A file that `holds_only` such rows is not opened, so it may be lost or damaged. `removed`
+        gains the file id and line number of each landed row that goes from the others.
         """
         partition, storage = self.partition(table, dt), self._project.storage
-        if partition is None or not any(map(may_hold, partition.files)):
+        if partition is None or not (suspects := list(filter(may_hold, partition.files))):
             return
-        folder, kept = f"{self._staging}/{uuid4().hex}", []
+        folder, written = f"{self._staging}/{uuid4().hex}", []
         with storage.writing(folder) as local:
-            for file in partition.files:
-                name = new_file_name()
-                if may_hold(file):
-                    with storage.reading(partition.path_of(file)) as original:
-                        if not copy_without(original, unwanted, local / name):
-                            continue
-                else:
-                    storage.copy(partition.path_of(file), f"{folder}/{name}")
-                path, copy = f"{folder}/{name}", file.changed(name=name)
-                kept.append(StagedFile(table_name=table, dt=dt, path=path, file=copy))
-        self.replace(table, dt, kept)
+            for file in filterfalse(holds_only, suspects):
+                with storage.reading(partition.path_of(file)) as original:
+                    name = new_file_name()
+                    if rows := copy_without(original, unwanted, local / name):
+                        written.append(file.changed(name=name, rows=rows))
+                    if removed is not None:
+                        removed += lines_where(original, unwanted)
+        self._renew(partition, suspects, written, folder)
+
+    def merge(self, partition: Partition, groups: Sequence[Sequence[DataFile]]) -> None:
+        """Write each group of a landed day's files again as one file."""
+        storage, folder, written = self._project.storage, f"{self._staging}/{uuid4().hex}", []
+        with storage.writing(folder) as local:
+            for group in groups:
+                with ExitStack() as stack:
+                    paths = (storage.reading(partition.path_of(file)) for file in group)
+                    name = concatenate([stack.enter_context(path) for path in paths], local)
+                ids = [file_id for file in group for file_id in file.file_ids or ()]
+                rows = sum(file.rows for file in group)
+                written.append(
+                    group[0].changed(
+                        name=name, file_ids=(min(ids), max(ids)), rows=rows, merged=True
+                    )
+                )
+        self._renew(partition, [file for group in groups for file in group], written, folder)
+
+    def _renew(
+        self, old: Partition, gone: Sequence[DataFile], written: Sequence[DataFile], folder: str
+    ) -> None:
+        """A new version of a partition. The old stays whole for the queries that are reading it."""
+        files = list(written)
+        for file in old.files:
+            if file not in gone:
+                files.append(file.changed(name=new_file_name()))
+                self._project.storage.copy(old.path_of(file), f"{folder}/{files[-1].name}")
+        where = {"table_name": old.table_name, "dt": old.dt}
+        staged = [StagedFile(**where, path=f"{folder}/{file.name}", file=file) for file in files]
+        self.replace(*old.key, staged)
 
     @contextmanager
     def commit(self) -> Iterator[Connection]:
@@ -144,6 +201,7 @@ def _status(day: Day) -> list[Row]:
         "published_at": moment,
         "failed_checks": ", ".join(day.verdict.failed_checks if day.verdict else ()) or None,
         "accepted": published and published.accepted,
+        "sealed": day.sealed,
     }
     return [row]
 

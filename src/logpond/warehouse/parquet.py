@@ -43,9 +43,31 @@ def write_frame(frame: pl.DataFrame, folder: Path) -> str:
 
 def copy_without(original: Path, unwanted: pl.Expr, copy: Path) -> int:
     """Stream a file's other rows to `copy` and count them. No rows leave no file."""
-    rows = pl.scan_parquet(original, glob=False, hive_partitioning=False)
-    rows.remove(unwanted).sink_parquet(copy, compression="zstd", compression_level=1)
-    kept: int = pl.scan_parquet(copy, glob=False).select(pl.len()).collect().item()
+    columns = _scan(original).collect_schema().names()
+    _sink(_scan(original, unwanted).remove(unwanted).select(columns), copy)
+    kept: int = _scan(copy).select(pl.len()).collect().item()
     if not kept:
         copy.unlink()
     return kept
+
+
+def lines_where(landed: Path, wanted: pl.Expr) -> list[tuple[int, int]]:
+    return _scan(landed, wanted).filter(wanted).select("file_id", "line_no").collect().rows()
+
+
+def concatenate(files: list[Path], folder: Path) -> str:
+    name = new_file_name()
+    _sink(_scan(files), folder / name)
+    return name
+
+
+def _scan(files: Path | list[Path], condition: pl.Expr | None = None) -> pl.LazyFrame:
+    """A column that `condition` needs, and that was added after the file was written, is NULL."""
+    rows = pl.scan_parquet(files, glob=False, hive_partitioning=False)
+    needed = set() if condition is None else set(condition.meta.root_names())
+    absent = needed - set(rows.collect_schema().names())
+    return rows.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+
+
+def _sink(rows: pl.LazyFrame, file: Path) -> None:
+    rows.sink_parquet(file, compression="zstd", compression_level=1)

@@ -75,6 +75,7 @@ DAY_STATUS = Table(
         ),
         Column(name="failed_checks", description="The checks that failed, joined by commas."),
         Column(name="accepted", description="The reason given for publishing in spite of them."),
+        Column(name="sealed", type="boolean", description="Whether its landed rows have expired."),
     ),
     "One row per day and dataset: what an analyst may trust.",
 )

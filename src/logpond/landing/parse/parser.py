@@ -11,6 +11,7 @@ from logpond.landing.parse.log4j import split_glued
 from logpond.landing.parse.splitting import is_blank, split_fields
 from logpond.landing.parse.times import place_in_time
 from logpond.landing.parse.values import typed_columns
+from logpond.privacy.screening import pseudonymised
 from logpond.project import Source
 
 # A dataset's own clean-up. It gets the text fields, and the names of those the format supplies.
@@ -18,7 +19,7 @@ REFINERS: dict[str, Callable[[pl.DataFrame, set[str], Source], pl.DataFrame]] = 
     "http": refine_http,
 }
 
-OUTCOME = pl.Enum(["rows_landed", "rejected", "skipped"])
+OUTCOME = pl.Enum(["rows_landed", "rejected", "skipped", "erased"])
 IS_RECORD = pl.col("outcome") == "rows_landed"
 
 
@@ -48,7 +49,7 @@ def parse_chunk(chunk: Chunk, source: Source) -> pl.DataFrame:
         is_header=(lines["line"] == lines["header"].cast(pl.String)).fill_null(False),
         reason=pl.coalesce("reason", "misfit", "bad_time", bad_value),
     )
-    return _with_outcome(parsed, source)
+    return pseudonymised(_with_outcome(parsed, source), source)
 
 
 def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:

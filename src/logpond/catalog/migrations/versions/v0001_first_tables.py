@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("started_at", sa.Double(), nullable=True),
         sa.Column("verdict", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("publication", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("sealed", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("dt", "dataset"),
     )
     op.create_table(

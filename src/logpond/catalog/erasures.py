@@ -1,0 +1,108 @@
+"""The people who have been forgotten, and what that does to the ledger."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import ColumnElement, Connection, select
+
+from logpond.catalog.database import put, slices
+from logpond.catalog.ledger import Ending, Tally
+from logpond.catalog.record import Record
+from logpond.catalog.schema import contents, deliveries, erasures, tallies
+
+
+class Erasure(Record):
+    erasure_id: int
+    # The person's id in each spelling that tables may hold: keyed hashes, where there is a key.
+    ids: tuple[str, ...]
+    requested_at: float
+    # Whether the rows that had already landed are gone.
+    finished: bool = False
+    # The source files that they came from.
+    files: tuple[str, ...] = ()
+
+
+def load_erasures(db: Connection) -> list[Erasure]:
+    rows = db.execute(select(erasures).order_by(erasures.c.erasure_id)).mappings()
+    return [Erasure(**row) for row in rows]
+
+
+def unfinished_erasures(db: Connection) -> list[Erasure]:
+    return [each for each in load_erasures(db) if not each.finished]
+
+
+def save_erasure(db: Connection, erasure: Erasure) -> None:
+    put(db, erasures, [erasure.stored()])
+
+
+def delivered_as(db: Connection, file_ids: Iterable[int]) -> set[str]:
+    """Every name under which these contents were seen."""
+    return {
+        path
+        for some in slices(sorted(file_ids))
+        for table in (contents, deliveries)
+        for path in db.scalars(select(table.c.path).where(table.c.file_id.in_(some)))
+    }
+
+
+def count_as_erased(db: Connection, dt: str, count: str, lines: Iterable[tuple[int, int]]) -> None:
+    """Move these lines of a day, each a file's id and a line's number, from `count` to `erased`."""
+    by_file = defaultdict(list)
+    for file_id, line_no in lines:
+        by_file[file_id].append(line_no)
+    for file_id, ending in _endings(db, list(by_file)):
+        moved = Counter(line_no >= ending.unsettled_from for line_no in by_file[file_id])
+        db.execute(
+            tallies.update()
+            .filter_by(file_id=file_id, dt=dt)
+            .values(
+                {
+                    count: tallies.c[count] - moved.total(),
+                    "erased": tallies.c.erased + moved.total(),
+                }
+            )
+        )
+        _erase_unsettled(db, file_id, ending, dt, count, moved[True])
+
+
+def count_rejects_as_erased(db: Connection, dt: str) -> None:
+    _erase_all(db, dt, "rejected", tallies.c.rejected > 0)
+
+
+def count_files_as_erased(db: Connection, dt: str, file_ids: Sequence[int]) -> None:
+    for some in slices(file_ids):
+        for count in ("rows_landed", "rejected"):
+            _erase_all(db, dt, count, tallies.c.file_id.in_(some))
+
+
+def _erase_all(db: Connection, dt: str, count: str, which: ColumnElement[bool]) -> None:
+    some = (tallies.c.dt == dt) & which
+    for file_id, ending in _endings(db, db.scalars(select(tallies.c.file_id).where(some)).all()):
+        unsettled = sum(getattr(tally, count) for tally in ending.unsettled if tally.dt == dt)
+        _erase_unsettled(db, file_id, ending, dt, count, unsettled)
+    # In two steps, because MySQL's assignments see each other and the others' do not.
+    db.execute(tallies.update().where(some).values(erased=tallies.c.erased + tallies.c[count]))
+    db.execute(tallies.update().where(some).values({count: 0}))
+
+
+def _endings(db: Connection, file_ids: Sequence[int]) -> list[tuple[int, Ending]]:
+    query = select(contents.c.file_id, contents.c.ending)
+    return [
+        (row.file_id, Ending(**row.ending))
+        for some in slices(file_ids)
+        for row in db.execute(query.where(contents.c.file_id.in_(some)))
+    ]
+
+
+def _erase_unsettled(
+    db: Connection, file_id: int, ending: Ending, dt: str, count: str, lines: int
+) -> None:
+    """When the file grows, its last lines are taken back from the counts that the ending names."""
+
+    def moved(tally: Tally) -> Tally:
+        return tally.changed(**{count: getattr(tally, count) - lines}, erased=tally.erased + lines)
+
+    if lines:
+        unsettled = tuple(moved(tally) if tally.dt == dt else tally for tally in ending.unsettled)
+        changed = ending.changed(unsettled=unsettled).stored()
+        db.execute(contents.update().filter_by(file_id=file_id).values(ending=changed))

@@ -1,0 +1,90 @@
+"""Commands that delete. Each only says what it would do, until it is given --yes."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from logpond.cli.console import Bars
+from logpond.cli.options import open_project
+from logpond.cli.output import print_table
+from logpond.days import describe
+
+log = logging.getLogger(__name__)
+app = typer.Typer()
+
+Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, nothing changes.")]
+
+
+@app.command()
+def maintain(context: typer.Context, yes: Yes = False) -> None:
+    """Drop the days that `retention` has run out for, and merge small files.
+
+    The DAG logpond_maintenance does the same every night.
+    """
+    from logpond.export.send import send_exports
+    from logpond.upkeep import compaction, retention
+
+    project, now = open_project(context), datetime.now(UTC)
+    expiry = retention.expire(project, now) if yes else retention.plan_expiry(project, now)
+    merged = (
+        compaction.compact(project, now, Bars())
+        if yes
+        else compaction.plan_compaction(project, now)
+    )
+    steps = [
+        *_by_name("drop", expiry.partitions),
+        *_by_name("seal", expiry.sealed),
+        *_by_name("compact", (p.key for p in merged if p.key not in expiry.partitions)),
+    ]
+    if expiry.postponed:
+        log.warning("Kept until they are built: %s. Run `logpond run`.", describe(expiry.postponed))
+    if not steps:
+        log.info("Nothing has expired, and nothing needs merging.")
+        return
+    print_table(["step", "what", "days"], steps)
+    if not yes:
+        log.info("Nothing has changed. Add --yes to do it.")
+    elif send_exports(project, Bars()):
+        raise typer.Exit(1)
+
+
+@app.command()
+def forget(
+    context: typer.Context,
+    subscriber: Annotated[str, typer.Argument(help="A phone number, or another person's id.")],
+    yes: Yes = False,
+) -> None:
+    """Remove a person from every table and export, and keep them out from now on.
+
+    It lists the source files that hold them. Logpond never changes those, so that is up to you.
+    Builds and landings that are under way are cancelled, and done again by the next run.
+    """
+    from logpond.privacy import request
+
+    project = open_project(context)
+    found = request.look_up(project, subscriber, Bars())
+    if found.tables:
+        print_table(["table", "rows", "days"], found.tables)
+    else:
+        log.info("No table holds '%s'. Check the spelling.", subscriber)
+    ok = not yes or request.forget(project, subscriber, Bars())
+    if found.files:
+        print_table(["source files that hold them"], [[name] for name in found.files], " ")
+    if not yes:
+        log.info("Nothing has changed. Add --yes to erase them. That cannot be undone.")
+    elif ok:
+        log.info("They are erased, and will be kept out. Take them off your reference files too.")
+    else:
+        log.error("They are erased from the warehouse, but see above. Mend that and `logpond run`.")
+        raise typer.Exit(1)
+
+
+def _by_name(step: str, keys: Iterable[tuple[str, str]]) -> list[tuple[str, str, str]]:
+    days = defaultdict(list)
+    for name, dt in keys:
+        days[name].append(dt)
+    return [(step, name, describe(dts)) for name, dts in sorted(days.items())]

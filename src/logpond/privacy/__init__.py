@@ -1,0 +1,1 @@
+"""Personal data: keyed hashes in place of ids, and erasing a person."""

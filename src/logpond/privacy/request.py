@@ -1,0 +1,47 @@
+"""A request to be forgotten, from the first look to the rebuilt days and exports."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from logpond.catalog.days import load_days
+from logpond.catalog.erasures import delivered_as
+from logpond.days import describe
+from logpond.export.send import send_exports
+from logpond.pipeline.run import build_days
+from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure, recorded
+from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.traces import find_traces
+from logpond.progress import SILENT, Progress
+from logpond.project import Project
+
+
+@dataclass(frozen=True)
+class Holdings:
+    # A table's name, the person's rows in it, and their days.
+    tables: list[tuple[str, int, str]]
+    files: list[str]
+
+
+def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
+    """What is held on a person. The files include those that an earlier erasure found."""
+    ids = ids_of(project, subscriber)
+    traces = find_traces(project, Forgotten.of(project, ids), progress)
+    by_table: dict[str, dict[str, int]] = defaultdict(dict)
+    for (table, dt), rows in sorted(traces.rows.items()):
+        by_table[table][dt] = rows
+    with project.catalog.read() as db:
+        files = delivered_as(db, traces.all_file_ids)
+        files |= {name for each in recorded(db, ids) for name in each.files}
+    tables = [(name, sum(days.values()), describe(days)) for name, days in by_table.items()]
+    return Holdings(tables, sorted(files))
+
+
+def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bool:
+    """Erase a person. False if a day could not be rebuilt, or an export could not be reached."""
+    record_erasure(project, ids_of(project, subscriber))
+    stale = finish_erasures(project, progress)
+    with project.catalog.read() as db:
+        days = load_days(db, (dt for _, dt in stale))
+    # Totals still count the person until their days are built again.
+    builds = build_days(project, {key for key in stale if days[key].publication}, progress=progress)
+    return not send_exports(project, progress) and all(build.ok for build in builds)

@@ -1,0 +1,1 @@
+"""Keeping a warehouse small and sound: retention, compaction and the doctor."""
