@@ -14,6 +14,7 @@ from logpond.warehouse.parquet import frame_of, write_frame
 from logpond.warehouse.references import ReferenceSet, input_table
 from logpond.warehouse.tables import Table
 
+REFERENCE_SETS = (knowledge.REFERENCES, interests.REFERENCES, calls.REFERENCES)
 LEDGER = input_table(
     "ledger",
     "dt",
@@ -55,8 +56,7 @@ def reference_inputs(build: Build) -> list[ReferenceInput]:
 
 
 def _sets(build: Build) -> Iterator[ReferenceSet]:
-    every = (knowledge.REFERENCES, interests.REFERENCES, calls.REFERENCES)
-    return (each for each in every if each.dataset in build.datasets)
+    return (each for each in REFERENCE_SETS if each.dataset in build.datasets)
 
 
 def _folder(build: Build, table: Table) -> str:

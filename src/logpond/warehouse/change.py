@@ -141,11 +141,14 @@ class Change:
         self, old: Partition, gone: Sequence[DataFile], written: Sequence[DataFile], folder: str
     ) -> None:
         """A new version of a partition. The old stays whole for the queries that are reading it."""
-        files = list(written)
+        storage, files = self._project.storage, list(written)
+        present = set(storage.names(old.folder))
         for file in old.files:
             if file not in gone:
                 files.append(file.changed(name=new_file_name()))
-                self._project.storage.copy(old.path_of(file), f"{folder}/{files[-1].name}")
+                # A lost file stays listed, so that it is missed until its own source is redone.
+                if file.name in present:
+                    storage.copy(old.path_of(file), f"{folder}/{files[-1].name}")
         where = {"table_name": old.table_name, "dt": old.dt}
         staged = [StagedFile(**where, path=f"{folder}/{file.name}", file=file) for file in files]
         self.replace(*old.key, staged)
@@ -171,7 +174,8 @@ class Change:
                 table = self._project.tables[name]
                 before, after = (_by_day(days, rows_of) for days in (self._days_before, self.days))
                 for dt in self._dts:
-                    if before.get(dt) == after.get(dt):
+                    is_there = self.partition(name, dt) is not None
+                    if before.get(dt) == after.get(dt) and is_there == (dt in after):
                         continue
                     self.replace(name, dt, [])
                     if dt in after:
