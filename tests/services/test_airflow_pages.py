@@ -198,7 +198,7 @@ def test_a_viewer_sees_the_queue_with_no_controls_or_phone_numbers(browser, url)
     with watched_page(browser, url) as page:
         page.context.add_cookies(cookies(url, "looker"))
         page.goto(f"{url}/logpond/review")
-        page.keyboard.press("j")
+        page.get_by_role("option", name=HOSTILE).click()
         expect(page.locator("#title")).to_have_text(MARKUP)
         assert page.locator("button, input").count() == 0
         assert PHONE not in page.content()
@@ -210,7 +210,7 @@ def test_the_review_page_fits_and_shows_markup_as_text(browser, url, width, tmp_
         page.context.add_cookies(cookies(url, "editor"))
         page.goto(f"{url}/logpond/review")
         page.screenshot(path=tmp_path / "review.png", full_page=True)
-        page.keyboard.press("ArrowDown")
+        page.get_by_role("option", name=HOSTILE).click()
         expect(page.locator("#title")).to_have_text(MARKUP)
         expect(page.locator("#url")).to_have_text(HOSTILE)
         assert (page.evaluate("window.ran"), page.locator("img").count()) == (None, 0)
@@ -243,7 +243,7 @@ def test_an_editor_signs_in_reads_the_report_and_labels_by_keyboard(
         open_from_menu("Label URLs")
         expect(frame.locator("#queue")).to_be_focused()
         # Take the suggestion. Skip one. Label a whole site, undo that, and label a folder instead.
-        for key in ["Enter", "j", "s", "s", "1", "u", "s", "3", "j", "/"]:
+        for key in ["Enter", "ArrowDown", "s", "s", "1", "u", "s", "3", "j", "/"]:
             page.keyboard.press(key)
         page.keyboard.type("<b>财经")
         page.keyboard.press("Enter")

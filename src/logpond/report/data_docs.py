@@ -7,7 +7,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from logpond.pipeline.expectations import gx
+# Imported from there, it has its usage statistics switched off.
+from logpond.pipeline.expectations import gx  # type: ignore[attr-defined]
 from logpond.pipeline.suites import Check, load_checks
 from logpond.project import Project
 from logpond.report.health import Status

@@ -124,7 +124,8 @@ def render_report(
 
 def _charts(project: Project, report: Report) -> dict[str, Any]:
     """What `charts.js` draws, by the id of the element that it goes in."""
-    traffic, charts = report.traffic, {}
+    traffic = report.traffic
+    charts: dict[str, Any] = {}
     if traffic.requests:
         unit = "B" if traffic.measure == "total_bytes" else ""
         charts["days"] = {"unit": unit, "series": traffic.stacks("days", "dt")}
