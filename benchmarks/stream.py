@@ -158,6 +158,7 @@ def delay(project: Project, made: Traffic, names: list[str], rate: int, seconds:
             while (elapsed := time.time() - began) < seconds:
                 made.send(producer, topic, due := 100 + round(elapsed * rate) - sent)
                 sent += due
+                producer.poll(0)
                 receive(STEP_SECONDS)
             producer.flush()
             while receive(10):

@@ -23,8 +23,8 @@ try:
         KafkaException,
         TopicCollection,
         TopicPartition,
+        admin,
     )
-    from confluent_kafka.admin import AdminClient, OffsetSpec
 except ModuleNotFoundError:
     raise SettingsError("Kafka needs an extra. Run: pip install 'logpond[kafka]'") from None
 
@@ -33,6 +33,9 @@ T = TypeVar("T")
 # librdkafka repeats every failed attempt to connect. We report the failure once, in our words.
 _CLIENT_LOG = logging.Logger("librdkafka")
 _CLIENT_LOG.addHandler(logging.NullHandler())
+
+# The client gives this class no types.
+_OFFSET: Any = admin.OffsetSpec  # type: ignore[attr-defined]
 
 _CONSUMER = {
     "enable.auto.commit": False,
@@ -73,7 +76,7 @@ class Topic:
         self.timeout = given.timeout.total_seconds()
         self._settings = client_settings(address, given, root)
         self._last_error = ""
-        self._admin = self.client(AdminClient, {"error_cb": self._note})
+        self._admin = self.client(admin.AdminClient, {"error_cb": self._note})
 
     def client(self, kind: Callable[[dict[str, Any]], T], own: Mapping[str, Any]) -> T:
         """`own` outranks the user's properties, since the promises rest on it."""
@@ -99,13 +102,13 @@ class Topic:
     def held(self, partitions: Iterable[int], timeout: float | None = None) -> Spans:
         """The offsets that each partition still has, up to its first open transaction."""
         numbers = list(partitions)
-        firsts = self._offsets(numbers, OffsetSpec.earliest(), timeout)
-        ends = self._offsets(numbers, OffsetSpec.latest(), timeout)
+        firsts = self._offsets(numbers, _OFFSET.earliest(), timeout)
+        ends = self._offsets(numbers, _OFFSET.latest(), timeout)
         return {number: range(firsts[number], ends[number]) for number in numbers}
 
     def first_from(self, moment: datetime, held: Spans) -> Offsets:
         """In each partition, the first message that was sent at `moment` or later."""
-        since = OffsetSpec.for_timestamp(round(moment.timestamp() * 1000))
+        since = _OFFSET.for_timestamp(round(moment.timestamp() * 1000))
         found = self._offsets(list(held), since, None)
         return {n: offset if offset >= 0 else held[n].stop for n, offset in found.items()}
 
@@ -147,7 +150,7 @@ class Topic:
     def _named(self, partitions: Iterable[int]) -> list[TopicPartition]:
         return [TopicPartition(self.address.name, number) for number in partitions]
 
-    def _offsets(self, numbers: list[int], spec: OffsetSpec, timeout: float | None) -> Offsets:
+    def _offsets(self, numbers: list[int], spec: Any, timeout: float | None) -> Offsets:
         seconds = timeout or self.timeout
         asked = self._admin.list_offsets(
             dict.fromkeys(self._named(numbers), spec),

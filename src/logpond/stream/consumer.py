@@ -4,7 +4,6 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
-from functools import partial
 from threading import Event
 from uuid import uuid4
 
@@ -25,17 +24,17 @@ def consume(project: Project, stopping: Event, until_idle: float | None = None) 
     """Run until `stopping` is set, or nothing has come for `until_idle` seconds. Returns losses."""
     sources, address = _sources(project), project.settings.stream.output_topic
     live = [source for source in sources if address and events.has_events(project, source)]
-    publisher = None
-    if address and live:
-        output = Output(Topic(address, project.settings.stream.kafka, project.root), stopping)
-        publisher = Publisher(project, output)
-    else:
-        log.info("No live events: they need 'stream: {output: ...}', and requests or app actions.")
     with ExitStack() as stack:
         landings, publishing, chores = (
             stack.enter_context(ThreadPoolExecutor(1)) for _ in range(3)
         )
-        publish = partial(publishing.submit, publisher.publish) if publisher else None
+        publisher = None
+        if address and live:
+            output = Output(Topic(address, project.settings.stream.kafka, project.root), stopping)
+            publisher = Publisher(project, output, publishing)
+        else:
+            log.info("No live events: they need 'stream: {output: ...}', and requests or actions.")
+        publish = publisher.start if publisher else None
         feeds = [
             stack.enter_context(closing(Feed(project, s, landings, publish if s in live else None)))
             for s in sources

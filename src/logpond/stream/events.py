@@ -23,9 +23,9 @@ def behaviour(records: pl.DataFrame, source: Source, labeller: Labeller) -> pl.D
 
 
 def visit_events(
-    visits: pl.DataFrame, source: Source, topic_id: str, labeller: Labeller
+    records: pl.DataFrame, source: Source, topic_id: str, labeller: Labeller
 ) -> pl.DataFrame:
-    labelled = labeller.label(visits).with_columns(
+    labelled = labeller.label(records).with_columns(
         total_bytes=pl.col("up_bytes") + pl.col("down_bytes"),
         **{f"{name}_version": number for name, number in labeller.versions.items()},
     )

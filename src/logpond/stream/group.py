@@ -1,6 +1,7 @@
 """The consumer group: its name, and what its members tell `logpond status`."""
 
 import time
+from collections.abc import Mapping
 from uuid import uuid4
 
 from sqlalchemy import Connection, select
@@ -33,7 +34,7 @@ def name_group(project: Project, source: str) -> str:
     return name
 
 
-def report_rates(catalog: Catalog, member: str, rates: dict[str, float]) -> None:
+def report_rates(catalog: Catalog, member: str, rates: Mapping[str, float]) -> None:
     """Say that `member` is alive, and how many messages a second it reads from each source."""
     now = time.time()
     rows = [

@@ -66,7 +66,7 @@ class Labeller:
             event_hour=pl.col("local_time").dt.hour(),
         ).with_row_index("visit_no")
         self._db.register("visits", asked.to_arrow())
-        labels = self._db.sql(self._query).pl()
+        labels: pl.DataFrame = self._db.sql(self._query).pl()
         labels = labels.with_columns(basis=pl.when(_IS_LABELLED).then(pl.lit("observed")))
         if self._tree:
             labels = self._with_predictions(labels, self._tree)

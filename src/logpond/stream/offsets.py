@@ -63,8 +63,10 @@ class Bookmarks:
         return {row.file_id: dict(row.starts) for row in db.execute(query)}
 
     def follows_another_topic(self, db: Connection) -> bool:
-        known = select(schema.offsets.c.topic_id).filter_by(source=self.source).distinct()
-        return bool(set(db.scalars(known)) - {self.topic_id})
+        known = select(schema.offsets).filter_by(source=self.source)
+        return (
+            db.execute(known.where(schema.offsets.c.topic_id != self.topic_id)).first() is not None
+        )
 
 
 def lost_offsets(db: Connection, source: str) -> int:

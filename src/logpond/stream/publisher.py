@@ -2,7 +2,7 @@
 
 import logging
 import time
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 
 import polars as pl
 
@@ -23,7 +23,8 @@ REFRESH_SECONDS = 1.0
 class Publisher:
     """Turns records into events, with the newest reference data that has been loaded."""
 
-    def __init__(self, project: Project, output: Output) -> None:
+    def __init__(self, project: Project, output: Output, pool: Executor) -> None:
+        self._pool = pool
         self._project = project
         self._output = output
         self._thinner = Thinner(project.settings.interests.thin_within)
@@ -32,7 +33,12 @@ class Publisher:
         self._asked = time.monotonic()
         self._problem: str | None = None
 
-    def publish(
+    def start(
+        self, source: Source, topic_id: str, records: pl.DataFrame, firsts: Offsets
+    ) -> Future[None]:
+        return self._pool.submit(self._publish, source, topic_id, records, firsts)
+
+    def _publish(
         self, source: Source, topic_id: str, records: pl.DataFrame, firsts: Offsets
     ) -> None:
         """Records before `firsts` have been published, and only serve thinning."""
@@ -45,7 +51,7 @@ class Publisher:
         if len(new):
             self._output.publish(make(new, source, topic_id, labeller))
 
-    def refresh(self, chores: ThreadPoolExecutor, *, is_patient: bool) -> bool:
+    def refresh(self, chores: Executor, *, is_patient: bool) -> bool:
         """Load what has changed, aside. False while a reference file cannot be read."""
         if self._loading and self._loading.done():
             try:

@@ -63,7 +63,7 @@ class Reader:
         reached = dict(places.group_by("partition").agg(pl.max("offset") + 1).iter_rows())
         self._behind |= reached.keys()
         for notice in notices:
-            partition, end = notice.partition(), notice.offset()
+            partition, end = notice.partition() or 0, notice.offset() or 0
             if end >= reached.get(partition, 0):
                 reached[partition] = end
                 self._behind.discard(partition)
