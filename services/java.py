@@ -19,6 +19,8 @@ JVM_OPTIONS = (
     "-XX:+UseSerialGC",
     "-XX:+ExitOnOutOfMemoryError",
     "-Djava.net.preferIPv4Stack=true",
+    # The metastores use far more than the 100 statements that Derby would keep compiled.
+    "-Dderby.language.statementCacheSize=2000",
     "-Dfile.encoding=UTF-8",
     f"-Dlog4j2.configurationFile={(CONF / 'log4j2.properties').as_uri()}",
 )

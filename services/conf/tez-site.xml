@@ -21,6 +21,9 @@
   <property><name>tez.runtime.io.sort.mb</name><value>16</value></property>
   <property><name>tez.runtime.unordered.output.buffer.size-mb</name><value>8</value></property>
 
+  <!-- Shared out among a task's many inputs, such small buffers would shrink to nothing. -->
+  <property><name>tez.task.scale.memory.enabled</name><value>false</value></property>
+
   <!-- Tasks run one after another, so splitting small inputs only adds tasks. -->
   <property><name>tez.grouping.split-waves</name><value>1</value></property>
 </configuration>

@@ -25,7 +25,7 @@ from logpond.warehouse.hiveserver import Session, StatementError
 from logpond.warehouse.login import with_login
 from logpond.warehouse.metastore import Dialect, Metastore, quoted
 from logpond.warehouse.raw import RawFiles, find_raw_files, raw_name, raw_root
-from logpond.warehouse.retries import retrying
+from logpond.warehouse.retries import Result, retrying
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
@@ -65,11 +65,11 @@ class ClusterEngine(ABC):
         return {}
 
     def ping(self) -> None:
-        self._change(lambda metastore: None)
+        self._in_session(lambda metastore: None)
 
     def declare(self, tables: Collection[Table]) -> None:
         self.storage.restrict()
-        self._change(partial(self._declare, tables, self._settled_partitions()))
+        self._in_session(partial(self._declare, tables, self._settled_partitions()))
 
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
         by_table: dict[str, dict[str, str | None]] = defaultdict(dict)
@@ -83,7 +83,21 @@ class ClusterEngine(ABC):
                 metastore.keeps(self._real_name(table), take_over=False)
                 metastore.point(self._real_name(table), locations)
 
-        self._change(point_all)
+        self._in_session(point_all)
+
+    def locations(self, table: Table) -> dict[str, str]:
+        name, database = self._real_name(table.qualified), getattr(self._databases, table.schema)
+
+        def describe_all(metastore: Metastore) -> dict[str, str]:
+            if database not in metastore.databases():
+                return {}
+            if table.name.lower() not in metastore.names("tables", database):
+                return {}
+            return {dt: metastore.location(name, dt) for dt in metastore.days(name)}
+
+        # The server may spell the name node in another way.
+        root, urls = f"{urlsplit(self._location).path}/", self._in_session(describe_all)
+        return {dt: urlsplit(url).path.removeprefix(root) for dt, url in urls.items()}
 
     def attach(
         self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
@@ -110,7 +124,7 @@ class ClusterEngine(ABC):
                 name, home = scratch(copy.table.name), self._url(copy.folder)
                 metastore.run("table", name=name, table=copy.table, location=home, by_day=False)
 
-        self._change(attach_all)
+        self._in_session(attach_all)
 
     def dbt_target(self, build: Build) -> DbtTarget:
         place = {"host": self.settings.host, "port": self.settings.port}
@@ -130,7 +144,7 @@ class ClusterEngine(ABC):
                     kind = "view" if name in views else "table"
                     metastore.session.run(f"drop {kind} if exists {quoted(database, name)}")
 
-        self._change(drop_all)
+        self._in_session(drop_all)
 
     @contextmanager
     def query(self, sql: str) -> Iterator[Rows]:
@@ -185,7 +199,7 @@ class ClusterEngine(ABC):
             new = {dt: self._url(at) for dt, at in files.folders.items() if dt not in existing}
             metastore.point(table, {**dict.fromkeys(existing - files.folders.keys()), **new})
 
-        self._change(register)
+        self._in_session(register)
         with self._project.catalog.write() as db:
             set_mark(db, key, wanted)
 
@@ -226,14 +240,14 @@ class ClusterEngine(ABC):
     def _views(self) -> dict[str, str]:
         return render_views(self._project.settings, marts=self._databases.marts)
 
-    def _change(self, steps: Callable[[Metastore], None]) -> None:
+    def _in_session(self, steps: Callable[[Metastore], Result]) -> Result:
         """Run the steps in a session, and from their start in a new one if it is lost."""
 
-        def attempt() -> None:
+        def attempt() -> Result:
             with closing(self._connect()) as session:
-                steps(Metastore(session, self.dialect, self._location))
+                return steps(Metastore(session, self.dialect, self._location))
 
-        retrying(self.settings, attempt)
+        return retrying(self.settings, attempt)
 
     def _connect(self) -> Session:
         return Session(self.settings, self.dialect.product, self.session_values())

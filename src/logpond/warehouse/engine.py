@@ -73,6 +73,9 @@ class Engine(Protocol):
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
         """Make each partition show its folder, in one step each. None drops it."""
 
+    def locations(self, table: Table) -> dict[str, str]:
+        """The folder that each day shows now, as `Partition.folder` spells it."""
+
     def attach(
         self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
     ) -> None:

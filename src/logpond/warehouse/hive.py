@@ -78,7 +78,7 @@ class HiveEngine(ClusterEngine):
         """dbt-hive has no limit of its own, and a secured server may not let a client set one."""
         limit = {"hive.query.timeout.seconds": f"{self.settings.query_timeout.total_seconds():.0f}"}
         try:
-            self._change(lambda metastore: metastore.session.set(limit))
+            self._in_session(lambda metastore: metastore.session.set(limit))
         except StatementError as error:
             log.warning("hive.query_timeout does not hold for dbt's models. %s", error)
             return {}

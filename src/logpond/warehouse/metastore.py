@@ -43,10 +43,12 @@ class Metastore:
         statement = _templates(self.dialect.name).get_template(f"{template}.sql")
         self.session.run(statement.render(type_of=self.dialect.type_of, owner=self.owner, **values))
 
+    def databases(self) -> set[str]:
+        return {row[0] for row in self.session.run("show databases")}
+
     def ensure_databases(self, names: Sequence[str]) -> None:
         """Only missing ones are created, since even `if not exists` needs the right to."""
-        existing = {row[0] for row in self.session.run("show databases")}
-        for name in sorted(set(names) - existing):
+        for name in sorted(set(names) - self.databases()):
             try:
                 self.session.run(f"create database if not exists `{name}`")
             except StatementError as error:
@@ -99,6 +101,11 @@ class Metastore:
 
     def days(self, name: str) -> set[str]:
         return {row[0].removeprefix("dt=") for row in self.session.run(f"show partitions {name}")}
+
+    def location(self, name: str, dt: str) -> str:
+        described = self.session.run(f"describe formatted {name} partition (dt = {_literal(dt)})")
+        # Spark lists the table's location too, after the partition's.
+        return next(str(row[1]).strip() for row in described if row[0].strip(": ") == "Location")
 
     def point(self, name: str, locations: Mapping[str, str | None]) -> None:
         """Give each day its location, or drop it for None. No reader finds a day missing."""
