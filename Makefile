@@ -42,7 +42,7 @@ lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy on the sour
 	$(SERVICES_VENV)/bin/ruff format --check .
 	$(SERVICES_VENV)/bin/mypy
 
-services-up: $(SERVICES_VENV)/installed ## Start HDFS and Hive on 127.0.0.1 (ENGINE=spark for Spark)
+services-up: $(SERVICES_VENV)/installed ## Start HDFS, Hive and Kafka on 127.0.0.1 (ENGINE=spark for Spark)
 	ENGINE=$(ENGINE) $(SERVICES_VENV)/bin/python -m services up
 
 services-down: ## Stop them

@@ -18,6 +18,7 @@ from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import Tree, from_json, predict
 from logpond.interests.versions import load_tree
 from logpond.knowledge import references as knowledge
+from logpond.privacy.forgotten import Forgotten
 from logpond.project import Project
 from logpond.warehouse.parquet import frame_of
 
@@ -53,8 +54,11 @@ class Labeller:
         self._query = _render(variables, ATTRIBUTES if newest else ())
         self.sources_with_devices: list[str] = variables["sources_with_devices"]
         self.opted_out = pl.Series(sorted(opted_out(project)), dtype=pl.String)
+        self.forgotten = Forgotten.everyone(project)
 
     def is_current(self, project: Project) -> bool:
+        if self.forgotten != Forgotten.everyone(project):
+            return False
         with project.catalog.read() as db:
             return (self.versions, self._files) == (_versions(db), _file_stamps(project))
 

@@ -14,6 +14,7 @@ from logpond.stream.labels import Labeller
 from logpond.stream.offsets import Offsets
 from logpond.stream.output import Output
 from logpond.stream.thinning import Thinner
+from logpond.warehouse.tables import landed_table
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,8 @@ class Publisher:
     ) -> None:
         """Records before `firsts` have been published, and only serve thinning."""
         labeller, is_new = self._labeller, at_or_after(firsts)
+        table = landed_table(source.format.dataset, source.dataset)
+        records = records.remove(labeller.forgotten.in_row(table))
         if events.has_visits(self._project, source):
             requests = events.behaviour(records, source, labeller)
             new, make = self._thinner.visits(requests).filter(is_new), events.visit_events
