@@ -1,4 +1,4 @@
-"""Calls over a year's end, with one person spelled in three ways, beside a dataset that fails."""
+"""Calls over a year's end, with one person spelled in three ways, beside datasets that fail."""
 
 import json
 
@@ -27,13 +27,17 @@ def build(folder):
     sources = {
         "switch": {"format": "call_record", "path": "logs/calls"},
         "app": {"format": "user_action", "path": "logs/app"},
+        "dns": {"format": "zeek_dns", "path": "logs/dns"},
     }
     settings = {"timezone": "Asia/Shanghai", "country": "CN", "reference": {"contacts": "who.csv"}}
     project = make_project(folder, sources=sources, **settings)
     deliver(project, "who.csv", [f"+86{ANN},Zoe", f"{BOB},Bob"])
     deliver(project, "logs/calls/a.csv", CALLS)
     deliver(project, "logs/app/2024-01-01.log", ['{"torn'])
-    assert not run(project).ok
+    deliver(project, "logs/dns/a", ["#fields\tts\tid.orig_h\tquery", "1704081600\t10.0.0.1\ta.cn"])
+    deliver(project, "models/staging/dns/unfinished.sql", "select {{ 1")
+    (report,) = run(project).builds
+    assert "unfinished.sql" in report.errors[0]
 
 
 @pytest.fixture(scope="module")
@@ -41,9 +45,13 @@ def project(tmp_path_factory):
     return Project(built_once(tmp_path_factory, "calls [o'clock]", build))
 
 
-def test_calls_are_published_though_another_dataset_fails(project):
+def test_calls_are_published_though_other_datasets_have_bad_data_or_a_broken_model(project):
     states = "select dataset, state from marts.day_status where dt = '2024-01-01' order by 1"
-    assert rows(project, states) == [("call", "published"), ("user_action", "failed")]
+    assert rows(project, states) == [
+        ("call", "published"),
+        ("dns", "stale"),
+        ("user_action", "failed"),
+    ]
 
 
 def test_spellings_are_one_person_and_repeats_and_calls_to_oneself_count_once(project):
