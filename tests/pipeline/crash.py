@@ -3,8 +3,11 @@
 import os
 import signal
 import sys
+import time
+from contextlib import suppress
 from itertools import count
 
+import psutil
 from sqlalchemy import Connection
 
 from logpond.pipeline.publish import publish
@@ -29,6 +32,19 @@ def die_at(target):
     for owner, name in [(LocalStorage, "move"), (LocalStorage, "delete"), (Connection, "commit")]:
         setattr(owner, name, fatal(getattr(owner, name)))
     return changes
+
+
+def survivors(processes, seconds=20):
+    """Those still at work after a while. A container may have no one to reap the dead."""
+
+    def is_at_work(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    deadline = time.monotonic() + seconds
+    while (alive := list(filter(is_at_work, processes))) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return alive
 
 
 if __name__ == "__main__":

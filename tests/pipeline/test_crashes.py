@@ -16,6 +16,7 @@ from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
 from logpond.project import Project
+from tests.pipeline.crash import survivors
 from tests.support import REPOSITORY, command, deliver, flow_lines, flow_project, marts, rows
 
 DAYS = ["2024-03-01", "2024-03-02"]
@@ -105,10 +106,30 @@ def test_the_run_after_one_killed_in_dbt_recovers_by_itself(tmp_path):
         if process.poll() is not None:
             pytest.fail("the run ended before dbt started")
         time.sleep(0.05)
-    for each in [*process.children(), process][::-1]:
-        each.kill()
+    process.kill()
     process.wait()
 
     assert run(project).ok
     assert rows(project, "select sum(requests) from marts.url_traffic") == [(2,)]
     assert_no_litter(project)
+
+
+def test_dbt_and_what_it_started_die_with_a_killed_run(tmp_path):
+    dbt = tmp_path / "endless-dbt"
+    dbt.write_text(f"#!/bin/sh\nsleep 600 &\ntouch '{tmp_path}/started'\nwait\n")
+    dbt.chmod(0o755)
+    project = flow_project(tmp_path, dbt={"executable": str(dbt)})
+    deliver(project, "logs/a", flow_lines(DAYS[0], 2))
+    process = psutil.Popen(command(tmp_path, "run"))
+    while not (tmp_path / "started").exists():
+        assert process.poll() is None
+        time.sleep(0.05)
+    family = process.children(recursive=True)
+    assert len(family) >= 2
+    process.kill()
+    process.wait()
+
+    orphans = survivors(family)
+    for orphan in orphans:
+        orphan.kill()
+    assert orphans == []

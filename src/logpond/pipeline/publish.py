@@ -88,6 +88,13 @@ def _audits(project: Project, build: Build) -> dict[DayKey, list[Audit]]:
     rows = read_built(project.storage, build, project.tables[LOAD_AUDIT]).sort("source")
     for row in rows.iter_rows(named=True):
         audits[datasets[row["source"], row["dt"]], row["dt"]].append(Audit(**row))
+    counted = {(counts.dataset, counts.dt) for counts in build.pins.counts}
+    # With its files gone, as after a restore, a build would replace good days with empty ones.
+    if (build.keys & counted) - audits.keys():
+        raise LogpondError(
+            f"The files of build {build.number} are gone, so it cannot be published. Drop it with "
+            "`logpond doctor --mend --yes`, and run again."
+        )
     return audits
 
 

@@ -17,6 +17,7 @@ from logpond.datasets.model_files import dataset_of
 from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
 from logpond.pipeline.dbt_workspace import lay_out
+from logpond.pipeline.tether import tethered_group
 from logpond.project import Project
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ BUILD = ("build", "--exclude-resource-type", "unit_test")
 PARSED = Path("target/partial_parse.msgpack")
 CACHED_PARSES = 8
 PING_SECONDS = 300
+FULL_DISK_BYTES = 16 * 1024**2
 
 
 def transform(
@@ -67,6 +69,7 @@ def _attempt(
         if status == 0:
             _keep_parse(folder / PARSED, cached)
             return {}
+        _blame_full_disk(folder)
         message = f"dbt stopped with status {status}:\n{output[-3000:]}"
         return _failures(folder) or {_unparsed_dataset(output, build): message}
 
@@ -83,7 +86,8 @@ def _run_dbt(
     options = ["--no-use-colors", "--log-level-file", "none", "--profiles-dir", "."]
     # Settings meant for the host's own dbt projects must not steer this one.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
-    with (folder / "output.txt").open("w+", errors="replace") as output:
+    # An orphaned dbt would go on writing into a build that the next run has swept away.
+    with (folder / "output.txt").open("w+", errors="replace") as output, tethered_group() as group:
         try:
             process = subprocess.Popen(
                 [*dbt, *command, *options],
@@ -92,6 +96,7 @@ def _run_dbt(
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
+                process_group=group,
             )
         except OSError as error:
             raise EngineError(f"dbt cannot be started: {error}. Check 'dbt.executable'.") from None
@@ -112,6 +117,12 @@ def _wait_while_engine_answers(project: Project, process: subprocess.Popen[bytes
             process.wait(PING_SECONDS)
         except subprocess.TimeoutExpired:
             project.engine.ping()
+
+
+def _blame_full_disk(folder: Path) -> None:
+    """With no room for its output, dbt cannot say what stopped it."""
+    if shutil.disk_usage(folder).free < FULL_DISK_BYTES:
+        raise EngineError(f"No space is left on the disk of {folder}. Free some, and run again.")
 
 
 def _failures(folder: Path) -> dict[str | None, str]:
@@ -147,7 +158,11 @@ def _keep_parse(parsed: Path, cached: Path) -> None:
     # The cache only saves time, so a read-only project folder does without.
     with suppress(OSError):
         cached.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(parsed, cached.with_name(uuid4().hex)).replace(cached)
+        unfinished = cached.with_name(uuid4().hex)
+        try:
+            shutil.copyfile(parsed, unfinished).replace(cached)
+        finally:
+            unfinished.unlink(missing_ok=True)
         newest_first = sorted(cached.parent.iterdir(), key=lambda file: -file.stat().st_mtime)
         for old in newest_first[CACHED_PARSES:]:
             old.unlink()

@@ -1,0 +1,1 @@
+"""Finding what is wrong with a project, and making its files follow the catalog again."""

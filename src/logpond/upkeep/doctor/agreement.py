@@ -1,0 +1,136 @@
+"""Whether the catalog and the warehouse agree.
+
+No lease is taken. The catalog is read before and after looking, and whatever a run changed in
+between is left out.
+"""
+
+from collections.abc import Iterator
+from posixpath import basename, dirname
+
+from logpond.catalog.partitions import PartitionKey
+from logpond.errors import LogpondError
+from logpond.project import Project
+from logpond.upkeep.doctor.findings import Finding
+from logpond.upkeep.doctor.records import Records, read_records
+from logpond.upkeep.doctor.rows import damaged_files, miscounts
+from logpond.upkeep.doctor.survey import LostFile, Survey, refuse_empty_catalog, survey
+from logpond.warehouse.follow import BUILDS, STAGING
+
+MEND = "See what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
+FROM_BACKUP = "Copy the day's files back from a backup of the warehouse."
+
+Located = tuple[PartitionKey, Finding]
+
+
+def check_warehouse(project: Project) -> Iterator[Finding]:
+    before = read_records(project)
+    found = survey(project, before)
+    located = list(_disagreements(project, before, found))
+    gone = _staged_and_gone(project, before)
+    counted, unreadable = _count_rows(project, before, found)
+    after = read_records(project)
+
+    if not after.partitions:
+        refuse_empty_catalog(before, found)
+    unsettled = before.unsettled(after)
+    # Where the files are wrong, so are the counts, and those need no remedy of their own.
+    explained = {key for key, _ in located}
+    located += [(key, finding) for key, finding in counted if key not in explained]
+    findings = [finding for key, finding in located if key not in unsettled]
+    yield from findings
+    if unreadable and not unsettled:
+        yield _uncounted(unreadable, is_explained=bool(findings))
+    yield from _work_in_progress(project, after, gone)
+
+
+def _disagreements(project: Project, records: Records, found: Survey) -> Iterator[Located]:
+    for lost in found.missing:
+        yield _lost(project, records, lost)
+    for path, key in found.strays.items():
+        yield key, Finding(f"{path} is not in the catalog.", MEND)
+    for key, shown in found.mispointed.items():
+        wanted = records.partitions[key].folder if key in records.partitions else "nothing"
+        what = f"{key[0]} on {key[1]} points at {shown or 'nothing'}, and should at {wanted}."
+        yield key, Finding(what, MEND)
+
+
+def _count_rows(
+    project: Project, records: Records, found: Survey
+) -> tuple[list[Located], LogpondError | None]:
+    try:
+        wrong = miscounts(project, records)
+    except LogpondError as error:
+        damaged = damaged_files(project, records, {lost.path for lost in found.missing})
+        return [_lost(project, records, lost) for lost in damaged], error
+    return [
+        (
+            (each.table, each.dt),
+            Finding(
+                f"{each.table} has {each.found:,} rows of '{each.source}' on {each.dt}, where the "
+                f"ledger counts {each.tallied:,}.",
+                _redo(project, records, each.source, each.dt),
+            ),
+        )
+        for each in wrong
+    ], None
+
+
+def _uncounted(error: LogpondError, *, is_explained: bool) -> Finding:
+    if is_explained:
+        return Finding(
+            "The rows could not be counted.", "Mend the rest, then check again.", "warning"
+        )
+    return Finding(f"The rows could not be counted. {error}", "Mend that, then check again.")
+
+
+def _lost(project: Project, records: Records, lost: LostFile) -> Located:
+    name, dt = lost.partition.key
+    table = project.tables.get(name)
+    if lost.file.source:
+        remedy = _redo(project, records, lost.file.source, dt)
+    elif table is None or table.schema != "marts" or (table.dataset, dt) in records.sealed:
+        remedy = FROM_BACKUP
+    elif table.dataset is None:
+        remedy = MEND
+    else:
+        remedy = f"Build the day again with `logpond run --date {dt}`."
+    return lost.partition.key, Finding(f"{lost.path} is {lost.how}.", remedy)
+
+
+def _redo(project: Project, records: Records, source: str, dt: str) -> str:
+    known = project.sources.get(source)
+    if known is None or (known.format.dataset, dt) in records.sealed:
+        return FROM_BACKUP
+    return (
+        f"Run `logpond land --redo {source}`, then `logpond run`. If the source no longer has "
+        "those lines, copy the files back from a backup instead."
+    )
+
+
+def _staged_and_gone(project: Project, records: Records) -> set[str]:
+    staged = {path for landing in records.landings for path in landing.staged}
+    listed = {folder: project.storage.names(folder) for folder in set(map(dirname, staged))}
+    return {path for path in staged if basename(path) not in listed[dirname(path)]}
+
+
+def _work_in_progress(project: Project, records: Records, gone: set[str]) -> Iterator[Finding]:
+    def at_work(what: str, remedy: str) -> Finding:
+        return Finding(f"{what}: a run is at work, or was interrupted.", remedy, "warning")
+
+    carry_on = "The next `logpond run` clears this."
+    give_up = f"{carry_on} If it stays, run `logpond doctor --mend --yes`."
+    for landing in records.landings:
+        what = f"A landing of '{landing.plan.source}' is open"
+        if landing.staged & gone:
+            yield Finding(f"{what}, and files that it staged are gone.", MEND)
+        else:
+            yield at_work(what, give_up)
+    for build in records.builds:
+        yield at_work(f"Build {build.number} is open", give_up)
+    if records.unfinished:
+        yield at_work(f"{len(records.unfinished):,} partition(s) are being moved in", carry_on)
+    owned = {each.plan.folder for each in records.landings} | {b.folder for b in records.builds}
+    for folder in (STAGING, BUILDS):
+        for name in project.storage.names(folder):
+            if f"{folder}/{name}" not in owned and (folder == STAGING or name.isdigit()):
+                yield at_work(f"{folder}/{name} is there", carry_on)

@@ -1,0 +1,66 @@
+"""The list of checks. To add one, write a function that yields findings, and name it here."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from logpond.errors import LogpondError
+from logpond.project import Project
+from logpond.upkeep.doctor.agreement import check_warehouse
+from logpond.upkeep.doctor.findings import Finding, Outcome
+from logpond.upkeep.doctor.settings import MEND_FILE, check_references, check_settings
+from logpond.upkeep.doctor.sources import check_sources
+from logpond.upkeep.doctor.surroundings import (
+    RESTORE_CATALOG,
+    check_catalog,
+    check_disk,
+    check_engine,
+    check_exports,
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    look: Callable[[Project], Iterable[Finding]]
+    # It is skipped if one of these earlier checks found a problem.
+    needs: tuple[str, ...] = ()
+    # The remedy for an error that stops the check.
+    if_stopped: str = "Mend that, then check again."
+
+
+CHECKS = (
+    Check("settings", check_settings, if_stopped=MEND_FILE),
+    Check("disk", check_disk),
+    Check("catalog", check_catalog, if_stopped=RESTORE_CATALOG),
+    Check(
+        "engine", check_engine, if_stopped="Start the server, or mend the settings that name it."
+    ),
+    Check("reference files", check_references, needs=("catalog",)),
+    Check("sources", check_sources),
+    Check("warehouse", check_warehouse, needs=("settings", "catalog", "engine")),
+    Check("exports", check_exports, needs=("settings", "catalog")),
+)
+
+
+def examine(folder: Path) -> list[Outcome]:
+    """Run every check on the project in `folder`. It is safe beside a run, and changes nothing."""
+    try:
+        project = Project(folder)
+    except LogpondError as error:
+        broken = Outcome(CHECKS[0].name, (Finding(str(error), MEND_FILE),))
+        return [broken, *(Outcome(check.name, skipped=True) for check in CHECKS[1:])]
+    outcomes: dict[str, Outcome] = {}
+    for check in CHECKS:
+        if any(outcomes[name].state in ("problem", "skipped") for name in check.needs):
+            outcomes[check.name] = Outcome(check.name, skipped=True)
+        else:
+            outcomes[check.name] = Outcome(check.name, tuple(_findings(check, project)))
+    return list(outcomes.values())
+
+
+def _findings(check: Check, project: Project) -> Iterator[Finding]:
+    try:
+        yield from check.look(project)
+    except (LogpondError, OSError) as error:
+        yield Finding(str(error), check.if_stopped)
