@@ -1,4 +1,4 @@
-"""The one place that talks to Great Expectations."""
+"""Great Expectations, with its usage statistics off, as a judge of data frames."""
 
 import logging
 import os
