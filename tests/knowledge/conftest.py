@@ -111,3 +111,9 @@ def web(monkeypatch):
 @pytest.fixture
 def project(tmp_path_factory, tmp_path, web):
     return loop_project(tmp_path_factory, tmp_path / "project", web)
+
+
+@pytest.fixture
+def on_day(monkeypatch):
+    now = time.time
+    return lambda day: monkeypatch.setattr(time, "time", lambda: now() + day * 86_400)

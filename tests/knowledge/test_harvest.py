@@ -1,6 +1,5 @@
 """What is fetched, and what is remembered of it."""
 
-import time
 from contextlib import contextmanager
 
 import pytest
@@ -23,12 +22,6 @@ def crawl(project, web, **changes):
     web.requests.clear()
     harvest(project, project.settings.crawl.model_copy(update=changes))
     return [request.target for request in web.requests if request.path != "/robots.txt"]
-
-
-@pytest.fixture
-def on_day(monkeypatch):
-    now = time.time
-    return lambda day: monkeypatch.setattr(time, "time", lambda: now() + day * 86_400)
 
 
 def test_it_is_off_until_switched_on_but_says_what_it_would_fetch(project, web):

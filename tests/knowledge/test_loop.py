@@ -34,7 +34,7 @@ def texts(categories, count=40, seed="a"):
     return [(text_about(name, f"{seed}{n}"), name) for name in categories for n in range(count)]
 
 
-def test_one_turn_raises_coverage(project):
+def test_one_turn_raises_coverage_and_a_later_one_renews_the_labels(project, on_day):
     # Bytes from the log lines: 48 of 10, and 5 of 1,000, by rules; 300 and 1,500 newly recognised.
     whole, by_rules, by_instances = 302 + 72_689, 5_480, 300 + 1_500
     before, after = invoke(project, "crawl").splitlines()
@@ -53,6 +53,14 @@ def test_one_turn_raises_coverage(project):
         (SPORT, "sport", "new.test", None),
     ]
     assert invoke(project, "crawl").startswith("No day needs labelling again")
+
+    on_day(91)
+    assert invoke(project, "crawl", "--dry-run").split()[-len(QUEUE) :] == QUEUE
+    invoke(project, "crawl", "--no-relabel")
+    assert {FILM, SPORT} <= load_knowledge_base(project.catalog).instances.keys()
+    stricter = configured(project.root, "crawl", min_subscribers=4)
+    on_day(182)
+    assert invoke(stricter, "crawl", "--dry-run") == ""
 
 
 def test_a_stale_day_is_left_to_the_daily_run(project):
