@@ -7,8 +7,9 @@ import pytest
 from logpond.errors import SettingsError
 from logpond.knowledge.harvest import harvest
 from logpond.knowledge.instance_base import load_instances
+from logpond.knowledge.learning import classify, retrain
 from logpond.knowledge.lookup import current_version, load_knowledge_base
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.rule_base import Rule, remove_rules, save_rules
 from logpond.knowledge.visits import load_visits
 from logpond.progress import Progress
 from tests.knowledge.loop import EXAMPLES, QUEUE, TEMPLATE, configured, invoke
@@ -47,6 +48,17 @@ def test_examples_are_only_topped_up_and_a_new_rule_answers_the_queue(project, w
     save_rules(project.catalog, [Rule(host, "other") for host in ("new.test", "films.test")])
     assert len(crawl(project, web, examples_per_category=2)) == 2 + 2 + len(QUEUE[4:])
     assert len(crawl(project, web, examples_per_category=3)) == 1 + 1
+
+
+def test_a_page_with_a_rule_and_a_template_is_an_example_too(project, web):
+    deliver(project, "templates/sport.yml", "{match: sport.test, labels: {category: games}}")
+    assert len(set(crawl(project, web, examples_per_category=6)) & set(EXAMPLES)) == 12
+    assert crawl(project, web, examples_per_category=6) == []
+    assert retrain(project).replaced
+
+    remove_rules(project.catalog, ["sport.test"])
+    classify(project)
+    assert load_knowledge_base(project.catalog).label(EXAMPLES[0]).category == "games"
 
 
 def test_a_crawl_that_is_cut_short_carries_on(project, web):

@@ -13,6 +13,7 @@ from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result
 from logpond.knowledge.crawl.settings import CrawlSettings
 from logpond.knowledge.instance_base import Instance, expire_instances, save_instances
+from logpond.knowledge.lookup import load_rule_index
 from logpond.knowledge.recognise.links import LinkLimits
 from logpond.knowledge.recognise.page import Page, page_text, page_title
 from logpond.knowledge.recognise.templates import Extraction, Templates
@@ -102,6 +103,7 @@ class _Reader:
         self, project: Project, settings: CrawlSettings, templates: Templates, resolver: Resolver
     ) -> None:
         self._templates, self._links = templates, LinkLimits()
+        self._rules = load_rule_index(project.catalog)
         self._rests = project.settings.recognise.expire_after, settings.retry_dead
         with project.catalog.read() as db:
             self._resting, self._failures = resting_urls(db, time.time()), failure_counts(db)
@@ -117,12 +119,15 @@ class _Reader:
             return visit, None
         page = Page.parse(outcome.final_url, outcome.body, outcome.charset)
         visit = replace(visit, template=self._fingerprint(page.url), title=page_title(page))
+        instance = None
         if template := self._templates.find(page.url):
             found = template.extract(page)
             self._follow(outcome, found)
-            if instance := _instance(visit, found):
-                return visit, instance
-        return replace(visit, text=page_text(page).text[:_LONGEST_TEXT] or None), None
+            instance = _instance(visit, found)
+        # The text is for the classifier to label, or to learn from.
+        if instance is None or self._rules.find(outcome.url):
+            visit = replace(visit, text=page_text(page).text[:_LONGEST_TEXT] or None)
+        return visit, instance
 
     def _visit(self, outcome: Outcome) -> Visit:
         failures = self._failures.get(outcome.url, 0) + 1 if outcome.result.transient else 0

@@ -57,6 +57,10 @@ def instance_labels(db: Connection) -> Iterable[Mapping[Any, Any]]:
     return db.execute(select(*(instances.c[name] for name in ("url", *LABELS)))).mappings()
 
 
+def labelled_by_templates(db: Connection) -> set[str]:
+    return set(db.scalars(select(instances.c.url).where(instances.c.method == "template")))
+
+
 def url_key(url: str) -> dict[str, str]:
     return {"url_hash": hash_text(url)}
 

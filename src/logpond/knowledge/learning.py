@@ -14,7 +14,7 @@ from logpond.errors import InputError
 from logpond.fingerprints import fingerprint, hash_text
 from logpond.knowledge import schema
 from logpond.knowledge.harvest import LEASE as CRAWLER
-from logpond.knowledge.instance_base import Instance, save_instances
+from logpond.knowledge.instance_base import Instance, labelled_by_templates, save_instances
 from logpond.knowledge.lookup import load_rule_index
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier, Prediction
@@ -113,7 +113,8 @@ def classify(project: Project) -> Classified:
         with project.catalog.read() as db:
             model, number = load_model(db), counter(db, _MODEL)
             stamp = f"model {number} at {threshold}"
-            urls = [url for url in urls_with_text(db, stamp) if not rules.find(url)]
+            unseen = set(urls_with_text(db, stamp)) - labelled_by_templates(db)
+        urls = [url for url in sorted(unseen) if not rules.find(url)]
         if model is None:
             return Classified(unsure=len(urls))
         for some in slices(urls, _PAGES_PER_BATCH):

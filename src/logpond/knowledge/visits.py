@@ -30,7 +30,7 @@ class Visit:
     """The fingerprint of the template that the page was read with."""
     title: str | None = None
     text: str | None = None
-    """What the classifier reads. None if there was no page, or a template labelled it."""
+    """What the classifier reads. None if there was no page, or a template alone labelled it."""
     classified_with: str | None = None
     suggestion: str | None = None
     confidence: float | None = None
