@@ -138,7 +138,8 @@ def test_training_adds_to_earlier_files_and_keeps_the_better_model(tmp_path):
         return model and model.labels
 
     assert train(texts(["sport"])) is None
-    assert train(texts(["money"])) == ("money", "sport")
+    shouted = (text_about("sport", "c"), "SPORT")
+    assert train([*texts(["money"]), shouted]) == ("money", "sport")
     # Spam that only the training rows carry makes a model that is worse on the held-out ones.
     noise, _ = split(Example(text, "spam") for text, _ in texts(["sport"], 200, seed="b"))
     assert train([(each.text, each.label) for each in noise]) == ("money", "sport")
@@ -148,12 +149,13 @@ def test_training_adds_to_earlier_files_and_keeps_the_better_model(tmp_path):
 
 def test_evaluate_needs_no_project(tmp_path):
     taught = write_texts(tmp_path / "a.csv", texts(["sport", "money"]))
-    unseen = write_texts(tmp_path / "b.csv", texts(["sport", "money", "travel"], 5, seed="b"))
+    others = texts(["sport", "money", "travel"], 5, seed="b")
+    unseen = write_texts(tmp_path / "b.csv", [(text, label.title()) for text, label in others])
     command = ["evaluate", "text", "--train", taught, "--test", unseen]
     found = json.loads(invoke(tmp_path, *command, "--json"))
     assert found["accuracy"] == pytest.approx(10 / 15)
     recalls = {label: each["recall"] for label, each in found["classes"].items()}
-    assert recalls == {"money": 1, "sport": 1, "travel": 0}
+    assert recalls == {"money": 1, "sport": 1, "Travel": 0}
     assert invoke(tmp_path, *command).startswith("accuracy 0.6667 on 15 rows")
 
 

@@ -160,7 +160,7 @@ def evaluate_text(
     """Train the page classifier on one file, and score it on another. It needs no project."""
     from logpond.config.settings import SETTINGS_FILE, Settings
     from logpond.knowledge.recognise.evaluation import evaluate
-    from logpond.knowledge.recognise.examples import read_examples
+    from logpond.knowledge.recognise.examples import in_one_spelling, read_examples
     from logpond.knowledge.recognise.training import train
 
     in_project = (project_folder(context) / SETTINGS_FILE).is_file()
@@ -168,6 +168,10 @@ def evaluate_text(
         open_project(context).settings if in_project else Settings()
     ).recognise.min_confidence
     taught, unseen = read_examples(training, encoding), read_examples(test, encoding)
+    both = in_one_spelling(taught + unseen)
+    taught, unseen = both[: len(taught)], both[len(taught) :]
+    if untaught := {each.label for each in unseen} - {each.label for each in taught}:
+        log.warning("%s has no text of: %s.", training, ", ".join(sorted(untaught)))
     if shared := len({each.text for each in taught} & {each.text for each in unseen}):
         log.warning("%d text(s) are in both files, which flatters the figures.", shared)
     found = evaluate(train(taught), unseen, threshold)

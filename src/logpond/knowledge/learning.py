@@ -18,7 +18,7 @@ from logpond.knowledge.instance_base import Instance, labelled_by_templates, sav
 from logpond.knowledge.lookup import load_rule_index
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier, Prediction
-from logpond.knowledge.recognise.examples import Example, split
+from logpond.knowledge.recognise.examples import Example, in_one_spelling, split
 from logpond.knowledge.recognise.features import tokens
 from logpond.knowledge.visits import Visit, load_visits, save_visits, urls_with_text
 from logpond.project import Project
@@ -141,7 +141,7 @@ def _examples(project: Project) -> list[Example]:
         for category, urls in by_category.items():
             pages = load_visits(db, urls[:_MOST_PAGES_PER_CATEGORY]).values()
             examples += [Example(page.text or "", category) for page in pages]
-    return examples
+    return in_one_spelling(examples)
 
 
 def _save_model(db: Connection, content: bytes) -> None:

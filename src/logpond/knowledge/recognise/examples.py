@@ -2,7 +2,8 @@
 
 import csv
 import hashlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,6 +31,14 @@ def read_examples(path: Path, encoding: str = "utf-8-sig") -> list[Example]:
     if not examples:
         raise InputError(f"{path} has no rows. Add one text and its label a line.")
     return examples
+
+
+def in_one_spelling(examples: Sequence[Example]) -> list[Example]:
+    """`Sport` and `sport` become whichever is commoner, or they would compete as two categories."""
+    counts = Counter(each.label for each in examples)
+    rarest_first = sorted(counts, key=lambda label: (counts[label], label))
+    usual = {label.casefold(): label for label in rarest_first}
+    return [Example(each.text, usual[each.label.casefold()]) for each in examples]
 
 
 def text_hash(text: str) -> int:
