@@ -57,6 +57,15 @@ def test_a_misspelt_column_is_pointed_out(tmp_path):
     assert "Did you mean 'topic'?" in note
 
 
+def test_a_pattern_that_matches_less_than_it_seems_to_is_pointed_out(tmp_path):
+    found = read(tmp_path, f"{CLEAN}https://c.cn/,a\nd.cn/新闻/*,a\ne.cn/v/,a\ne.cn/?to=/,a")
+    slash, spelling = found.notes
+    assert "line 4: 'c.cn/' is that one page only" in slash
+    assert slash.endswith("1 more are like it.")
+    assert "line 5: 'd.cn/新闻/*' matches only as written" in spelling
+    assert len(found.rules) == 6
+
+
 def test_a_malformed_file_imports_nothing(tmp_path):
     project = make_project(tmp_path)
     invoke(project, "kb", "import", deliver(project, "good.csv", CLEAN))

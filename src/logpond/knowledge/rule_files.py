@@ -1,5 +1,7 @@
 """Rules as CSV."""
 
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +20,11 @@ REVIEW_COLUMNS = (
     "total_bytes",
 )
 PROBLEMS_SHOWN = 10
+# Patterns that are valid, but seldom match what the person meant.
+_DOUBTS = {
+    re.compile(r"^[^?]*/$"): "is that one page only. For all that is below it, end it with /*",
+    re.compile(r"[^!-~]"): "matches only as written, but browsers send %20, %E6%96%B0 or xn--",
+}
 
 
 @dataclass(frozen=True)
@@ -56,4 +63,14 @@ def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
         for name in sheet.columns
         if name not in (*Rule._fields, *REVIEW_COLUMNS)
     ]
+    if not is_review:  # A review sheet's patterns come from the logs.
+        notes += _doubts(path, rules)
     return RuleFile([rule for rule, _ in rules.values()], len(rows) - len(answered), notes)
+
+
+def _doubts(path: Path, rules: Mapping[str, tuple[Rule, int]]) -> Iterator[str]:
+    for doubt, advice in _DOUBTS.items():
+        if doubtful := list(filter(doubt.search, rules)):
+            first, *others = doubtful
+            alike = f" {len(others):,} more are like it." if others else ""
+            yield f"{path}, line {rules[first][1]}: '{first}' {advice}.{alike}"
