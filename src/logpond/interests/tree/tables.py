@@ -149,7 +149,7 @@ def _in_one_spelling(name: str, cells: Sequence[str]) -> list[str]:
     }
     if other := next((cell for cell, usual in spelling.items() if cell != usual), None):
         log.warning(
-            "Column %r: reading %r as %r. To keep them apart, name the column as a category.",
+            "Column %r: reading %r as %r. To keep them apart, name the column with --category.",
             *(name, other, spelling[other]),
         )
     return [spelling[cell] for cell in cells]
@@ -172,7 +172,7 @@ def _holds_numbers(cells: _Cells) -> bool:
     if words and 1 - len(words) / len(cells.first_line) >= _MOSTLY:
         raise InputError(
             f"{cells.where(words[0])} is not a number, though most of the column is. "
-            "Correct it, leave it empty, or name the column as a category."
+            "Correct it, leave it empty, or name the column with --category."
         )
     return bool(cells.first_line) and not words
 
@@ -198,7 +198,7 @@ def _decimal_mark(cells: _Cells, shown: set[DecimalMark]) -> DecimalMark:
     if doubtful:
         raise InputError(
             f"{cells.where(doubtful[0])} is ambiguous: it may hold a decimal mark or a thousands "
-            "separator. Say whether the decimal mark is '.' or ','."
+            "separator. Give the decimal mark, '.' or ',', with --decimal."
         )
     return "."
 
