@@ -23,6 +23,11 @@ from logpond.errors import EngineError, SettingsError
 from logpond.warehouse.engine import Rows
 from logpond.warehouse.retries import UnreachableError
 
+try:
+    from kerberos import KrbError
+except ImportError:
+    KrbError = SASLError
+
 # Thrift logs a traceback for each refused connection, which we report in a sentence.
 logging.getLogger("thrift").setLevel(logging.CRITICAL)
 
@@ -135,21 +140,28 @@ class Session:
             raise StatementError(
                 _without_trace(str(status.errorMessage if status else error))
             ) from None
-        except (SASLError, *_DROPPED) as error:
+        except (SASLError, KrbError, *_DROPPED) as error:
             # Trying a wrong password again could lock the account.
-            if isinstance(error, SASLError) or re.search("Bad status|SASL", str(error)):
+            if not isinstance(error, _DROPPED) or re.search("Bad status|SASL", str(error)):
                 raise SettingsError(
                     f"{self._address} did not let {self._settings.user} in: {error}. Check "
                     "hive.auth and the password, or for Kerberos run kinit."
                 ) from None
             raise UnreachableError(
                 f"{self._address} does not answer ({error}). Check that it is up, and that "
-                "hive.auth and hive.tls match it."
+                "hive.auth, hive.tls and hive.ca_file match it."
             ) from None
 
 
 def _without_trace(message: str) -> str:
     return message.partition("\n\tat ")[0].strip()
+
+
+class _TlsSocket(TSSLSocket):  # type: ignore[misc]
+    def close(self) -> None:
+        """Thrift's own fails on a socket that is not open, and so hides why it is not."""
+        if self.handle:
+            super().close()
 
 
 def _transport(settings: HiveSettings) -> Any:
@@ -159,7 +171,7 @@ def _transport(settings: HiveSettings) -> Any:
         except OSError as error:
             raise SettingsError(f"hive.ca_file cannot be used: {error}.") from None
         # The context checks the host's name, so Thrift's own check has nothing to add.
-        socket = TSSLSocket(
+        socket = _TlsSocket(
             settings.host, settings.port, ssl_context=context, validate_callback=lambda *_: None
         )
     else:
