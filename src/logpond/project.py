@@ -42,7 +42,9 @@ class Project:
 
     def __init__(self, root: Path | str) -> None:
         self.root = Path(root).resolve()
-        self.settings: Settings = load_settings(self.root)
+        given = load_settings(self.root)
+        hive = given.hive.with_default_group(given.privacy.group)
+        self.settings: Settings = given.model_copy(update={"hive": hive})
         self.datasets = all_datasets(self.settings.datasets, self.root / SETTINGS_FILE)
         self.numbering = numbering_of(
             self.settings.country, self.root / SETTINGS_FILE, self.settings.privacy.hash_key
@@ -69,6 +71,8 @@ class Project:
             catalog = Catalog(self.settings.catalog.get_secret_value())
         else:
             self.state_dir.mkdir(mode=0o700, exist_ok=True)
+            # Airflow may have made it first.
+            self.state_dir.chmod(0o700)
             catalog = Catalog(self.state_dir / "catalog.db")
         refuse_another_key(catalog, self.numbering)
         return catalog
@@ -110,6 +114,8 @@ class Project:
         _require(origin, "dataset", declared.dataset, set(self.datasets))
         dataset = self.datasets[declared.dataset]
         _check_fit(origin, declared, dataset)
+        if self.settings.privacy.hash_key:
+            _check_hashable(origin, dataset)
         if declared.kind == "log4j" and not settings.logger:
             raise SettingsError(
                 f"{origin}: '{settings.format}' needs 'logger', the name of the logger whose "
@@ -135,6 +141,15 @@ def _check_fit(origin: str, declared: Format, dataset: Dataset) -> None:
         if column.required and column.name not in declared.supplied:
             raise SettingsError(
                 f"{origin}: the format does not say which field is '{column.name}'."
+            )
+
+
+def _check_hashable(origin: str, dataset: Dataset) -> None:
+    for column in dataset.columns:
+        if column.identity and column.type != "string":
+            raise SettingsError(
+                f"{origin}: 'privacy.hash_key' replaces '{column.name}' by a hash, which is text. "
+                "Make that column a string, or mark it `identifies: nobody`."
             )
 
 

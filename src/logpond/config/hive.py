@@ -71,6 +71,7 @@ class HiveSettings(Section):
     # An Airflow connection, in place of `webhdfs`.
     webhdfs_connection: str | None = None
     location: Annotated[str, AfterValidator(_location)] = "/logpond/warehouse"
+    # By default, `privacy.group`.
     reader_group: str | None = None
 
     databases: Databases = Databases()
@@ -84,3 +85,6 @@ class HiveSettings(Section):
     query_timeout: Duration = Field(timedelta(hours=4), ge=timedelta(seconds=1))
     retries: int = Field(3, ge=0)
     retry_delay: Duration = timedelta(seconds=2)
+
+    def with_default_group(self, group: str | None) -> Self:
+        return self.model_copy(update={"reader_group": self.reader_group or group})

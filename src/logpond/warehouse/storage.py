@@ -1,12 +1,20 @@
 """The file system under the warehouse. Paths are relative to its root and use `/`."""
 
+import grp
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from posixpath import dirname
 from typing import Protocol
+
+from logpond.errors import SettingsError
+
+# The folders that readers see. Any other holds work in progress.
+_SHOWN = ("_versions", "landed", "marts")
 
 
 class Storage(Protocol):
@@ -33,13 +41,14 @@ class Storage(Protocol):
 
 @dataclass(frozen=True)
 class LocalStorage:
+    """Open to its owner, and for reading to `group`, whatever the umask."""
+
     root: Path
+    group: str | None = None
 
     @contextmanager
     def writing(self, folder: str) -> Iterator[Path]:
-        local = self.root / folder
-        local.mkdir(parents=True, exist_ok=True)
-        yield local
+        yield (local := self._make_work_folder(folder))
         for file in local.rglob("*.parquet"):
             with file.open("rb") as handle:
                 os.fsync(handle.fileno())
@@ -51,9 +60,8 @@ class LocalStorage:
     @contextmanager
     def scratch(self, folder: str) -> Iterator[Path]:
         self.delete(folder)
-        (self.root / folder).mkdir(parents=True)
         try:
-            yield self.root / folder
+            yield self._make_work_folder(folder)
         finally:
             self.delete(folder)
 
@@ -65,11 +73,14 @@ class LocalStorage:
 
     def move(self, path: str, target: str) -> None:
         with suppress(FileNotFoundError):
-            (self.root / path).rename(self._with_parents(target))
+            self._share(self.root / path)
+            self.make_folder(dirname(target))
+            (self.root / path).rename(self.root / target)
 
     def copy(self, path: str, target: str) -> None:
         # Data files never change, so a second name is as good as a copy.
-        self._with_parents(target).hardlink_to(self.root / path)
+        (self.root / target).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / target).hardlink_to(self.root / path)
 
     def delete(self, path: str) -> None:
         local = self.root / path
@@ -79,6 +90,64 @@ class LocalStorage:
             else:
                 local.unlink()
 
-    def _with_parents(self, path: str) -> Path:
-        (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-        return self.root / path
+    def make_folder(self, folder: str) -> None:
+        """Make a folder that readers see, and those above it."""
+        self._restrict()
+        local = self.root
+        for name in folder.split("/"):
+            (local := local / name).mkdir(exist_ok=True)
+            self._share(local)
+
+    def _make_work_folder(self, folder: str) -> Path:
+        self._restrict()
+        top = self.root / folder.partition("/")[0]
+        top.mkdir(0o700, exist_ok=True)
+        top.chmod(0o700)
+        (self.root / folder).mkdir(parents=True, exist_ok=True)
+        return self.root / folder
+
+    def _restrict(self) -> None:
+        """Follow a change of group. The root opens last, so the next call mends a crash."""
+        self.root.mkdir(0o700, parents=True, exist_ok=True)
+        if self._is_shared(self.root):
+            return
+        self._set_access(self.root, 0o700)
+        for top in (self.root / name for name in _SHOWN):
+            for folder, _, files in os.walk(top):
+                for path in (Path(folder, name) for name in ("", *files)):
+                    # Another process may be sweeping replaced versions.
+                    with suppress(FileNotFoundError):
+                        self._share(path)
+        self._share(self.root)
+
+    def _share(self, path: Path) -> None:
+        if not self._is_shared(path):
+            self._set_access(path, self._mode_of(path))
+
+    def _is_shared(self, path: Path) -> bool:
+        found = path.stat()
+        return found.st_mode & 0o777 == self._mode_of(path) and self._gid in (-1, found.st_gid)
+
+    def _mode_of(self, path: Path) -> int:
+        return (0o750 if path.is_dir() else 0o640) & (0o777 if self.group else 0o700)
+
+    def _set_access(self, path: Path, mode: int) -> None:
+        try:
+            os.chown(path, -1, self._gid)
+            path.chmod(mode)
+        except PermissionError:
+            member = f", who must be in the group '{self.group}'" if self.group else ""
+            raise SettingsError(
+                f"Logpond cannot set who may read {path}. Run it as the owner of that path{member}."
+            ) from None
+
+    @cached_property
+    def _gid(self) -> int:
+        """To `chown`, -1 is whichever group a file has."""
+        try:
+            return grp.getgrnam(self.group).gr_gid if self.group else -1
+        except KeyError:
+            raise SettingsError(
+                f"privacy.group: this computer has no group '{self.group}'. Create it, or name "
+                "one of those that `id -Gn` lists."
+            ) from None
