@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logpond.errors import LogpondError
+from logpond.errors import LogpondError, SettingsError
 from logpond.landing.land import land_batch, share_landing
 from logpond.pipeline import run as pipeline
 from logpond.pipeline.pinning import start_build
@@ -10,8 +10,9 @@ from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land
 from logpond.pipeline.status import day_statuses
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
+from logpond.privacy.request import look_up
 from tests.stream import polls
-from tests.support import deliver, flow_line, flow_project, resettled, rows
+from tests.support import deliver, flow_line, flow_project, make_project, resettled, rows
 
 THEM, OTHER = "13700000001", "13700000002"
 COUNTS = ("dt", "records_read", "rows_landed", "rejected", "skipped", "erased")
@@ -73,6 +74,16 @@ def test_kafka_messages_read_before_the_erasure_do_not_land_after_it(tmp_path):
     assert landed(project) == [OTHER, OTHER]
     assert rows(project, "select line from landed.rejects") == [(f"torn {OTHER}",)]
     assert sum(day["erased"] for day in day_statuses(project)) == 3
+
+
+def test_erasing_what_landed_from_kafka_equals_erasing_first_and_names_the_topic(tmp_path):
+    first, later = (polls.topic_project(tmp_path / name) for name in ("first", "later"))
+    erase(first)
+    for project in (first, later):
+        polls.land(project, polls.poll(LINES))
+    erase(later)
+    assert state(later) == state(first)
+    assert look_up(later, THEM).files == ["kafka://127.0.0.1:9092/logs"]
 
 
 def test_a_build_that_began_before_cannot_publish(tmp_path):
@@ -141,3 +152,38 @@ def test_an_id_is_text_and_a_short_one_is_a_word_of_its_own(tmp_path, them):
     erase(project, them)
     assert landed(project) == ["77"]
     assert rows(project, "select line from landed.rejects") == [("torn at 17:07",)]
+
+
+ORDERS = {
+    "datasets": {"orders": {"columns": {"user_id": "bigint"}}},
+    "formats": {
+        "shop": {
+            "dataset": "orders",
+            "delimiter": ",",
+            "fields": {"event_time": 1, "user_id": 2},
+            "kind": "delimited",
+            "time_formats": "%Y%m%d",
+        }
+    },
+    "sources": {"shop": {"format": "shop", "path": "logs"}},
+}
+
+
+def test_an_id_may_be_kept_as_a_number_unless_it_is_to_be_hashed(tmp_path):
+    project = make_project(tmp_path, **ORDERS)
+    deliver(project, "logs/a", ["20240301,7", "20240301,8"])
+    land(project)
+    erase(project, "alice")
+    erase(project, "7")
+    deliver(project, "logs/b", ["20240302,7", "20240302,9"])
+    assert land(project).ok
+    assert rows(project, "select user_id from landed.orders order by all") == [(8,), (9,)]
+    with pytest.raises(SettingsError, match="'user_id' by a hash"):
+        resettled(project, privacy={"hash_key": "k" * 16})
+
+
+def test_a_table_that_is_no_longer_declared_is_not_passed_over_in_silence(tmp_path):
+    project = make_project(tmp_path, **ORDERS)
+    deliver(project, "logs/a", ["20240301,7"])
+    land(project)
+    assert look_up(make_project(tmp_path), "7").unsearched == ["landed.orders"]

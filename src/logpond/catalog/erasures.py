@@ -1,12 +1,12 @@
 """The people who have been forgotten, and what that does to the ledger."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, select
 
 from logpond.catalog.database import put, slices
-from logpond.catalog.ledger import Ending, Tally
+from logpond.catalog.ledger import Content, Ending, Tally
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, erasures, tallies
 
@@ -45,24 +45,26 @@ def delivered_as(db: Connection, file_ids: Iterable[int]) -> set[str]:
     }
 
 
+def sources_of(db: Connection, file_ids: Iterable[int]) -> set[str]:
+    query = select(tallies.c.source).distinct()
+    return {
+        source
+        for some in slices(sorted(file_ids))
+        for source in db.scalars(query.where(tallies.c.file_id.in_(some)))
+    }
+
+
 def count_as_erased(db: Connection, dt: str, count: str, lines: Iterable[tuple[int, int]]) -> None:
     """Move these lines of a day, each a file's id and a line's number, from `count` to `erased`."""
     by_file = defaultdict(list)
     for file_id, line_no in lines:
         by_file[file_id].append(line_no)
+    for file_id, numbers in by_file.items():
+        moved = {count: tallies.c[count] - len(numbers), "erased": tallies.c.erased + len(numbers)}
+        db.execute(tallies.update().filter_by(file_id=file_id, dt=dt).values(moved))
     for file_id, ending in _endings(db, list(by_file)):
-        moved = Counter(line_no >= ending.unsettled_from for line_no in by_file[file_id])
-        db.execute(
-            tallies.update()
-            .filter_by(file_id=file_id, dt=dt)
-            .values(
-                {
-                    count: tallies.c[count] - moved.total(),
-                    "erased": tallies.c.erased + moved.total(),
-                }
-            )
-        )
-        _erase_unsettled(db, file_id, ending, dt, count, moved[True])
+        unsettled = sum(line_no >= ending.unsettled_from for line_no in by_file[file_id])
+        _erase_unsettled(db, file_id, ending, dt, count, unsettled)
 
 
 def count_rejects_as_erased(db: Connection, dt: str) -> None:
@@ -73,6 +75,12 @@ def count_files_as_erased(db: Connection, dt: str, file_ids: Sequence[int]) -> N
     for some in slices(file_ids):
         for count in ("rows_landed", "rejected"):
             _erase_all(db, dt, count, tallies.c.file_id.in_(some))
+
+
+def with_current_endings(db: Connection, planned: Collection[Content]) -> list[Content]:
+    """Since a landing was planned, lines that it takes back may have come to count as erased."""
+    endings = dict(_endings(db, [content.file_id for content in planned]))
+    return [each.changed(ending=endings.get(each.file_id, each.ending)) for each in planned]
 
 
 def _erase_all(db: Connection, dt: str, count: str, which: ColumnElement[bool]) -> None:
@@ -86,6 +94,7 @@ def _erase_all(db: Connection, dt: str, count: str, which: ColumnElement[bool]) 
 
 
 def _endings(db: Connection, file_ids: Sequence[int]) -> list[tuple[int, Ending]]:
+    """A landing from Kafka has none."""
     query = select(contents.c.file_id, contents.c.ending)
     return [
         (row.file_id, Ending(**row.ending))

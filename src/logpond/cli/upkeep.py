@@ -71,12 +71,17 @@ def forget(
         print_table(["table", "rows", "days"], found.tables)
     else:
         log.info("No table holds '%s'. Check the spelling.", subscriber)
-    ok = not yes or request.forget(project, subscriber, Bars())
     if found.files:
         print_table(["source files that hold them"], [[name] for name in found.files], " ")
+    for table in found.unsearched:
+        log.warning(
+            "%s is no longer declared, so it was not searched, but its files are still in the "
+            "warehouse. Declare it again, and repeat this command.",
+            table,
+        )
     if not yes:
         log.info("Nothing has changed. Add --yes to erase them. That cannot be undone.")
-    elif ok:
+    elif request.forget(project, subscriber, Bars()):
         log.info("They are erased, and will be kept out. Take them off your reference files too.")
     else:
         log.error("They are erased from the warehouse, but see above. Mend that and `logpond run`.")

@@ -16,7 +16,6 @@ from logpond.catalog.days import DayKey
 from logpond.catalog.erasures import (
     Erasure,
     count_as_erased,
-    delivered_as,
     load_erasures,
     save_erasure,
     unfinished_erasures,
@@ -26,7 +25,7 @@ from logpond.catalog.ledger import days_of
 from logpond.errors import SettingsError
 from logpond.landing.plans import drop_all_plans
 from logpond.privacy.forgotten import Forgotten
-from logpond.privacy.traces import Traces, find_traces, personal_tables
+from logpond.privacy.traces import Traces, find_traces, origins, personal_tables
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 from logpond.warehouse.change import change_warehouse, holding
@@ -70,7 +69,7 @@ def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey
     add_partitions(project)
     traces = find_traces(project, person, progress)
     with project.catalog.write() as db:
-        names = delivered_as(db, traces.all_file_ids)
+        names = origins(project, db, traces)
         erasure = erasure.changed(files=tuple(sorted(names.union(erasure.files))))
         save_erasure(db, erasure)
 

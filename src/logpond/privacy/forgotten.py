@@ -34,7 +34,7 @@ class Forgotten:
     def in_row(self, table: Table) -> pl.Expr:
         """Whether a row of the table is theirs. A call is both parties'."""
         ids = sorted(self.ids)
-        theirs = (pl.col(name).is_in(ids) for name in table.identifying("person"))
+        theirs = (pl.col(name).cast(pl.String).is_in(ids) for name in table.identifying("person"))
         return pl.any_horizontal(pl.lit(False), *theirs).fill_null(False)
 
     def in_text(self, column: str) -> pl.Expr:

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from logpond.catalog.days import load_days
-from logpond.catalog.erasures import delivered_as
+from logpond.catalog.partitions import load_partitions
 from logpond.days import describe
 from logpond.export.send import send_exports
 from logpond.pipeline.run import build_days
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure, recorded
 from logpond.privacy.forgotten import Forgotten
-from logpond.privacy.traces import find_traces
+from logpond.privacy.traces import find_traces, origins
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 
@@ -20,6 +20,8 @@ class Holdings:
     # A table's name, the person's rows in it, and their days.
     tables: list[tuple[str, int, str]]
     files: list[str]
+    # Tables that still have files, but are no longer declared, so that their ids are unknown.
+    unsearched: list[str]
 
 
 def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
@@ -30,10 +32,11 @@ def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> H
     for (table, dt), rows in sorted(traces.rows.items()):
         by_table[table][dt] = rows
     with project.catalog.read() as db:
-        files = delivered_as(db, traces.all_file_ids)
+        files = origins(project, db, traces)
         files |= {name for each in recorded(db, ids) for name in each.files}
+        unsearched = {table for table, _ in load_partitions(db)} - project.tables.keys()
     tables = [(name, sum(days.values()), describe(days)) for name, days in by_table.items()]
-    return Holdings(tables, sorted(files))
+    return Holdings(tables, sorted(files), sorted(unsearched))
 
 
 def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bool:

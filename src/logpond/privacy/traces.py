@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 import polars as pl
+from sqlalchemy import Connection
 
+from logpond.catalog.erasures import delivered_as, sources_of
 from logpond.catalog.partitions import PartitionKey, load_partitions
 from logpond.interests.tree.dialects import Dialect, dialect_of
 from logpond.privacy.forgotten import Forgotten
@@ -34,6 +36,13 @@ def personal_tables(project: Project) -> list[Table]:
     return [t for t in project.tables.values() if t == REJECTS or t.identifying("person")]
 
 
+def origins(project: Project, db: Connection, traces: Traces) -> set[str]:
+    """The files and Kafka topics that the rows came from."""
+    names, sources = sources_of(db, traces.all_file_ids), project.settings.sources
+    topics = (sources[name].topic for name in names & sources.keys())
+    return delivered_as(db, traces.all_file_ids) | {str(topic) for topic in topics if topic}
+
+
 def find_traces(project: Project, person: Forgotten, progress: Progress = SILENT) -> Traces:
     with project.catalog.read() as db:
         in_use = {table for table, _ in load_partitions(db)}
@@ -52,7 +61,8 @@ def find_traces(project: Project, person: Forgotten, progress: Progress = SILENT
 
 def _in_columns(project: Project, table: Table, person: Forgotten, dialect: Dialect) -> _Found:
     ids = ", ".join(map(dialect.text, sorted(person.ids)))
-    theirs = " or ".join(f"{dialect.name(name)} in ({ids})" for name in table.identifying("person"))
+    columns = map(dialect.name, table.identifying("person"))
+    theirs = " or ".join(f"cast({column} as string) in ({ids})" for column in columns)
     keys = "dt, file_id" if table.schema == "landed" else "dt"
     name = f"{table.schema}.{dialect.name(table.name)}"
     sql = f"select {keys}, count(*) as found from {name} where {theirs} group by {keys}"
