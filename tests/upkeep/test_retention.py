@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from logpond.catalog.checks import CheckResult, load_results, save_results
 from logpond.errors import SettingsError
 from logpond.pipeline.run import land, run
 from logpond.pipeline.selection import due_days, named_days
@@ -64,6 +65,20 @@ def test_neither_a_late_line_nor_naming_it_rebuilds_a_sealed_day(sealed):
     assert query(sealed, audit) == [
         before | {"records_read": before["records_read"] + 2, "erased": 2}
     ]
+
+
+def test_rows_that_a_check_quoted_expire_with_their_day(demo_copy):
+    project = resettled(demo_copy, retention=RETENTION)
+    quotes = [
+        CheckResult(build=99, dataset=name, dt=dt, name="a", outcome="warned", observed="phone=1")
+        for name, dt in (("http", EXPIRED[0]), ("http", "2024-03-03"), ("dns", EXPIRED[0]))
+    ]
+    with project.catalog.write() as db:
+        save_results(db, 99, quotes)
+    expire(project, NOW)
+    with project.catalog.read() as db:
+        seen = [result.observed for result in load_results(db, [99])]
+    assert seen == ["(expired)", "phone=1", "phone=1"]
 
 
 def test_a_person_is_erased_from_a_sealed_days_summaries(demo_copy):

@@ -10,6 +10,7 @@ from logpond.catalog.builds import open_builds
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.erasures import count_rejects_as_erased
 from logpond.catalog.partitions import PartitionKey, load_partitions
+from logpond.catalog.schema import check_results
 from logpond.days import end_of
 from logpond.errors import SettingsError, suggest
 from logpond.project import Project
@@ -19,6 +20,7 @@ from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT, REJECTS
 
 # They say what became of each day, and hold nothing personal.
 KEPT_FOR_EVER = (DAY_STATUS.qualified, LOAD_AUDIT)
+EXPIRED = "(expired)"
 
 
 @dataclass
@@ -65,6 +67,8 @@ def expire(project: Project, now: datetime) -> Expiry:
             for table, dt in expiry.partitions:
                 if table == REJECTS.qualified:
                     count_rejects_as_erased(db, dt)
+            for key in expiry.sealed:
+                _drop_quotes(db, *key)
     add_partitions(project)
     expiry.postponed |= planned.postponed
     return expiry
@@ -93,6 +97,12 @@ def _expiry(project: Project, db: Connection, now: datetime, dts: set[str] | Non
         if is_over(f"landed.{day.dataset}", day.dt) and not day.sealed and key not in busy
     ]
     return expiry
+
+
+def _drop_quotes(db: Connection, dataset: str, dt: str) -> None:
+    """A failed check quotes rows, which must not outlive the landed ones."""
+    quoting = check_results.update().filter_by(dataset=dataset, dt=dt)
+    db.execute(quoting.where(check_results.c.observed != "").values(observed=EXPIRED))
 
 
 def _awaits_build(day: Day) -> bool:
