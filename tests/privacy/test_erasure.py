@@ -160,7 +160,7 @@ ORDERS = {
         "shop": {
             "dataset": "orders",
             "delimiter": ",",
-            "fields": {"event_time": 1, "user_id": 2},
+            "fields": {"event_time": 0, "user_id": 1},
             "kind": "delimited",
             "time_formats": "%Y%m%d",
         }
