@@ -138,8 +138,8 @@ def test_training_adds_to_earlier_files_and_keeps_the_better_model(tmp_path):
         return model and model.labels
 
     assert train(texts(["sport"])) is None
-    shouted = (text_about("sport", "c"), "SPORT")
-    assert train([*texts(["money"]), shouted]) == ("money", "sport")
+    respelt = [(text_about("sport", label), label) for label in ("SPORT", "ｓｐｏｒｔ")]
+    assert train([*texts(["money"]), *respelt]) == ("money", "sport")
     # Spam that only the training rows carry makes a model that is worse on the held-out ones.
     noise, _ = split(Example(text, "spam") for text, _ in texts(["sport"], 200, seed="b"))
     assert train([(each.text, each.label) for each in noise]) == ("money", "sport")

@@ -2,6 +2,7 @@
 
 import csv
 import hashlib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -37,8 +38,9 @@ def in_one_spelling(examples: Sequence[Example]) -> list[Example]:
     """`Sport` and `sport` become whichever is commoner, or they would compete as two categories."""
     counts = Counter(each.label for each in examples)
     rarest_first = sorted(counts, key=lambda label: (counts[label], label))
-    usual = {label.casefold(): label for label in rarest_first}
-    return [Example(each.text, usual[each.label.casefold()]) for each in examples]
+    folded = {label: unicodedata.normalize("NFKC", label).casefold() for label in rarest_first}
+    usual = {key: label for label, key in folded.items()}
+    return [Example(each.text, usual[folded[each.label]]) for each in examples]
 
 
 def text_hash(text: str) -> int:
