@@ -116,11 +116,17 @@ def test_a_template_labels_pages_and_a_changed_one_reads_them_again(project, web
     }
 
 
-def test_the_guard_holds_for_logged_urls(project, web):
+def test_the_guard_holds_for_logged_urls_until_its_settings_change(project, web):
     direct = project.settings.crawl.model_copy(update={"proxy": None})
     report = harvest(project, direct, resolver=lambda host: ["127.0.0.1"])
     assert report.results == {"refused": len(EXAMPLES + QUEUE)}
+    assert not harvest(project, direct, resolver=lambda host: ["127.0.0.1"]).results
     assert web.connections == []
+    with project.catalog.read() as db:
+        assert load_visits(db, [FILM])[FILM].detail.startswith("films.test is at 127.0.0.1")
+
+    allowed = configured(project.root, "crawl", allow_networks="127.0.0.1/32")
+    assert FILM in crawl(allowed, web)
 
 
 def test_no_nul_reaches_the_catalog(project, web):

@@ -6,8 +6,10 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from logpond.catalog.database import mark, set_mark
 from logpond.catalog.leases import lease
 from logpond.errors import SettingsError
+from logpond.fingerprints import fingerprint
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result
@@ -22,6 +24,7 @@ from logpond.knowledge.visits import (
     Visit,
     expire_visits,
     failure_counts,
+    forget_refusals,
     rest_after,
     resting_urls,
     save_visits,
@@ -36,6 +39,8 @@ LEASE = "the crawler"
 SAVE_EVERY_SECONDS = 2.0
 # The classifier reads no further.
 _LONGEST_TEXT = 8_000
+# The mark that says which settings the address guard last had.
+_GUARD = "crawl_guard"
 
 
 @dataclass
@@ -77,6 +82,7 @@ def harvest(
     templates = load_templates(project)
     with lease(project.catalog, LEASE), progress.step("Crawling") as advance:
         report = Harvest(expired=_expire(project))
+        _reconsider_refusals(project, settings)
         reader = _Reader(project, settings, templates, resolver)
         with closing(_Notebook(project)) as notebook, closing(iter(reader.crawler)) as outcomes:
             for outcome in outcomes:
@@ -94,6 +100,15 @@ def _expire(project: Project) -> int:
     with project.catalog.write() as db:
         expire_visits(db, cutoff, now)
         return expire_instances(db, cutoff)
+
+
+def _reconsider_refusals(project: Project, settings: CrawlSettings) -> None:
+    """Someone who has just allowed a network should not wait for `retry_dead`."""
+    guard = fingerprint(settings.allow_networks, bool(settings.proxy), settings.proxy_resolves)
+    with project.catalog.write() as db:
+        if mark(db, _GUARD) != guard:
+            forget_refusals(db)
+            set_mark(db, _GUARD, guard)
 
 
 class _Reader:

@@ -86,3 +86,7 @@ def expire_visits(db: Connection, crawled_before: float, now: float) -> None:
     """A dead URL is remembered until its rest is over, even if that takes longer."""
     is_over = (visits.c.result == Result.FETCHED.value) | (visits.c.due_at <= now)
     db.execute(visits.delete().where(visits.c.crawled_at < crawled_before, is_over))
+
+
+def forget_refusals(db: Connection) -> None:
+    db.execute(visits.delete().where(visits.c.result == Result.REFUSED.value))

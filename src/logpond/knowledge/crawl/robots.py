@@ -24,6 +24,8 @@ class Robots:
         rules = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
         if reply.result in (Result.FETCHED, Result.GONE, Result.UNAVAILABLE):
             return cls(rules, name)
+        if reply.result is Result.REFUSED and reply.status is None:  # The host, not the file.
+            return cls(rules, name, reply)
         return cls(rules, name, replace(reply, detail=f"robots.txt: {reply.detail}", status=None))
 
     @property

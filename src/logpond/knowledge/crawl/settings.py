@@ -71,6 +71,11 @@ class CrawlSettings(Section):
             raise ValueError("must be longer than zero, such as 20s")
         return duration
 
+    @field_validator("allow_networks", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
+
     @field_validator("proxy")
     @classmethod
     def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
