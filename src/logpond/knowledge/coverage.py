@@ -47,13 +47,14 @@ def days_to_relabel(project: Project) -> set[DayKey]:
     """Those of the latest `crawl.days` days that were built with an older knowledge base.
 
     A stale or failed day is left to the daily run. So is one whose failed checks were accepted,
-    since it would fail them again.
+    since it would fail them again. A sealed day has no rows left to label.
     """
     version = current_version(project.catalog)
     return {
         day.key
         for day in latest_days(project, project.settings.crawl.days)
         if day.state == "published"
+        and not day.sealed
         and day.publication
         and not day.publication.accepted
         and day.publication.reference_versions.get(VERSION) != version
