@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from posixpath import dirname
@@ -39,12 +38,13 @@ class Storage(Protocol):
         """Delete a file or a whole folder, if it is there."""
 
 
-@dataclass(frozen=True)
 class LocalStorage:
     """Open to its owner, and for reading to `group`, whatever the umask."""
 
-    root: Path
-    group: str | None = None
+    def __init__(self, root: Path, group: str | None = None) -> None:
+        self.root = root
+        self.group = group
+        self._is_restricted = False
 
     @contextmanager
     def writing(self, folder: str) -> Iterator[Path]:
@@ -107,10 +107,14 @@ class LocalStorage:
         return self.root / folder
 
     def _restrict(self) -> None:
-        """Follow a change of group. The root opens last, so the next call mends a crash."""
+        """Once only, or a process with older settings would let the last group back in."""
         self.root.mkdir(0o700, parents=True, exist_ok=True)
-        if self._is_shared(self.root):
-            return
+        if not self._is_restricted and not self._is_shared(self.root):
+            self._share_all()
+        self._is_restricted = True
+
+    def _share_all(self) -> None:
+        """The root opens last, so after a crash the next process does it all again."""
         self._set_access(self.root, 0o700)
         for top in (self.root / name for name in _SHOWN):
             for folder, _, files in os.walk(top):
