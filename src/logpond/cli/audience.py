@@ -69,6 +69,8 @@ def select(
         raise SettingsError(f"--control is a share below 1, not {control:g}. For 10%, write 0.1.")
     if control and output is None:
         raise SettingsError("--control writes two files, so it needs -o FILE.")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".json"):
+        raise SettingsError(f"An audience is written as CSV. Name it {output.with_suffix('.csv')}.")
     if output and (earlier := audience.control_file(output)).exists():
         raise SettingsError(
             f"{earlier} holds an earlier campaign's control group, which cannot be drawn again. "

@@ -24,6 +24,8 @@ __all__ = ["ByteSize", "Duration", "Name", "Section", "TimeZone", "read_yaml"]
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?) *(s|sec|second|m|min|minute|h|hour|d|day)s?")
+# How Pydantic words a limit.
+_PYTHON_DURATION = re.compile(r"datetime\.timedelta\((day|second)s=(\d+)\)")
 
 
 def _duration(value: object) -> timedelta:
@@ -84,7 +86,8 @@ class Section(BaseModel):
                 ": ".join(filter(None, [str(origin), _dotted(problem["loc"]), problem["msg"]]))
                 for problem in error.errors()
             ]
-            raise SettingsError("\n".join(problems).replace("Value error, ", "")) from None
+            text = "\n".join(problems).replace("Value error, ", "")
+            raise SettingsError(_PYTHON_DURATION.sub(r"\2 \1(s)", text)) from None
 
 
 def _dotted(location: tuple[int | str, ...]) -> str:
