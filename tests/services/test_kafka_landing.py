@@ -14,6 +14,9 @@ from tests.services.needs import free_port
 from tests.services.topics import Broker, address, eventually, landed_subscribers, topic_project
 from tests.support import flow_lines, logpond, make_project, rows
 
+# They share one broker, which a test kills.
+pytestmark = pytest.mark.xdist_group("kafka")
+
 DAY = "2024-03-01"
 
 

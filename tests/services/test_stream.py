@@ -36,6 +36,9 @@ from tests.services.topics import (
 )
 from tests.support import flow_line, flow_lines, logpond, make_project, rows
 
+# They share one broker, which a test kills.
+pytestmark = pytest.mark.xdist_group("kafka")
+
 DAY = "2024-03-01"
 KAFKA_ONLY = {
     "logpond.channels": "for-kafka",
