@@ -34,7 +34,8 @@ class Expiry:
 def retention_by_table(project: Project) -> dict[str, timedelta]:
     """A table's own name counts before a pattern, and a longer pattern before a shorter."""
     names = project.tables.keys() - KEPT_FOR_EVER
-    given, kept = project.settings.retention, {}
+    given = project.settings.retention
+    kept: dict[str, timedelta] = {}
     for pattern in sorted(given, key=lambda pattern: (pattern in names, len(pattern))):
         if not (matched := [name for name in names if fnmatchcase(name, pattern)]):
             raise SettingsError(
