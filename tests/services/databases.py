@@ -59,7 +59,7 @@ def _postgres():
     port = free_port()
     server = [initdb.with_name("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port]
     url = f"postgresql+psycopg://logpond:{PASSWORD}@127.0.0.1:{port}/postgres"
-    return _serve([*server, "-k", "", "-F"], folder, account, url, signal.SIGINT)
+    return serve([*server, "-k", "", "-F"], folder, account, url, signal.SIGINT)
 
 
 @cache
@@ -81,7 +81,7 @@ def _mariadb():
     server += [f"--socket={folder}/socket", f"--init-file={folder}/start.sql"]
     server += ["--skip-name-resolve", "--innodb-flush-log-at-trx-commit=0"]
     url = f"mysql+pymysql://logpond:{PASSWORD}@127.0.0.1:{port}"
-    return _serve(server, folder, account, url, signal.SIGTERM)
+    return serve(server, folder, account, url, signal.SIGTERM)
 
 
 def _folder_for(service_account):
@@ -99,7 +99,7 @@ def _prepare(command, folder, account):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def _serve(command, folder, account, url, stop_signal):
+def serve(command, folder, account, url, stop_signal):
     """Start a server, and return an engine for its administrator once it answers."""
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(

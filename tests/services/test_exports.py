@@ -22,7 +22,7 @@ from tests.export.published import (
     received,
     visits_project,
 )
-from tests.services.databases import PASSWORD, _serve, mariadb_url, postgres_url  # noqa: F401
+from tests.services.databases import PASSWORD, mariadb_url, postgres_url, serve  # noqa: F401
 from tests.support import logpond
 
 
@@ -41,7 +41,7 @@ class EveryServer(EveryTarget):
         try:
             yield
         finally:
-            _serve(command, folder, account, url, self.stop_signal)
+            serve(command, folder, account, url, self.stop_signal)
 
     def test_a_server_that_was_stopped_is_caught_up(self, tmp_path, url, caplog):
         project = visits_project(tmp_path, url)
