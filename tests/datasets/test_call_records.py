@@ -21,6 +21,8 @@ CALL = ("13700000001", "01012345678", datetime(2024, 3, 2, 9, 10, 11), 60)
         "Calls in March\n\nCaller,Callee,Start,Seconds\n13700000001,01012345678,20240302091011,60",
         "13700000001;01012345678;02.03.2024 09:10:11;60",
         "# exported\n13700000001|01012345678|2 Mar 2024 09:10:11|60",
+        '\'13700000001,="01012345678",20240302091011,60',
+        "Caller,Callee,When,Length\n13700000001,01012345678,20240302091011,60",
         "主叫,被叫,时间,时长\n13700000001,01012345678,20240302091011,60",
         "DURATION;To;From;Note;Date;Time\n60;01012345678;13700000001;a, b;2024-03-02;09:10:11",
     ],
@@ -28,6 +30,12 @@ CALL = ("13700000001", "01012345678", datetime(2024, 3, 2, 9, 10, 11), 60)
 def test_call_files_as_people_save_them(tmp_path, text):
     preview = read(tmp_path, "call_record", text, timezone="Asia/Shanghai")
     assert (values(preview, *COLUMNS), preview.rejects) == ([CALL], [])
+
+
+def test_a_header_that_is_partly_known_cannot_swap_the_sides(tmp_path):
+    preview = read(tmp_path, "call_record", ["Callee,Caller,Start,Length", "110,120,20240302,5"])
+    assert preview.records == []
+    assert "the header row does not name 'seconds'" in reasons(preview)[0]
 
 
 def test_a_date_alone_is_its_midnight(tmp_path):

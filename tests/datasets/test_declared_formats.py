@@ -90,6 +90,46 @@ def test_a_fraction_of_a_second_is_spelled_as_in_python(tmp_path, mark):
     assert record["event_time"] == datetime(2024, 3, 2, 9, 10, 11, 45000)
 
 
+@pytest.mark.parametrize(
+    ("spellings", "logged"),
+    [
+        ("%s", "1709370000"),
+        ("%Y-%m-%dT%H:%M:%SZ", "2024-03-02T09:00:00Z"),
+        ("%d %b %Y %H:%M GMT", "02 Mar 2024 09:00 GMT"),
+        ("%Y%m%d%H", "2024030217"),
+        (["epoch_seconds", "epoch_milliseconds"], "1709370000000"),
+        (["epoch_milliseconds", "epoch_seconds"], "1709370000"),
+        (["%d.%m.%Y %H:%M", "%d.%m.%y %H:%M"], "02.03.24 17:00"),
+    ],
+)
+def test_one_moment_in_many_spellings(tmp_path, spellings, logged):
+    declared = {"kind": "delimited", "fields": {"event_time": 0}, "time_formats": spellings}
+    preview = own(tmp_path, declared, [logged], timezone="Asia/Shanghai")
+    assert values(preview, "event_time") == [(datetime(2024, 3, 2, 9),)]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "said"),
+    [("%b %d %H:%M", "no year"), ("yyyy-MM-dd", "no year"), ("%F %T %Z", "gives no offset")],
+)
+def test_a_spelling_that_cannot_give_a_moment_is_refused(tmp_path, spelling, said):
+    declared = {"kind": "delimited", "fields": {"event_time": 0}, "time_formats": spelling}
+    with pytest.raises(SettingsError, match=said):
+        own(tmp_path, declared, [AT])
+
+
+def test_a_header_is_skipped_where_lines_have_no_time_and_only_text(tmp_path):
+    declared = {"kind": "delimited", "dated_by": "folder", "fields": {"who": 0, "tags": 1}}
+    preview = own(tmp_path, declared, ["Who\tTags", "who\ta"], "2024-03-02/a")
+    assert (values(preview, "who", "tags"), preview.rejects) == ([("who", "a")], [])
+
+
+def test_a_json_number_has_one_spelling_and_a_key_may_hold_a_dot(tmp_path):
+    declared = {"kind": "json", "fields": {"event_time": "at", "who": '"user.id"'}}
+    lines = [json.dumps({"at": AT, "user.id": who}) for who in (70, 70.0, "70.0")]
+    assert values(own(tmp_path, declared, lines), "who") == [("70",), ("70",), ("70.0",)]
+
+
 def test_an_own_format_can_feed_a_built_in_dataset(tmp_path):
     fields = {"event_time": "at", "client_ip": "ip", "url": "page"}
     line = json.dumps({"at": AT, "ip": "10.0.0.1", "page": "A.example:80?utm_x=1"})

@@ -26,6 +26,7 @@ ISO_TIMES = (
     *("%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d %H:%M", "%Y/%m/%d"),
 )
 TIMES_OF_DAY = ("%H:%M:%S%.f", "%H:%M")
+_GIVES_YEAR = re.compile(r"^epoch_(?:milli)?seconds$|%[-_0]?[YyGgFDvxcs+]")
 
 
 class Format(Section):
@@ -91,6 +92,22 @@ class Format(Section):
                 raise ValueError(
                     f"'{column}' is field {index}, but lines have {count} fields, "
                     "counted from 0. Mend the index or 'field_count'."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _check_times(self) -> Self:
+        for spelling in self.spellings:
+            if "%Z" in spelling:
+                raise ValueError(
+                    f"%Z in the time format '{spelling}' gives no offset. Write the zone's name "
+                    "in its place, and set the source's 'timezone'."
+                )
+            if self.dated_by == "line" and not _GIVES_YEAR.search(spelling):
+                raise ValueError(
+                    f"the time format '{spelling}' has no year. Use epoch_seconds, "
+                    "epoch_milliseconds or a pattern such as '%Y-%m-%d %H:%M:%S', or take the "
+                    "day from the file's path with `dated_by: folder`."
                 )
         return self
 

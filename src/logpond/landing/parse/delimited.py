@@ -44,7 +44,15 @@ def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
     if layout.problem:
         fields = dict.fromkeys(fields, pl.lit(None, pl.String))
     misfit = pl.coalesce(pl.lit(layout.problem, pl.String), "misfit", _wrong_count(layout))
-    return frame.select(**fields, misfit=misfit)
+    found = frame.select(**fields, misfit=misfit)
+    if declared.dated_by == "folder":
+        # With no time to give it away, a header row is known by naming each column.
+        keys = {
+            name: pl.col(name).str.to_lowercase().str.replace_all("[ -]", "_") for name in fields
+        }
+        is_header = pl.all_horizontal(key.eq_missing(name) for name, key in keys.items())
+        return found.with_columns(ignored=is_header)
+    return found
 
 
 def _cells(lines: pl.Series, delimiters: tuple[str, ...], quote: str | None) -> pl.DataFrame:

@@ -36,7 +36,11 @@ def layout_under(header: str | None, declared: Format) -> Layout:
             problem if declared.needs_header else None,
         )
     layouts = [_layout(header, delimiter, declared) for delimiter in declared.delimiter]
-    return next((layout for layout in layouts if not layout.problem), layouts[0])
+    return max(layouts, key=lambda each: (not each.problem, len(_placed(each))))
+
+
+def _placed(layout: Layout) -> dict[str, tuple[int, ...]]:
+    return {column: indexes for column, indexes in layout.indexes.items() if indexes}
 
 
 def _layout(header: str, delimiter: str, declared: Format) -> Layout:
@@ -93,16 +97,17 @@ class HeaderFinder:
     def __init__(self, declared: Format, encoding: str) -> None:
         self._declared = declared
         self._encoding = encoding
-        self._search = re.compile(self._hint(), re.IGNORECASE).search
+        self._search = re.compile(self._hint()).search
 
     def find(self, lines: list[bytes]) -> Iterator[tuple[int, str]]:
         """Each header's place among `lines`, and its text."""
         # One search of the whole block clears most of them.
-        if not self._search(b"\n".join(lines)):
+        if not self._search(block := b"\n".join(lines).lower()):
             return
-        place = -1
-        for line in filter(self._search, lines):
-            place = lines.index(line, place + 1)
+        lowered, place = block.split(b"\n"), -1
+        for hinted in filter(self._search, lowered):
+            place = lowered.index(hinted, place + 1)
+            line = lines[place]
             text = line.decode(self._encoding, "replace").strip(" \r\ufeff")
             if len(line) <= LONGEST_HEADER and self._is_header(text):
                 yield place, text
@@ -112,13 +117,27 @@ class HeaderFinder:
             return text.startswith(prefix)
         needed = _needed(self._declared)
         layouts = (_layout(text, each, self._declared) for each in self._declared.delimiter)
-        return any(all(layout.indexes[column] for column in needed) for layout in layouts)
+        return any(
+            needed.keys() <= _placed(layout).keys() or self._moves_columns(layout)
+            for layout in layouts
+        )
+
+    def _moves_columns(self, layout: Layout) -> bool:
+        """Whether a header that names only some columns shows the format's indexes to be wrong."""
+        named = {c: places for c, places in _placed(layout).items() if c in self._declared.headings}
+        if self._declared.needs_header or len(named) < 2:
+            return False
+        usual = {(c, index % layout.field_counts[0]) for c, index in self._declared.indexes()}
+        return any((c, place) not in usual for c, places in named.items() for place in places)
 
     def _hint(self) -> bytes:
-        """Matches every header, and few records: the most telling name, as a whole cell."""
+        """Matches every header in lower case, and few records: a name that it must hold."""
         if prefix := self._declared.header_prefix:
             return self._literal(prefix)
-        names = max(_needed(self._declared).values(), key=lambda each: min(map(len, each)))
+        needed = _needed(self._declared).values()
+        names = [name for each in needed for name in each]
+        if self._declared.needs_header:
+            names = max(needed, key=lambda each: min(map(len, each)))
         spelled = (rb"[\s_-]+".join(map(self._literal, column_key(n).split("_"))) for n in names)
         return rb"(?:%b)(?![A-Za-z0-9])" % b"|".join(spelled)
 
@@ -127,7 +146,7 @@ class HeaderFinder:
         mark = "".encode(self._encoding)
         letters = (
             b"|".join(
-                re.escape(form.encode(self._encoding, "replace").removeprefix(mark))
+                re.escape(form.encode(self._encoding, "replace").removeprefix(mark).lower())
                 for form in sorted({letter, letter if letter.isascii() else letter.upper()})
             )
             for letter in text

@@ -22,6 +22,11 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     def at(kind: str, path: int | str) -> pl.Expr:
         return pl.col(f"{kind}_{paths.index(str(path))}")
 
+    def value(path: int | str) -> pl.Expr:
+        # Some writers spell the number 7 as 7.0, and it is the same id.
+        whole = at("text", path).str.strip_suffix(".0")
+        return tidy(pl.when(at("start", path) == '"').then(at("text", path)).otherwise(whole))
+
     allowed = {
         column.name: "[" if column.many else "tf" if column.type == "boolean" else ""
         for column in source.dataset.columns
@@ -40,7 +45,7 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         for path in each
     )
     return found.select(
-        **{name: joined(name, [tidy(at("text", p)) for p in each]) for name, each in parts.items()},
+        **{name: joined(name, [value(p) for p in each]) for name, each in parts.items()},
         misfit=pl.coalesce(pl.when(~pl.col("is_json")).then(pl.lit(_NOT_JSON)), *wrong_shapes),
     )
 

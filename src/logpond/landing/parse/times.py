@@ -15,6 +15,8 @@ FURTHEST_AHEAD = timedelta(days=1)
 
 _MICROSECONDS = {"epoch_seconds": 1_000_000, "epoch_milliseconds": 1_000}
 _UNSEPARATED = re.compile(r"(?:%[YymdHMS]){2,}")
+_IN_UTC = re.compile(r"%s|(?<!%)(?:Z|UTC|GMT)\b")
+_YEAR_3000 = datetime(3000, 1, 1, tzinfo=UTC)
 _YEAR_9000 = 2.2e17
 _MOMENT = pl.Datetime("us", "UTC")
 
@@ -76,10 +78,17 @@ def _read(text: pl.Series, spellings: Sequence[str], zone: str) -> pl.Series:
     try:
         moments = text.to_frame("text").select(_spelled(pl.col("text"), first, zone)).to_series()
     except (pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError) as error:
-        raise SettingsError(f"'{first}' in 'time_formats' cannot be used: {error}") from None
-    if others and moments.null_count() > text.null_count():
-        return moments.fill_null(_read(text.set(moments.is_not_null(), None), others, zone))
+        reason = str(error).partition("\n")[0]
+        raise SettingsError(f"'{first}' in 'time_formats' cannot be used: {reason}") from None
+    if others and (unread := text.set(_is_likely(moments), None)).count():
+        later = _read(unread, others, zone)
+        return later.zip_with(_is_likely(later) | moments.is_null(), moments)
     return moments
+
+
+def _is_likely(moments: pl.Series) -> pl.Series:
+    """Milliseconds read as seconds are not, nor is the year 24, so a later spelling wins."""
+    return ((moments >= EARLIEST) & (moments < _YEAR_3000)).fill_null(False)
 
 
 def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
@@ -97,6 +106,11 @@ def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
         width = len(run) + 2 * run.count("%Y")
         end = "" if spelling.partition(run)[2].startswith("%") else "(?:[^0-9]|$)"
         text = pl.when(text.str.contains(rf"(?:^|[^0-9])[0-9]{{{width}}}{end}")).then(text)
+    if "%H" in spelling and "%M" not in spelling:
+        # Polars takes no hour without minutes.
+        text, spelling = text + " 00", f"{spelling} %M"
+    if _IN_UTC.search(spelling):
+        zone = "UTC"
     parsed = text.str.to_datetime(spelling, time_unit="us", strict=False)
     if not any(code in spelling for code in ("%z", "%:z", "%#z", "%+")):
         # When clocks go back, an hour happens twice; a time with no zone is taken as the first.

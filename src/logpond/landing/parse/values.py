@@ -70,7 +70,8 @@ def _number(column: Column, text: pl.Series) -> pl.Expr:
 
 
 def _phone(text: pl.Expr, numbering: Numbering) -> pl.Expr:
-    compact = text.str.replace_all(SPACING, "")
+    # A spreadsheet's ways of keeping a number as text: '0123 and ="0123".
+    compact = text.str.strip_chars("'=\"").str.replace_all(SPACING, "")
     number = pl.when(compact.str.contains(NUMBER)).then(compact)
     if numbering.prefixed is None:
         return number
