@@ -85,6 +85,7 @@ def _store(context: Any, dt: str, dataset: str, results: list[Any]) -> None:
             "great_expectations_version": gx.__version__,
             "run_id": run,
             "active_batch_definition": {"data_asset_name": dataset},
+            "batch_spec": {"data_asset_name": dataset},
         },
     )
     key = ids.ValidationResultIdentifier(ids.ExpectationSuiteIdentifier(dataset), run, dt)
