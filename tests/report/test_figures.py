@@ -125,11 +125,10 @@ def test_searches(demo, report):
 
 def test_calls(demo, report):
     calls = [line.split("\t") for line in lines(demo, "calls")]
-    shown = {
-        day.dt.replace("-", ""): (day.calls, day.duration_s) for day in report.figures["calls"]
-    }
-    counts, seconds = Counter(f[2][:8] for f in calls), added((f[2][:8], int(f[3])) for f in calls)
-    assert shown == {day: (counts[day], seconds[day]) for day in counts} != {}
+    days = report.figures["calls"]
+    assert {day.dt.replace("-", ""): day.calls for day in days} == Counter(f[2][:8] for f in calls)
+    mean = sum(day.side_seconds for day in days) / sum(day.sides for day in days)
+    assert mean == pytest.approx(sum(int(f[3]) for f in calls) / len(calls))
 
 
 def test_the_command_writes_every_section_and_no_phone_number(demo, requests, tmp_path):

@@ -76,7 +76,8 @@ class Criterion(NamedTuple):
 class DayCalls(NamedTuple):
     dt: str
     calls: int
-    duration_s: int
+    sides: int
+    side_seconds: int
 
 
 class Reason(NamedTuple):

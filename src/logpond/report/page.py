@@ -124,17 +124,19 @@ def render_report(
 
 def _charts(project: Project, report: Report) -> dict[str, Any]:
     """What `charts.js` draws, by the id of the element that it goes in."""
-    traffic = report.traffic
-    charts: dict[str, Any] = {}
-    if traffic.requests:
-        unit = "B" if traffic.measure == "total_bytes" else ""
-        charts["days"] = {"unit": unit, "series": traffic.stacks("days", "dt")}
-        charts["hours"] = {"unit": unit, "series": traffic.stacks("hours", "event_hour")}
-    if report.figures["coverage"]:
-        charts["coverage"] = {"unit": "%", "series": traffic.coverage_by_day}
+    charts = _traffic_charts(project, report.traffic) if report.traffic.requests else {}
     if calls := report.figures["calls"]:
         series = {"x": [day.dt for day in calls], "y": [day.calls for day in calls]}
         charts["calls"] = {"unit": "", "series": [series | {"name": "Calls", "colour": COLOURS[0]}]}
+    return charts
+
+
+def _traffic_charts(project: Project, traffic: Traffic) -> dict[str, Any]:
+    unit = "B" if traffic.measure == "total_bytes" else ""
+    charts: dict[str, Any] = {
+        "days": {"unit": unit, "series": traffic.stacks("days", "dt")},
+        "hours": {"unit": unit, "series": traffic.stacks("hours", "event_hour")},
+    }
     if head := traffic.end_of_head:
         charts["curve"] = {
             "x": [point.traffic_rank for point in traffic.curve],
@@ -142,4 +144,6 @@ def _charts(project: Project, report: Report) -> dict[str, Any]:
             "head": head.traffic_rank,
             "line": project.settings.ranking.head_share,
         }
+    if any(getattr(row, traffic.measure) for row in traffic.figures["coverage"]):
+        charts["coverage"] = {"unit": "%", "series": traffic.coverage_by_day}
     return charts

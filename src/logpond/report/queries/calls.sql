@@ -1,5 +1,5 @@
--- Each day's calls. Every call has exactly one outgoing leg, so it counts once.
-select dt, count(*) as calls, sum(duration_s) as duration_s
-from marts.call_legs
-where dt between '{first}' and '{last}' and direction = 'out'
+-- Calls by day. A call is made once, but its seconds count for each of its sides.
+select dt, sum(calls_made) as calls, sum(calls) as sides, sum(duration_s) as side_seconds
+from marts.call_stats_daily
+where dt between '{first}' and '{last}'
 group by dt
