@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -96,6 +97,14 @@ def options(
     show_messages(verbose=verbose)
 
 
+def _system_failure(error: Exception) -> str | None:
+    """What the operating system refused, if that is the cause. Polars has it only as text."""
+    if isinstance(error, OSError):
+        return str(error)
+    found = re.search(r"[^:]+ \(os error \d+\)", str(error))
+    return found[0].strip() if found else None
+
+
 def main(arguments: list[str] | None = None) -> None:
     # Whatever a command writes may hold personal data.
     os.umask(os.umask(0) | 0o027)
@@ -104,6 +113,8 @@ def main(arguments: list[str] | None = None) -> None:
     except LogpondError as error:
         log.error("%s", error)
         sys.exit(error.exit_status)
-    except OSError as error:
-        log.error("%s. Nothing that was committed is lost: mend this and run again.", error)
+    except Exception as error:
+        if not (failure := _system_failure(error)):
+            raise
+        log.error("%s. Nothing that was committed is lost: mend this and run again.", failure)
         sys.exit(1)

@@ -54,6 +54,8 @@ def validate(project: Project, number: int) -> list[CheckResult]:
             for key in keys
         ]
     with project.catalog.write() as db:
+        # Results quote rows, so a build that an erasure has cancelled must not leave any.
+        load_build(db, number)
         save_results(db, number, results)
         update_build(db, build.with_broken(broken).changed(validated=True))
     return results

@@ -64,7 +64,7 @@ def _attempt(
         with suppress(FileNotFoundError):
             (folder / PARSED).parent.mkdir()
             shutil.copyfile(cached, folder / PARSED)
-        status, output = _run_dbt(project, folder, command, meanwhile)
+        status, output = run_dbt(project, folder, command, meanwhile)
         log.debug("dbt said:\n%s", output)
         if status == 0:
             _keep_parse(folder / PARSED, cached)
@@ -74,7 +74,7 @@ def _attempt(
         return _failures(folder) or {_unparsed_dataset(output, build): message}
 
 
-def _run_dbt(
+def run_dbt(
     project: Project, folder: Path, command: Sequence[str], meanwhile: Callable[[], object]
 ) -> tuple[int, str]:
     executable = project.settings.dbt.executable

@@ -12,7 +12,7 @@ from logpond.catalog.builds import Build, PinnedDay, Pins
 from logpond.errors import EngineError
 from logpond.pipeline.dbt_workspace import lay_out
 from logpond.pipeline.references import _sets
-from logpond.pipeline.transform import _run_dbt
+from logpond.pipeline.transform import run_dbt
 from logpond.project import Project
 
 
@@ -24,7 +24,7 @@ def write_lineage(project: Project, path: Path) -> None:
     with TemporaryDirectory(prefix="logpond-") as scratch:
         folder = Path(scratch) / "dbt"
         lay_out(project, _build_of_everything(project), folder)
-        status, output = _run_dbt(project, folder, ["parse"], lambda: None)
+        status, output = run_dbt(project, folder, ["parse"], lambda: None)
         if status != 0:
             raise EngineError(f"dbt could not read the models:\n{output[-3000:]}")
         manifest = json.loads((folder / "target/manifest.json").read_bytes())

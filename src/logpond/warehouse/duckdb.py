@@ -33,14 +33,14 @@ class DuckDBEngine:
     def __init__(self, project: "Project") -> None:
         self._project = project
         self._root = project.root / project.settings.warehouse
-        self.storage = LocalStorage(self._root)
+        self.storage = LocalStorage(self._root, project.settings.privacy.group)
 
     def ping(self) -> None:
         """There is no server to lose."""
 
     def declare(self, tables: Collection[Table]) -> None:
         for table in tables:
-            (self._root / table.schema / table.name).mkdir(parents=True, exist_ok=True)
+            self.storage.make_folder(f"{table.schema}/{table.name}")
 
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
         for (table, dt), partition in partitions.items():
@@ -50,7 +50,7 @@ class DuckDBEngine:
                 self.storage.delete(str(link.relative_to(self._root)))
             if partition is None:
                 continue
-            link.parent.mkdir(parents=True, exist_ok=True)
+            self.storage.make_folder(table.replace(".", "/"))
             new_link = link.parent.with_name(".next")
             new_link.unlink(missing_ok=True)
             new_link.symlink_to(os.path.relpath(self._root / partition.folder, link.parent))

@@ -3,17 +3,14 @@
 import shutil
 from collections.abc import Iterator
 
-from logpond.calls import references as calls
 from logpond.catalog.database import Catalog
 from logpond.errors import InputError
-from logpond.interests import references as interests
-from logpond.knowledge import references as knowledge
+from logpond.pipeline.references import REFERENCE_SETS
 from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.upkeep.doctor.findings import Finding
 
 MEND_FILE = "Mend that file, then check again."
-REFERENCE_SETS = (knowledge.REFERENCES, interests.REFERENCES, calls.REFERENCES)
 
 
 def check_settings(project: Project) -> Iterator[Finding]:
