@@ -9,7 +9,7 @@ from logpond.pipeline.run import run
 from logpond.pipeline.status import day_statuses
 from tests.apache_sample import HOST, RANKING, expected_ranking
 from tests.services.airflow_server import standalone
-from tests.services.needs import need_module, need_program
+from tests.services.browser import chromium
 from tests.support import deliver, make_project, marts, rows, sample
 
 DAYS = ["2015-05-17", "2015-05-18", "2015-05-19", "2015-05-20", "2015-05-21"]
@@ -81,9 +81,8 @@ def test_nothing_listens_beyond_this_machine(airflow):
 
 
 def test_the_trigger_form_builds_its_range(airflow, backfill, tmp_path):
-    chromium, before = need_program("chromium"), builds(airflow.project)
-    with need_module("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    before = builds(airflow.project)
+    with chromium() as browser:
         page = browser.new_page(viewport={"width": 1700, "height": 1000})
         page.set_default_timeout(120_000)
         page.route(lambda url: not url.startswith(airflow.url), lambda route: route.abort())

@@ -37,7 +37,7 @@ def copy_references(project: Project, build: Build) -> Build:
     versions: dict[str, dict[str, int]] = {dataset: {} for dataset in build.datasets}
     variables: dict[str, Any] = {}
     with project.catalog.read() as db:
-        for needed in list(_sets(build)):
+        for needed in list(reference_sets(build)):
             try:
                 frames |= {r.table: frame_of(r.table, r.rows(project, db)) for r in needed.tables}
                 variables |= needed.variables(project, db)
@@ -51,11 +51,14 @@ def copy_references(project: Project, build: Build) -> Build:
 
 
 def reference_inputs(build: Build) -> list[ReferenceInput]:
-    tables = [LEDGER, *(reference.table for each in _sets(build) for reference in each.tables)]
+    tables = [
+        LEDGER,
+        *(reference.table for each in reference_sets(build) for reference in each.tables),
+    ]
     return [ReferenceInput(table, _folder(build, table)) for table in tables]
 
 
-def _sets(build: Build) -> Iterator[ReferenceSet]:
+def reference_sets(build: Build) -> Iterator[ReferenceSet]:
     return (each for each in REFERENCE_SETS if each.dataset in build.datasets)
 
 

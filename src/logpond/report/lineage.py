@@ -11,7 +11,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from logpond.catalog.builds import Build, PinnedDay, Pins
 from logpond.errors import EngineError
 from logpond.pipeline.dbt_workspace import lay_out
-from logpond.pipeline.references import _sets
+from logpond.pipeline.references import reference_sets
 from logpond.pipeline.transform import run_dbt
 from logpond.project import Project
 
@@ -59,6 +59,6 @@ def _build_of_everything(project: Project) -> Build:
     build = Build(number=0, pins=pins, holder=None, started_at=0, touched_at=0)
     variables: dict[str, Any] = {}
     with project.catalog.read() as db:
-        for references in _sets(build):
+        for references in reference_sets(build):
             variables |= references.variables(project, db)
     return build.changed(pins=pins.changed(variables=variables))
