@@ -115,6 +115,22 @@ def test_a_line_cut_inside_quotes_is_a_reject_even_with_the_next_glued_on(tmp_pa
     assert found.counts == {"rejected": 3}
 
 
+def test_a_line_torn_outside_quotes_with_the_next_glued_on_is_a_reject(tmp_path):
+    whole = f'1.2.3.4 - - {WHEN} "GET / HTTP/1.1" 200 5 "-" "curl"'
+    torn = [f'{whole} "10.0', f"{whole} 0.0", f"{whole} ", "9.9.9.9 - - ", "9.9.9.9 - "]
+    assert parsed(tmp_path, "combined", [each + whole for each in torn]).counts == {"rejected": 5}
+    extras = ['[pool-80] "x y" [a]', '[::1]:80 "HIT"', '[] "-"']
+    found = parsed(tmp_path, "combined", [f"{whole} {each}" for each in extras])
+    assert found.counts == {"rows_landed": 3}
+
+
+@pytest.mark.parametrize("hole", [1, 3_000_000])
+def test_the_hole_that_copytruncate_leaves_is_no_part_of_a_line(tmp_path, hole):
+    line = f'1.2.3.4 - - {WHEN} "GET / HTTP/1.1" 200 5'
+    records = parsed(tmp_path, "combined", ["\0" * hole + line] * 2).records
+    assert [row["subscriber"] for row in records] == ["1.2.3.4"] * 2
+
+
 @pytest.mark.parametrize(
     ("logged", "drop", "url", "host"),
     [

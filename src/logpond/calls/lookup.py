@@ -16,6 +16,7 @@ from logpond.calls.numbers import NUMBER_RULE, numbering_of
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
 from logpond.days import parse_day
 from logpond.errors import EngineError, SettingsError
+from logpond.warehouse.day_files import day_files_query
 
 COLUMNS = ("local_time", "direction", "other_phone", "other_name", "duration_s")
 _QUERY = Path(__file__).with_name("person_calls.sql")
@@ -66,16 +67,17 @@ def _through_engine(folder: Path, _: Settings, question: _Question) -> Calls:
 def _through_links(folder: Path, settings: Settings, question: _Question) -> Calls:
     import duckdb
 
+    warehouse = (folder / settings.warehouse).resolve()
     # Each link is followed once, so a day that is being published is read whole, old or new.
     files = [
         glob.escape(str(file))
-        for link in (folder / settings.warehouse / "marts" / "call_legs").glob("dt=*")
+        for link in (warehouse / "marts" / "call_legs").glob("dt=*")
         if question.first <= link.name.removeprefix("dt=") <= question.last
         for file in link.resolve().glob("*.parquet")
     ]
     if not files:
         return _through_engine(folder, settings, question)
-    query = question.sql("read_parquet($files, hive_types = {'dt': varchar})")
+    query = question.sql(f"({day_files_query('$files', warehouse)})")
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
             return list(db.execute(query, {"files": files}).fetchall())

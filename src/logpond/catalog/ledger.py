@@ -143,6 +143,24 @@ def file_ids_on(db: Connection, source: str, dt: str) -> set[int]:
     return set(db.scalars(select(tallies.c.file_id).filter_by(source=source, dt=dt)))
 
 
+def all_file_ids(db: Connection, source: str) -> set[int]:
+    """A Kafka landing has tallies and no content, and a content may have no tallies left."""
+    queries = (select(table.c.file_id).filter_by(source=source) for table in (contents, tallies))
+    return {file_id for query in queries for file_id in db.scalars(query)}
+
+
+def in_other_datasets(
+    db: Connection, source: str, dataset: str, dts: Iterable[str]
+) -> list[tuple[int, str]]:
+    """The file id and day of the source's lines on these days that are not in `dataset`."""
+    query = select(tallies).where(tallies.c.source == source, tallies.c.dataset != dataset)
+    return [
+        (row.file_id, row.dt)
+        for some in slices(sorted(dts))
+        for row in db.execute(query.where(tallies.c.dt.in_(some)))
+    ]
+
+
 def lines_by_file(
     db: Connection, keys: Iterable[tuple[str, str]]
 ) -> dict[tuple[str, str], dict[int, int]]:

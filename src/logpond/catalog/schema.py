@@ -64,6 +64,20 @@ contents = Table(
     Index("contents_by_head", "source", "head"),
 )
 
+# A text that is the start of a longer one. A redo reads a grown file as one content, and these
+# keep its earlier versions known for as long as that content is.
+earlier_versions = Table(
+    "earlier_versions",
+    metadata,
+    Column("source", Name, primary_key=True),
+    Column("head", Hash, primary_key=True),
+    Column("whole_digest", Hash, primary_key=True),
+    Column("digest", Hash, primary_key=True),
+    Column("whole_head", Hash, nullable=False),
+    Column("length", BigInteger, nullable=False),
+    Column("unsettled_from", BigInteger, nullable=False),
+)
+
 # Each name, size and modification time under which a content was seen, to skip it unread.
 deliveries = Table(
     "deliveries",

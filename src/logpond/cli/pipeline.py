@@ -1,14 +1,18 @@
 """Commands that move logs towards published days."""
 
 import logging
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from logpond.cli.console import Bars
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import print_json, print_table
+from logpond.days import describe
 from logpond.errors import SettingsError
+
+if TYPE_CHECKING:
+    from logpond.project import Project
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -53,18 +57,45 @@ def land(
         str | None,
         typer.Option(metavar="SOURCE", help="Read this source again, replacing what it landed."),
     ] = None,
+    drop: Annotated[
+        str | None,
+        typer.Option(metavar="SOURCE", help="Take out all that this source has landed."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Carry out --drop.")] = False,
 ) -> None:
     """Land new files in `landed.*`, and build nothing.
 
     After mending a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
     then `logpond run`. Rows from files that are gone by now stay as they are.
+
+    After renaming or removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes`
+    takes that out.
     """
     from logpond.pipeline import run as pipeline
 
+    if drop is not None and redo is not None:
+        raise SettingsError("Give --redo or --drop, not both.")
     project = open_project(context)
+    if drop is not None:
+        _drop(project, drop, yes=yes)
+        return
     sources = None if redo is None else [project.source(redo).name]
     if not pipeline.land(project, sources, redo=redo is not None, progress=Bars()).ok:
         raise typer.Exit(1)
+
+
+def _drop(project: "Project", name: str, *, yes: bool) -> None:
+    from logpond.landing.drop import describe_drop, drop_source
+
+    print(describe_drop(project, name))
+    if not yes:
+        log.info(
+            "Nothing was changed. Add --yes to take them out, even where their files are gone."
+        )
+        return
+    if sealed := drop_source(project, name).sealed:
+        log.warning("Retention has sealed %s, so those marts stay as they are.", describe(sealed))
+    log.info("Took them out. `logpond run` builds those days again.")
 
 
 @app.command()

@@ -15,6 +15,9 @@ from logpond.catalog.erasures import count_files_as_erased
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.partitions import PartitionKey, StagedFile
+from logpond.days import describe
+from logpond.errors import EngineError, SourceError
+from logpond.landing.history import note_reading
 from logpond.landing.plans import (
     BatchOutcome,
     LandedFile,
@@ -57,6 +60,7 @@ def committing(
     gained = {(dataset, dt) for dt in delta.dts}
     lost = redone | {(dataset, t.dt) for parent in delta.grown for t in parent.ending.unsettled}
     dts = {dt for _, dt in gained | lost}
+    _refuse_two_datasets(project, source, delta)
 
     change = Change(project, warehouse, dts)
     sealed = {key for key in gained | lost if key in change.days and change.days[key].sealed}
@@ -73,6 +77,8 @@ def committing(
         ledger.drop_contents(db, source, delta.replaced)
         for parent in delta.grown:
             ledger.take_back_ending(db, parent)
+        if delta.dts:
+            note_reading(db, project.source(source))
         yield db
         for _, dt in sealed:
             count_files_as_erased(db, dt, delta.file_ids)
@@ -113,6 +119,22 @@ def commit_landing(
     report.files += files
     report.repeats += repeats
     report.kept += plan.kept
+    report.excluded += plan.excluded
+
+
+def _refuse_two_datasets(project: Project, source: str, delta: Delta) -> None:
+    """Rejects and audits are kept by source and day, so such a day could never add up."""
+    dts = {*delta.dts, *(t.dt for parent in delta.grown for t in parent.ending.unsettled)}
+    with project.catalog.read() as db:
+        others = ledger.in_other_datasets(db, source, delta.dataset, dts)
+    replaced = set(delta.replaced)
+    if mixed := {dt for file_id, dt in others if file_id not in replaced}:
+        raise SourceError(
+            f"Its lines for {describe(mixed)} landed in another dataset than {delta.dataset}, and "
+            f"one day of a source cannot be in two. Nothing was changed. `logpond land --redo "
+            f"{source}` moves them, if their files are still there. If not, give the source a new "
+            f"name, or first take out all that it has landed with `logpond land --drop {source}`."
+        )
 
 
 def _removals(
@@ -138,12 +160,19 @@ def _take_out(
     with project.catalog.read() as db:
         staying = holding(n for n in ledger.file_ids_on(db, source, key[1]) if firsts.get(n) != 1)
     first = pl.col("file_id").replace_strict(firsts, default=None, return_dtype=pl.Int64)
-    change.write_without(
-        *key,
-        unwanted=pl.col("line_no") >= first,
-        may_hold=holding(firsts),
-        holds_only=lambda file: file.source == source and not staying(file),
-    )
+    try:
+        change.write_without(
+            *key,
+            unwanted=pl.col("line_no") >= first,
+            may_hold=holding(firsts),
+            holds_only=lambda file: file.source == source and not staying(file),
+        )
+    except (OSError, EngineError, pl.exceptions.PolarsError) as error:
+        raise SourceError(
+            f"{key[0]} cannot be rewritten for {key[1]}: {error}. Nothing was changed. If a landed "
+            "file is lost or damaged, restore it or redo its source. For that redo, deliver the "
+            "source's missing files again, or give their rows up with 'exclude'."
+        ) from None
 
 
 def _emptied(db: Connection, losing: set[DayKey], delta: Delta) -> set[DayKey]:

@@ -1,5 +1,6 @@
 """A source's files: where they are kept, and which of them are ready to land."""
 
+import logging
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +13,10 @@ from typing import IO, Protocol
 from xxhash import xxh3_64_intdigest
 
 from logpond.config.sources import SourceSettings
+
+log = logging.getLogger(__name__)
+
+WILDCARD = re.compile(r"[*?\[]")
 
 # A crashed Flume agent leaves acknowledged events in a `.tmp` file for ever.
 TMP_WAIT_SECONDS = 3600
@@ -44,7 +49,7 @@ class FileStore(Protocol):
         """
 
     def relative(self, path: str) -> str:
-        """A file's path below the source's root."""
+        """A file's path below the source's root. Just its name, if it is from an earlier root."""
 
     def open(self, path: str) -> AbstractContextManager[IO[bytes]]:
         """The file's bytes. `read(n)` returns fewer than n only at the end of the file."""
@@ -56,8 +61,15 @@ class FileStore(Protocol):
 def ready_files(
     store: FileStore, settings: SourceSettings, complain: Complain
 ) -> Iterator[SourceFile]:
+    """The files to land. Warns when a glob or `exclude` leaves none, as a slip in either does."""
+    any_wanted = any_excluded = False
+
     def enter(relative: str) -> bool:
+        nonlocal any_excluded
         if relative.rstrip("/").rpartition("/")[2].startswith((".", "_")):
+            return False
+        if _names_excluded(settings, relative):
+            any_excluded = True
             return False
         if settings.since and relative.endswith("/"):
             return (date_in_path(relative) or date.max) >= settings.since
@@ -65,21 +77,37 @@ def ready_files(
 
     settled = time.time() - TMP_WAIT_SECONDS
     for file in store.walk(enter, complain):
-        still_open = file.path.endswith(".tmp") and file.modified > settled
-        if not still_open and not is_excluded(store, settings, file.path):
+        if _path_excluded(settings, file.path):
+            any_excluded = True
+            continue
+        any_wanted = True
+        if not (file.path.endswith(".tmp") and file.modified > settled):
             yield file
+
+    without_login = settings.model_dump(include={"path"})["path"]
+    if any_excluded and not any_wanted:
+        log.warning("'exclude' leaves out every file in %s. Is it too wide?", without_login)
+    elif not any_wanted and WILDCARD.search(without_login):
+        log.warning("No file matches %s. If one should, mend the source's 'path'.", without_login)
 
 
 def is_excluded(store: FileStore, settings: SourceSettings, path: str) -> bool:
-    """A glob may match the whole path, or any run of names below the source's root."""
-    if not settings.exclude:
-        return False
-    wrapped = f"/{store.relative(path)}/"
-    return any(
-        fnmatchcase(path, glob)
-        or fnmatchcase(wrapped, f"*/{glob.removeprefix('**/').strip('/')}/*")
-        for glob in settings.exclude
-    )
+    return _path_excluded(settings, path) or _names_excluded(settings, store.relative(path))
+
+
+def _names_excluded(settings: SourceSettings, relative: str) -> bool:
+    """Whether a glob matches any run of names below the source's root."""
+    wrapped = f"/{relative.rstrip('/')}/"
+    return any(fnmatchcase(wrapped, f"*/{_bare(glob)}/*") for glob in settings.exclude)
+
+
+def _path_excluded(settings: SourceSettings, path: str) -> bool:
+    """Only a glob that spells a path sees the folders above the root: `log*` is not `logs/`."""
+    return any("/" in _bare(glob) and fnmatchcase(path, glob) for glob in settings.exclude)
+
+
+def _bare(glob: str) -> str:
+    return glob.removeprefix("**/").strip("/")
 
 
 def date_in_path(path: str) -> date | None:

@@ -13,8 +13,16 @@ from logpond.catalog import schema
 from logpond.catalog.leases import Lease, lease
 from logpond.errors import LogpondError, SourceError
 from logpond.landing.files import FileStore
+from logpond.landing.history import landed_sources, note_redo, past_readings, reading_of
 from logpond.landing.planning import make_plan, settings_fingerprint
-from logpond.landing.plans import BatchOutcome, LandingReport, Plan, PlannedFile, drop_plan
+from logpond.landing.plans import (
+    BatchOutcome,
+    LandingReport,
+    Plan,
+    PlannedFile,
+    drop_plan,
+    load_plan,
+)
 from logpond.landing.stores import open_store
 from logpond.progress import SILENT, Advance, Progress
 from logpond.project import Project, Source
@@ -26,6 +34,8 @@ def land_source(
     """Land what is new in a source. What goes wrong is in the report, and is not raised."""
     source, report = project.source(name), LandingReport(name)
     try:
+        with project.catalog.read() as db:
+            before = landed_sources(db)
         if not source.settings.land:
             report.live_only = True
         elif source.settings.topic:
@@ -34,9 +44,26 @@ def land_source(
             drain_topic(project, source, report, progress, redo=redo)
         else:
             _land_files(project, source, report, progress, redo=redo)
+        _look_back(project, source, before, report, redo=redo)
     except LogpondError as error:
         report.complain(str(error))
+    except OSError as error:
+        report.complain(f"{error}. Nothing that was committed is lost: mend this and run again.")
     return report
+
+
+def _look_back(
+    project: Project, source: Source, before: set[str], report: LandingReport, *, redo: bool
+) -> None:
+    """Notice settings that were changed, or a source that was renamed, since earlier landings."""
+    if redo:
+        with project.catalog.write() as db:
+            note_redo(db, source)
+    with project.catalog.read() as db:
+        readings = past_readings(db, source.name)
+    report.read_otherwise = source.settings.land and bool(readings - {reading_of(source)})
+    if readings and source.name not in before:
+        report.former_sources = sorted(before - project.sources.keys())
 
 
 def _land_files(
@@ -66,7 +93,7 @@ def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
     if source.settings.topic:
         return []
     with (
-        suppress(LogpondError),
+        suppress(LogpondError, OSError),
         lease(project.catalog, f"source {name}") as held,
         open_store(project, source) as store,
     ):
@@ -93,8 +120,7 @@ def land_batch(project: Project, landing_id: int, number: int) -> None:
 
 def _open_plan(project: Project, source: Source) -> Plan | None:
     with project.catalog.write() as db:
-        stored = db.scalar(select(schema.landings.c.plan).filter_by(source=source.name))
-        plan = Plan(**stored) if stored else None
+        plan = load_plan(db, source.name)
         if plan and plan.settings != settings_fingerprint(source):
             drop_plan(db, plan)
             return None
@@ -117,14 +143,18 @@ def _carry_out(
     for outcome in outcomes:
         for problem in outcome.problems:
             report.complain(problem)
-    if plan.replaced and not all(outcome.complete for outcome in outcomes):
+    try:
+        if plan.replaced and not all(outcome.complete for outcome in outcomes):
+            raise SourceError(
+                f"A file of '{source.name}' changed or failed during the redo, so nothing was "
+                "replaced. Run the redo again."
+            )
+        commit_landing(project, source, plan, outcomes, held, report)
+    except SourceError:
+        # It would fail in the same way every time, and every later landing would wait behind it.
         with project.catalog.write() as db:
             drop_plan(db, plan)
-        raise SourceError(
-            f"A file of '{source.name}' changed or failed during the redo, so nothing was "
-            "replaced. Run the redo again."
-        )
-    commit_landing(project, source, plan, outcomes, held, report)
+        raise
 
 
 def _staged(

@@ -58,12 +58,32 @@ def log_landing(report: LandingReport) -> None:
             "with `logpond preview %s`, then run `logpond land --redo %s`.",
             *[name] * 3,
         )
+    _log_earlier_rows(report)
+    for problem in report.problems:
+        log.error("%s: %s", name, problem)
+
+
+def _log_earlier_rows(report: LandingReport) -> None:
+    name = report.source
+    for path in report.excluded:
+        log.warning("%s: %s matches 'exclude', so its rows were taken out.", name, path)
     for path in report.kept:
         log.warning(
             "%s: %s can no longer be read as it was, so its rows stay as they are.", name, path
         )
-    for problem in report.problems:
-        log.error("%s: %s", name, problem)
+    if report.read_otherwise:
+        log.warning(
+            "%s: earlier lines were read under other settings. If the change is meant for them "
+            "too, run `logpond land --redo %s`.",
+            *[name] * 2,
+        )
+    for former in report.former_sources:
+        log.warning(
+            "%s is new, and %s is no longer in the settings but keeps its rows. If it was renamed, "
+            "its files now count twice: run `logpond land --drop %s`.",
+            name,
+            *[former] * 2,
+        )
 
 
 def _some(level: int, name: str, messages: Sequence[str]) -> None:

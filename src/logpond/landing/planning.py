@@ -7,6 +7,7 @@ from logpond.catalog import ledger, schema
 from logpond.catalog.database import insert, take_numbers
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
+from logpond.catalog.versions import add_versions, landed_versions
 from logpond.days import local_day
 from logpond.fingerprints import fingerprint
 from logpond.landing.files import Complain, FileStore, SourceFile, date_in_path, ready_files
@@ -50,11 +51,14 @@ def make_plan(
     if redo:
         with project.catalog.read() as db:
             contents = ledger.all_contents(db, source.name)
-        sightings, redone = plan_redo(reader, store, source, sightings, contents)
+            versions = landed_versions(db, source.name)
+        sightings, redone = plan_redo(reader, store, source, sightings, contents, versions)
 
     def find(heads: set[str]) -> list[Content]:
         with project.catalog.read() as db:
-            found = ledger.contents_with_heads(db, source.name, heads)
+            # Where a text is both, `identify` takes the later: the content.
+            found = landed_versions(db, source.name, heads)
+            found += ledger.contents_with_heads(db, source.name, heads)
         return [content for content in found if content.file_id not in redone.replaced]
 
     if not sightings and not redo:
@@ -82,7 +86,9 @@ def _record(project: Project, source: Source, held: Lease, found: Identified, re
             has_deferred=bool(found.deferred),
             replaced=tuple(redo.replaced),
             kept=redo.kept,
+            excluded=redo.excluded,
         )
+        add_versions(db, source.name, redo.versions)
         key = {"landing_id": plan.landing_id}
         insert(db, schema.landings, [key | {"source": source.name, "plan": plan.stored()}])
         rows = [

@@ -47,13 +47,20 @@ class Plan(Record):
     repeats: tuple[Repeat, ...]
     empty: tuple[Delivery, ...]
     has_deferred: bool
-    # For a redo: the contents that it takes out, and the files that it can no longer read.
+    # For a redo: the contents that it takes out, the files that it can no longer read, and
+    # those whose rows go because they are excluded.
     replaced: tuple[int, ...] = ()
     kept: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
 
     @property
     def folder(self) -> str:
         return f"_staging/landing-{self.landing_id}"
+
+
+def load_plan(db: Connection, source: str) -> Plan | None:
+    stored = db.scalar(select(schema.landings.c.plan).filter_by(source=source))
+    return Plan(**stored) if stored else None
 
 
 def drop_plan(db: Connection, plan: Plan) -> None:
@@ -120,9 +127,14 @@ class LandingReport:
     live_only: bool = False
     repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    excluded: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
     # Days whose landed rows have expired. Their lines were only counted.
     sealed: set[str] = field(default_factory=set)
+    # Whether some of the source's lines were read under other settings than today's.
+    read_otherwise: bool = False
+    # On a source's first landing: those that have landed and are no longer in the settings.
+    former_sources: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def complain(self, problem: str) -> None:

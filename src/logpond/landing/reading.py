@@ -93,6 +93,9 @@ def split_lines(blocks: Iterable[bytes], skip: int = 0) -> Iterator[list[bytes]]
         lines = block.split(b"\n")[skip:]
         skip = 0
         lines[0] = carry + lines[0]
+        if lines[0].startswith(b"\0"):
+            # A hole in the file, however long, must not make the line after it overlong.
+            lines[0] = b"\0" + lines[0].lstrip(b"\0")
         carry = lines.pop()[: LONGEST_LINE + 1]
         if lines:
             yield lines

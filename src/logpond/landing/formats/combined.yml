@@ -7,7 +7,10 @@ pattern: |
   (?x) ^
   (?: (?P<host> [A-Za-z0-9_.*-]+ | \[[0-9A-Fa-f:]+\] ) (?: :[0-9]+ )? [\ \t]+ )??
   (?P<client_ip> [^\ \t,]+ ) (?: ,\ ?[^\ \t,]+ )* [\ \t]+       # the first of a forwarded list
-  (?: - [\ \t]+ [^\[]*[^\[\ \t] | [^\ \t]+ [\ \t]+ [^\ \t]+ ) [\ \t]+   # identity and user
+  # Identity and user. A user's name may have spaces, but a later "-" belongs to a glued-on line.
+  (?: - [\ \t]+ [^\[\ \t]+ (?: [\ \t]+ (?: [^\[\ \t-] | [^\[\ \t]{2,} ) )*
+  | [^\ \t]+ [\ \t]+ [^\ \t]+
+  ) [\ \t]+
   \[ (?P<event_time> [^\]]+ ) \] [\ \t]+
   " (?P<request> (?: [^"\\] | \\. )* ) " [\ \t]+
   (?P<status> [^\ \t]+ ) [\ \t]+
@@ -15,6 +18,7 @@ pattern: |
   (?:
     [\ \t]+ " (?P<referrer> (?: [^"\\] | \\. )* ) "
     [\ \t]+ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
-    (?: [\ \t] .* )?
+    # Any further fields, but not the `] "GET ` of a line glued on to a torn one.
+    (?: [\ \t] (?: [^\]] | \] (?: $ | [^\ ] | \ [^"] | \ " [A-Z]* [^A-Z\ ] ) )* )?
   | [\ \t] [^"]*
   )? $

@@ -16,6 +16,9 @@ CHUNK_BYTES = 16 * 1024**2
 CHUNK_LINES = 200_000
 KEPT_OF_LONG_LINE = 4096
 
+# NULs fill the hole that logrotate's `copytruncate` leaves before the next line written.
+PADDING = " \r\ufeff\0"
+
 # Unicode sets this code point aside for a program's own use, so no real text holds it.
 UNDECODED = "\ufdd0"
 
@@ -72,7 +75,7 @@ class Chunk:
             {
                 "file_id": np.repeat(file_ids, counts),
                 "line_no": np.arange(len(self.lines)) + np.repeat(firsts - starts, counts),
-                "line": pl.Series(list(texts), dtype=pl.String).str.strip_chars(" \r\ufeff"),
+                "line": pl.Series(list(texts), dtype=pl.String).str.strip_chars(PADDING),
                 "too_long": lengths > LONGEST_LINE,
             }
         )

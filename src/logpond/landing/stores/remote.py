@@ -13,7 +13,7 @@ from itertools import takewhile
 from typing import IO
 
 from logpond.errors import SourceError
-from logpond.landing.files import TMP_WAIT_SECONDS, Complain, SourceFile
+from logpond.landing.files import TMP_WAIT_SECONDS, WILDCARD, Complain, SourceFile
 from logpond.landing.pieces import as_file
 from logpond.landing.stores.server import Entry
 from logpond.landing.stores.session import Session
@@ -33,7 +33,7 @@ Globs = frozenset[tuple[str, ...]]
 def split_glob(pattern: str) -> tuple[str, tuple[str, ...]]:
     """The path before the first wildcard, and the names from there on."""
     names = [name for name in posixpath.normpath(pattern).split("/") if name]
-    fixed = list(takewhile(lambda name: not re.search(r"[*?\[]", name), names))
+    fixed = list(takewhile(lambda name: not WILDCARD.search(name), names))
     return "/" + "/".join(fixed), tuple(names[len(fixed) :])
 
 
@@ -81,7 +81,8 @@ class RemoteStore:
             yield from self._unchanged(fresh, complain)
 
     def relative(self, path: str) -> str:
-        return path.removeprefix(self._server + self._layout[0])
+        root = self._server + self._layout[0]
+        return path.removeprefix(root) if path.startswith(root) else posixpath.basename(path)
 
     @contextmanager
     def open(self, path: str) -> Iterator[IO[bytes]]:

@@ -72,6 +72,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("source", "stamp"),
     )
     op.create_table(
+        "earlier_versions",
+        sa.Column("source", sa.String(length=128), nullable=False),
+        sa.Column("head", sa.String(length=32), nullable=False),
+        sa.Column("whole_digest", sa.String(length=32), nullable=False),
+        sa.Column("digest", sa.String(length=32), nullable=False),
+        sa.Column("whole_head", sa.String(length=32), nullable=False),
+        sa.Column("length", sa.BigInteger(), nullable=False),
+        sa.Column("unsettled_from", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("source", "head", "whole_digest", "digest"),
+    )
+    op.create_table(
         "landing_batches",
         sa.Column("landing_id", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("batch_no", sa.Integer(), autoincrement=False, nullable=False),

@@ -1,0 +1,47 @@
+"""The earlier versions of grown files, which a redo has merged into one content each."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection, RowMapping, select
+
+from logpond.catalog.database import put, slices
+from logpond.catalog.ledger import Content, Ending
+from logpond.catalog.record import Record
+from logpond.catalog.schema import contents, earlier_versions
+
+
+class Version(Record):
+    """A text that starts a whole one. That stays true whether or not the whole is ever landed."""
+
+    head: str
+    length: int
+    digest: str
+    unsettled_from: int
+    whole_head: str
+    whole_digest: str
+
+
+def add_versions(db: Connection, source: str, added: Iterable[Version]) -> None:
+    put(db, earlier_versions, [version.stored() | {"source": source} for version in added])
+
+
+def landed_versions(
+    db: Connection, source: str, heads: Iterable[str] | None = None
+) -> list[Content]:
+    """The versions whose whole is landed. Each has the id of that whole, which holds its lines."""
+    version, whole = earlier_versions.c, contents.c
+    query = select(earlier_versions, whole.file_id, whole.path, whole.parent_id).where(
+        version.source == source,
+        whole.source == source,
+        whole.head == version.whole_head,
+        whole.digest == version.whole_digest,
+    )
+    if heads is None:
+        queries = [query]
+    else:
+        queries = [query.where(version.head.in_(some)) for some in slices(list(heads))]
+    return [_as_content(row) for each in queries for row in db.execute(each).mappings()]
+
+
+def _as_content(row: RowMapping) -> Content:
+    return Content(**row, ending=Ending(unsettled_from=row["unsettled_from"]), continued=True)

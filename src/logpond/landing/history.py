@@ -1,0 +1,46 @@
+"""Which sources have landed lines, and under which settings those lines were read."""
+
+from sqlalchemy import Connection, select
+
+from logpond.catalog.database import mark, remove, set_mark
+from logpond.catalog.schema import marks
+from logpond.fingerprints import fingerprint
+from logpond.project import Source
+
+_MARK = "readings of "
+
+
+def reading_of(source: Source) -> str:
+    """A fingerprint of the settings that decide what a line becomes."""
+    return fingerprint(
+        source.settings.model_dump(include={"encoding", "region", "host", "logger", "drop_params"}),
+        source.settings.kafka.header,
+        source.format.model_dump(exclude={"description", "dedupe"}),
+        source.log_zone,
+        source.warehouse_zone,
+        source.numbering.prefixed,
+    )
+
+
+def past_readings(db: Connection, source: str) -> set[str]:
+    return set((mark(db, _MARK + source) or "").split())
+
+
+def note_reading(db: Connection, source: Source) -> None:
+    readings = past_readings(db, source.name) | {reading_of(source)}
+    set_mark(db, _MARK + source.name, " ".join(sorted(readings)))
+
+
+def note_redo(db: Connection, source: Source) -> None:
+    """A redo has named the files that it could not read again, and another would not help them."""
+    if past_readings(db, source.name):
+        set_mark(db, _MARK + source.name, reading_of(source))
+
+
+def forget_readings(db: Connection, source: str) -> None:
+    remove(db, marks, [{"name": _MARK + source}])
+
+
+def landed_sources(db: Connection) -> set[str]:
+    names = db.scalars(select(marks.c.name).where(marks.c.name.startswith(_MARK)))
+    return {name.removeprefix(_MARK) for name in names}

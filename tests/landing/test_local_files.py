@@ -1,0 +1,104 @@
+"""Which local files a source finds, and what it says about those that it cannot."""
+
+import os
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+
+from logpond.config.sources import SourceSettings
+from logpond.errors import SourceError
+from logpond.landing.files import ready_files
+from logpond.landing.stores.local import LocalStore
+from logpond.pipeline.run import land
+from tests.support import deliver, flow_lines, make_project
+
+FILES = ["logs/web/a.log", "logs/web/login.txt", "logs/web/old/b.log"]
+NOBODY = 65534
+
+
+@pytest.fixture
+def root():
+    """Unlike `tmp_path`, a folder that another user can enter."""
+    with TemporaryDirectory() as folder:
+        for name in FILES:
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).touch()
+        Path(folder).chmod(0o755)
+        yield Path(folder)
+
+
+@contextmanager
+def locked(folder):
+    """Permissions do not bind root, so root stands down for the while."""
+    user = os.geteuid()
+    folder.chmod(0)
+    os.seteuid(user or NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(user)
+        folder.chmod(0o755)
+
+
+def found(root, path, exclude=(), complain=pytest.fail):
+    settings = SourceSettings(format="combined", path=path, exclude=exclude)
+    files = ready_files(LocalStore(root, path, root / "warehouse"), settings, complain)
+    return sorted(Path(file.path).name for file in files)
+
+
+@pytest.mark.parametrize(
+    ("glob", "left"),
+    [
+        ("log*", ["a.log", "b.log"]),
+        ("**/log*", ["a.log", "b.log"]),
+        ("*web*", ["a.log", "b.log", "login.txt"]),
+        ("old/", ["a.log", "login.txt"]),
+        ("logs/web/old/*", ["a.log", "login.txt"]),
+    ],
+)
+def test_only_a_glob_that_spells_a_path_sees_above_the_source(root, caplog, glob, left):
+    assert found(root, "logs/web", glob) == left
+    assert not caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "exclude", "warning"),
+    [
+        ("logs/web", "*", "leaves out every file in logs/web"),
+        ("logs/web", "logs/*", "leaves out every file in logs/web"),
+        ("logs/web/*.lgo", (), "No file matches logs/web/*.lgo"),
+    ],
+)
+def test_settings_that_leave_no_file_get_a_warning(root, caplog, path, exclude, warning):
+    assert found(root, path, exclude) == []
+    assert warning in caplog.text
+
+
+@pytest.mark.parametrize("path", ["logs/web", "logs/*/*/b.log", "logs/**/*.log", "*/web/old/*"])
+def test_a_locked_folder_is_reported_unless_it_is_excluded(root, path):
+    problems = []
+    with locked(root / "logs/web/old"):
+        assert "b.log" not in found(root, path, complain=problems.append)
+        found(root, path, exclude="old")
+    assert {problem.partition(":")[0] for problem in problems} == {"logs/web/old cannot be read"}
+
+
+@pytest.mark.parametrize("path", ["logs/web/old/b.log", "logs/web/old/*.log"])
+def test_a_path_into_a_locked_folder_is_reported(root, path):
+    with locked(root / "logs/web/old"), pytest.raises(SourceError, match="Permission denied"):
+        found(root, path)
+
+
+def test_a_source_that_the_system_refuses_does_not_stop_the_others(tmp_path, monkeypatch):
+    paths = {"a": "x" * 300, "b": "logs"}
+    sources = {name: {"format": "operator_flow", "path": path} for name, path in paths.items()}
+    project = make_project(tmp_path, sources=sources)
+    deliver(project, "logs/a", flow_lines("2024-03-01", 1))
+    refused, good = land(project).landings
+    assert "too long" in refused.problems[0]
+    assert good.total("rows_landed") == 1
+
+    monkeypatch.setattr(LocalStore, "walk", lambda *_: os.close(-1))
+    assert ["Bad file" in each.problems[0] for each in land(project).landings] == [True, True]
