@@ -2,7 +2,16 @@ import duckdb
 import polars as pl
 import pytest
 
+from logpond.pipeline.run import land
 from logpond.warehouse.day_files import day_files_query
+from tests.support import deliver, flow_line, flow_project, rows
+
+
+def test_a_folder_above_the_project_does_not_replace_a_column(tmp_path):
+    project = flow_project(tmp_path / "region=north", {"region": "henan"})
+    deliver(project, "logs/a", [flow_line()])
+    land(project)
+    assert rows(project, "select dt, region from landed.http") == [("2024-03-01", "henan")]
 
 
 @pytest.mark.parametrize("above", ["plain", "region=north/dt=never"])

@@ -17,6 +17,7 @@ from logpond.catalog.builds import Build
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
 from logpond.config.datasets import Column
 from logpond.errors import EngineError, InputError
+from logpond.warehouse.day_files import day_files_query
 from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.storage import LocalStorage
 from logpond.warehouse.tables import Table
@@ -152,8 +153,7 @@ class DuckDBEngine:
         columns = (Column(name="dt"), *table.columns)
         empty = ", ".join(f'null::{column.type} as "{column.name}"' for column in columns)
         scans = [
-            f"from read_parquet([{', '.join(files)}], hive_types = {{'dt': varchar}})"
-            for files in by_layout.values()
+            day_files_query(f"[{', '.join(files)}]", self._root) for files in by_layout.values()
         ]
         union = " union all by name ".join([f"select {empty} where false", *scans])
         names = ", ".join(f'"{column.name}"' for column in columns)
