@@ -22,6 +22,10 @@ log = logging.getLogger(__name__)
 LEASE_SECONDS = 120.0
 LONGEST_PAUSE_SECONDS = 1.0
 
+# Tokens that this process is done with and could not give back, as when the disk is full. Its next
+# step must not wait for them to expire.
+_unreturned: set[str] = set()
+
 
 @dataclass(frozen=True)
 class Holder:
@@ -95,15 +99,18 @@ def lease(catalog: Catalog, name: str) -> Iterator[Lease]:
         yield held
     finally:
         released.set()
+        _unreturned.add(held.token)
         with catalog.write() as db:
             db.execute(leases.delete().where(ours))
+        _unreturned.remove(held.token)
 
 
 def _try_to_take(catalog: Catalog, wanted: Lease) -> Holder | None:
     """Take the lease, or return who has it."""
     with catalog.write() as db:
         row = db.execute(select(leases).where(leases.c.name == wanted.name)).first()
-        if row and row.expires_at > time.time() and not Holder(**row.holder).is_dead():
+        is_held = row and row.expires_at > time.time() and row.token not in _unreturned
+        if row and is_held and not Holder(**row.holder).is_dead():
             return Holder(**row.holder)
         term = {"holder": asdict(Holder.current()), "expires_at": time.time() + LEASE_SECONDS}
         put(db, leases, [asdict(wanted) | term])
