@@ -4,6 +4,8 @@ import pytest
 
 from logpond.catalog.checks import CheckResult, load_results, save_results
 from logpond.errors import SettingsError
+from logpond.knowledge.coverage import days_to_relabel
+from logpond.knowledge.rule_base import Rule, save_rules
 from logpond.pipeline.run import land, run
 from logpond.pipeline.selection import due_days, named_days
 from logpond.privacy.request import forget
@@ -65,6 +67,11 @@ def test_neither_a_late_line_nor_naming_it_rebuilds_a_sealed_day(sealed):
     assert query(sealed, audit) == [
         before | {"records_read": before["records_read"] + 2, "erased": 2}
     ]
+
+
+def test_new_rules_relabel_only_the_days_that_are_not_sealed(sealed):
+    save_rules(sealed.catalog, [Rule("new.example", "news")])
+    assert sorted(dt for _, dt in days_to_relabel(sealed)) == days_in(sealed, "landed.http")
 
 
 def test_rows_that_a_check_quoted_expire_with_their_day(demo_copy):
