@@ -1,0 +1,15 @@
+import pytest
+
+import services
+from tests.services.cluster import ENGINES, start
+
+
+@pytest.fixture(scope="session")
+def ports():
+    """Hive's and Spark's ports. Those that were not running already are stopped at the end."""
+    ours = [engine for engine in ENGINES if services.port_of(engine) is None]
+    try:
+        yield start(**dict.fromkeys(ENGINES))
+    finally:
+        for engine in ours:
+            services.stop(engine)

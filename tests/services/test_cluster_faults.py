@@ -1,0 +1,144 @@
+"""Promises 4, 5 and 6 on a cluster, with the dataset that has the fewest models."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from types import SimpleNamespace
+
+import pytest
+
+import services
+from logpond.catalog.partitions import load_partitions
+from logpond.pipeline.gate import validate
+from logpond.pipeline.pinning import attach_inputs, start_build
+from logpond.pipeline.publish import publish
+from logpond.pipeline.run import land, run
+from logpond.pipeline.transform import transform
+from tests.services.airflow_server import wait_for
+from tests.services.cluster import ENGINES, analyst, hdfs, leftovers, own_place, start
+from tests.support import command, deliver, make_project, rows
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+LATE, DIRTY = DAYS = "2024-03-01", "2024-03-02"
+HEADER = "#fields\tts\tid.orig_h\tquery"
+SOURCE = {"format": "zeek_dns", "path": "logs"}
+
+
+def lookups(day, count):
+    noon = datetime.fromisoformat(day).replace(hour=12, tzinfo=UTC).timestamp()
+    return [HEADER, *(f"{noon + count}\t10.0.0.1\thost{n}.cn" for n in range(count))]
+
+
+def build_two_days_at_once(project):
+    for day in DAYS:
+        deliver(project, f"logs/{day}", lookups(day, 20))
+    land(project)
+    numbers = [start_build(project, {("dns", day)}) for day in DAYS]
+    # It lands in a folder that the first build is about to read.
+    deliver(project, "logs/late", lookups(LATE, 5))
+    land(project)
+
+    def build(number):
+        attach_inputs(project, number)
+        transform(project, number)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(build, numbers))
+    for number in reversed(numbers):
+        validate(project, number)
+        assert publish(project, number).ok
+
+
+def kill_hive_during_a_run(project):
+    """Kill the server once dbt has begun to write, and start it again when the run has ended."""
+
+    def is_writing():
+        assert process.poll() is None, process.communicate()[1]
+        builds = project.storage.names("_builds")
+        return any(project.storage.names(f"_builds/{number}/tables") for number in builds)
+
+    with subprocess.Popen(
+        command(project.root, "run"), stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            wait_for(is_writing, "dbt to write a model")
+            services.kill("hive")
+            said = process.communicate(timeout=600)[1]
+        finally:
+            process.kill()
+            start(hive=project.settings.hive.port)
+    return process.returncode, said
+
+
+@pytest.fixture(scope="module", params=ENGINES)
+def story(request, ports, tmp_path_factory):
+    """What analysts saw after each step."""
+    engine, seen = request.param, SimpleNamespace()
+    with own_place(ports[engine]) as place:
+        seen.settings = {"engine": engine, "hive": place | {"retries": 1}, "keep_replaced": "0s"}
+        folder = tmp_path_factory.mktemp(engine)
+        seen.project = project = make_project(folder, sources={"dns": SOURCE}, **seen.settings)
+
+        def published(ask):
+            marts = place["databases"]["marts"]
+            states = dict(ask(f"select dt, state from {marts}.day_status"))
+            found = ask(f"select dt, lookups from {marts}.subscriber_dns")
+            return sorted((dt, states[dt], count) for dt, count in found)
+
+        build_two_days_at_once(project)
+        deliver(project, "logs/dirty", lookups(DIRTY, 1) + ["junk"] * 10)
+        with analyst(ports[engine]) as ask:
+            seen.first = published(ask)
+        if engine == "hive":
+            seen.killed = kill_hive_during_a_run(project)
+        # Spark keeps lists of files for each session, so this one stays open across the run.
+        with analyst(ports[engine]) as ask:
+            seen.before = published(ask)
+            (seen.report,) = run(project).builds
+            seen.after = published(ask)
+        yield seen
+
+
+def test_two_days_build_at_once_each_from_the_rows_that_it_pinned(story):
+    assert story.first == [(LATE, "stale", 20), (DIRTY, "published", 20)]
+
+
+def test_a_failed_check_leaves_the_old_partition_and_a_good_day_is_repointed(story):
+    assert (story.report.published, story.report.failed) == ([("dns", LATE)], [("dns", DIRTY)])
+    assert story.after == [(LATE, "published", 25), (DIRTY, "failed", 20)]
+
+
+@pytest.mark.parametrize("story", ["hive"], indirect=True)
+def test_a_killed_server_fails_the_run_and_the_next_one_ends_right(story):
+    status, said = story.killed
+    assert status == 1
+    assert "HiveServer2 at 127.0.0.1" in said
+    assert "Traceback" not in said
+    assert story.before == [(LATE, "stale", 20), (DIRTY, "stale", 20)]
+    assert story.after[0] == (LATE, "published", 25)
+
+
+def test_scratch_tables_and_replaced_versions_are_cleared_away(story):
+    assert leftovers(story.project) == []
+    assert len(story.project.storage.names(f"_versions/marts/subscriber_dns/dt={LATE}")) == 1
+
+
+def test_each_partition_shows_the_folder_that_the_catalog_names(story):
+    project, name = story.project, "marts.subscriber_dns"
+    with project.catalog.read() as db:
+        wanted = {dt: load_partitions(db)[name, dt].folder for dt in DAYS}
+    assert project.engine.locations(project.tables[name]) == wanted
+
+
+def test_rows_are_taken_out_of_landed_days_and_a_table_gains_a_column(story):
+    folder = story.project.root
+    (folder / "logs" / LATE).unlink()
+    settings = story.settings | {"datasets": {"dns": {"columns": {"resolver_name": "string"}}}}
+    source = SOURCE | {"exclude": ["late", "dirty", DIRTY]}
+    project = make_project(folder, sources={"dns": source}, **settings)
+    land(project, redo=True)
+    assert rows(project, "select dt, resolver_name from landed.dns") == [(LATE, None)] * 20
+    assert rows(project, "show partitions landed.dns") == [(f"dt={LATE}",)]
+    files = hdfs().walk(f"{project.settings.hive.location}/_versions/landed")
+    assert sum(len(names) for _, _, names in files) == 1

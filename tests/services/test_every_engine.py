@@ -1,0 +1,167 @@
+"""Promise 7: the demo, a real Apache log and some awkward lines give the same rows everywhere."""
+
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from datetime import datetime
+from functools import cache
+
+import pytest
+import yaml
+from sqlalchemy import Table
+
+from logpond.bundled import SQL
+from logpond.catalog import schema
+from logpond.project import Project
+from logpond.warehouse.views import render_views
+from tests.apache_sample import HOST, RANKING, expected_ranking
+from tests.services.cluster import ENGINES, analyst, leftovers, own_place
+from tests.support import SAMPLES, deliver, flow_line, logpond, query, rows
+
+pytestmark = pytest.mark.xdist_group("cluster")
+on_each_engine = pytest.mark.parametrize("engine", ENGINES)
+
+# What is known about landed files and built days. The knowledge base and the tree are elsewhere.
+HISTORY = [
+    table
+    for table in vars(schema).values()
+    if isinstance(table, Table) and table is not schema.counters
+]
+
+# UTC, and the same in Shanghai. On the servers' clock, 02:30 on 12 March 2023 never happened.
+MOMENTS = [
+    ("2024-02-09 15:59:59.999", "2024-02-09 23:59:59.999"),
+    ("2024-02-09 16:00:00", "2024-02-10 00:00:00"),
+    ("2024-02-09 23:59:59.999", "2024-02-10 07:59:59.999"),
+    ("2024-02-10 00:00:00", "2024-02-10 08:00:00"),
+    ("2023-03-12 02:30:00", "2023-03-12 10:30:00"),
+]
+TEXTS = ["张三", "𠮷野家😀", "ｚ", "it's; -- \\N ${env:HOME} 100%s", "a\x01b"]
+
+
+def awkward_lines():
+    """Equal sizes make the ranking order the hosts, which differs between UTF-8 and UTF-16."""
+    return [
+        flow_line(utc, text, f"{text[0]}.例子.cn")
+        for utc, _ in MOMENTS
+        for text in TEXTS
+    ]  # fmt: skip
+
+
+def build_again(demo, folder, **settings):
+    """The demo's logs, knowledge and tree, with more sources, landed and built from nothing."""
+    shutil.copytree(demo.root, folder, ignore=shutil.ignore_patterns("warehouse", "airflow"))
+    settings = yaml.safe_load((folder / "logpond.yml").read_text()) | settings | {"exports": {}}
+    settings["sources"]["awkward"] = {"format": "operator_flow", "path": "awkward.log"}
+    if (real := SAMPLES / "apache_combined.log").exists():
+        settings["sources"]["real"] = {"format": "combined", "path": str(real), "host": HOST}
+    (folder / "logpond.yml").write_text(yaml.safe_dump(settings))
+    project = Project(folder)
+    deliver(project, "awkward.log", awkward_lines())
+    with project.catalog.write() as db:
+        for table in HISTORY:
+            db.execute(table.delete())
+    logpond(folder, "run")
+    return project
+
+
+@pytest.fixture(scope="module")
+def built(demo, ports, tmp_path_factory):
+    """A function from an engine to its project. One that cannot build fails only its own tests."""
+    base = tmp_path_factory.mktemp("engines")
+    with ExitStack() as stack:
+        places = {"duckdb": {}} | {e: stack.enter_context(own_place(ports[e])) for e in ENGINES}
+        pool = stack.enter_context(ThreadPoolExecutor())
+        builds = {
+            engine: pool.submit(build_again, demo, base / engine, engine=engine, hive=place)
+            for engine, place in places.items()
+        }
+        yield lambda engine: builds[engine].result()
+
+
+@cache
+def contents(project, relation):
+    """Column names, and rows in an order that rounding cannot change."""
+    found = query(project, f"select * from {relation}")
+    names = sorted(found[0].keys() - {"published_at"}) if found else []
+    return names, sorted(
+        (tuple(row[name] for name in names) for row in found),
+        key=lambda row: repr([value for value in row if not isinstance(value, float)]),
+    )
+
+
+def same(one, other):
+    if isinstance(one, float) and isinstance(other, float):
+        return abs(one - other) <= 1e-9
+    return type(one) is type(other) and one == other
+
+
+def difference(expected, found):
+    if len(expected) != len(found):
+        return f"{len(found)} rows for {len(expected)}"
+    pairs = zip(expected, found, strict=True)
+    return next((f"{b} for {a}" for a, b in pairs if not all(map(same, a, b))), None)
+
+
+@on_each_engine
+def test_every_mart_and_view_is_equal_row_for_row(built, engine):
+    embedded, cluster = built("duckdb"), built(engine)
+    relations = [
+        *(name for name, table in embedded.tables.items() if table.schema == "marts"),
+        *(f"marts.{view}" for view in render_views(embedded.settings)),
+        "landed.rejects",
+        "landed.http where source = 'awkward'",
+    ]
+    problems = {}
+    for relation in relations:
+        (names, expected), (seen, found) = (contents(p, relation) for p in (embedded, cluster))
+        problems[relation] = (
+            difference(expected, found)
+            or (names != seen and f"columns {seen} for {names}")
+            or (not expected and "no rows to compare: give the demo some")
+        )
+    assert {relation: why for relation, why in problems.items() if why} == {}
+
+
+@on_each_engine
+def test_the_real_log_has_the_right_ranking(built, engine):
+    expected = expected_ranking("Asia/Shanghai")
+    assert sorted(rows(built(engine), f"{RANKING} where dt < '2016'")) == expected
+
+
+@on_each_engine
+def test_any_client_sees_text_and_times_intact(built, ports, engine):
+    marts = built(engine).settings.hive.databases.marts
+    with analyst(ports[engine]) as ask:
+        found = ask(
+            "select dt, cast(event_time as string), cast(local_time as string), subscriber "
+            f"from {marts}.http_enriched where dt between '2023' and '2024-02-10'"
+        )
+    assert sorted(found) == sorted(
+        (local[:10], utc, local, text) for utc, local in MOMENTS for text in TEXTS
+    )
+
+
+@on_each_engine
+def test_text_in_a_query_stays_text(built, engine):
+    text = "${env:HOME} marts.url_traffic 100%s"
+    sql = f"select '{text}' as t, min(local_time) as earliest from marts.http_enriched"
+    found = query(built(engine), f"{sql} where dt = '2024-02-10';")
+    assert found == [{"t": text, "earliest": datetime(2024, 2, 10)}]
+
+
+@on_each_engine
+def test_the_analyst_queries_give_the_same_answers(built, engine):
+    problems = {
+        file.name: difference(*(rows(built(each), file.read_text()) for each in ("duckdb", engine)))
+        for file in sorted((SQL / "queries").glob("*.sql"))
+    }
+    assert len(problems) >= 12
+    assert {name: why for name, why in problems.items() if why} == {}
+
+
+@on_each_engine
+def test_columns_have_comments_and_a_build_leaves_nothing_behind(built, engine):
+    described = rows(built(engine), "describe marts.url_traffic")
+    assert ("total_bytes", "bigint", "Both together.") in described
+    assert leftovers(built(engine)) == []
