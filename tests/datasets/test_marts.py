@@ -87,6 +87,10 @@ def test_searches(demo):
             searches.append(((day, function), tuple(sorted(criteria))))
     totals = Counter(key for key, _ in searches)
     uses = Counter((key, criterion) for key, criteria in searches for criterion in criteria)
+    for day, function in totals:
+        for field in demo.settings.search_forms.get(function, ()):
+            uses.setdefault(((day, function), field), 0)
+    assert {n for (_, field), n in uses.items() if field == "FAX"} == {0}
     check(
         demo,
         "dt, function_name, criterion, uses, search_share from marts.search_criteria",

@@ -119,6 +119,7 @@ def test_clicks(demo, report):
 def test_searches(demo, report):
     logged = [line.split()[-1].split("-") for line in lines(demo, "search") if "SearchLog" in line]
     uses = Counter((function, field) for function, *fields in logged for field in fields)
+    uses["FIND_ORDER", "FAX"] += 0
     assert dict(each for each, _ in report.searches) == Counter(name for name, *_ in logged)
     assert {(f, field): n for _, some in report.searches for f, field, n in some} == uses != {}
 

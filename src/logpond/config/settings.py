@@ -69,6 +69,7 @@ class Settings(Section):
     sources: dict[Name, SourceSettings] = Field(default_factory=dict)
     formats: dict[Name, Format] = Field(default_factory=dict)
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    search_forms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     country: str | None = None
     reference: Reference = Reference()
     exports: dict[Name, ExportSettings] = Field(default_factory=dict)

@@ -15,6 +15,7 @@ YAML_SUFFIXES = (".yml", ".yaml")
 # Templates for the models that every dataset has, unless it brings its own.
 _EACH_DATASET = DBT_PROJECT / "each_dataset"
 PLACEHOLDER = "DATASET"
+_INPUTS = ("ledger", "contacts", "search_forms", "rules", "instances")
 _REFERENCE = re.compile(r"""\b(ref|source)\(\s*['"](\w+)['"]\s*[,)]""")
 _COMMENT = re.compile(r"\{#.*?#\}", re.DOTALL)
 
@@ -88,7 +89,7 @@ def _check_name(place: Path, file: Path, first_place: Path) -> None:
             f"{file}: there is a model '{name}' already. Rename yours, "
             f"or move it to {first_place} to replace that one."
         )
-    is_input = name.startswith("landed_") or name in ("ledger", "contacts", "rules", "instances")
+    is_input = name.startswith("landed_") or name in _INPUTS
     if is_input or name == "day_status" or (SQL / "views" / place.name).exists():
         raise SettingsError(f"{file}: Logpond has a table '{name}' of its own. Rename the model.")
 

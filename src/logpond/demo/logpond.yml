@@ -19,5 +19,8 @@ formats:
     delimiter: "|"
     fields: {event_time: 0, subscriber: 1, other_party: 2, direction: 3, content_type: 4, size_bytes: -1}
 
+search_forms:
+  FIND_ORDER: [ORDERNO, STATUS, OFFICE, FAX]
+
 reference:
   contacts: contacts.tsv

@@ -5,6 +5,7 @@ from typing import Any
 
 from logpond.calls import references as calls
 from logpond.catalog.builds import Build
+from logpond.datasets import search_forms
 from logpond.errors import InputError
 from logpond.interests import references as interests
 from logpond.knowledge import references as knowledge
@@ -14,7 +15,12 @@ from logpond.warehouse.parquet import frame_of, write_frame
 from logpond.warehouse.references import ReferenceSet, input_table
 from logpond.warehouse.tables import Table
 
-REFERENCE_SETS = (knowledge.REFERENCES, interests.REFERENCES, calls.REFERENCES)
+REFERENCE_SETS = (
+    knowledge.REFERENCES,
+    interests.REFERENCES,
+    calls.REFERENCES,
+    search_forms.REFERENCES,
+)
 LEDGER = input_table(
     "ledger",
     "dt",
