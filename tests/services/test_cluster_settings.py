@@ -12,9 +12,11 @@ import pytest
 import trustme
 
 from logpond.catalog.builds import load_build
+from logpond.config.hive import HiveSettings
 from logpond.errors import EngineError, InputError, SettingsError
 from logpond.pipeline.pinning import start_build
 from logpond.pipeline.run import land
+from logpond.warehouse.login import with_login
 from tests.services.cluster import analyst, hdfs, own_place
 from tests.services.needs import need_module
 from tests.support import deliver, flow_lines, flow_project, rows
@@ -154,6 +156,11 @@ def test_a_certificate_that_is_not_trusted_gets_no_password(tmp_path):
         with pytest.raises(EngineError, match=r"hive\.ca_file"):
             flow_project(tmp_path, engine="hive", hive=hive).engine.ping()
         assert isinstance(greeted.exception(), OSError)
+
+
+def test_the_authority_file_is_found_from_the_project(tmp_path):
+    settings = with_login(HiveSettings(ca_file="ca.pem"), tmp_path / ".logpond")
+    assert settings.ca_file == str(tmp_path / "ca.pem")
 
 
 def test_a_call_is_tried_again_with_longer_waits(tmp_path, caplog):

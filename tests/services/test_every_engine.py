@@ -13,6 +13,7 @@ from sqlalchemy import Table
 from logpond.bundled import SQL
 from logpond.catalog import schema
 from logpond.project import Project
+from logpond.report.page import gather
 from logpond.warehouse.views import render_views
 from tests.apache_sample import HOST, RANKING, expected_ranking
 from tests.services.cluster import ENGINES, analyst, leftovers, own_place
@@ -158,6 +159,16 @@ def test_the_analyst_queries_give_the_same_answers(built, engine):
     }
     assert len(problems) >= 12
     assert {name: why for name, why in problems.items() if why} == {}
+
+
+@on_each_engine
+def test_the_report_has_the_same_figures(built, engine):
+    embedded, cluster = (gather(built(each)).figures for each in ("duckdb", engine))
+    for figures in (embedded, cluster):
+        figures["curve"] = [
+            (p.traffic_rank, round(p.cumulative_share, 9), p.in_head) for p in figures["curve"]
+        ]
+    assert cluster == embedded
 
 
 @on_each_engine

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 from sqlalchemy import Connection
@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from logpond.catalog import ledger
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import Day, DayKey
-from logpond.catalog.erasures import count_files_as_erased
+from logpond.catalog.erasures import count_files_as_erased, with_current_endings
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.partitions import PartitionKey, StagedFile
@@ -57,6 +57,7 @@ def committing(
     dataset = delta.dataset
     with project.catalog.read() as db:
         redone = ledger.days_of(db, delta.replaced)
+        delta = replace(delta, grown=with_current_endings(db, delta.grown))
     gained = {(dataset, dt) for dt in delta.dts}
     lost = redone | {(dataset, t.dt) for parent in delta.grown for t in parent.ending.unsettled}
     dts = {dt for _, dt in gained | lost}

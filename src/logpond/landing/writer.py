@@ -17,6 +17,8 @@ ROWS_PER_GROUP = 120_000
 ROWS_PER_FILE = 5_000_000
 BUFFERED_BYTES = 96 * 1024**2
 OPEN_FILES = 64
+# These hardly repeat, so a dictionary would only cost time and room.
+UNREPEATED = ("event_time", "local_time", "line_no", "line_hash")
 
 
 @dataclass
@@ -105,7 +107,12 @@ class DayWriter:
     def _start(self, dt: str, schema: pa.Schema) -> _Output:
         name = new_file_name()
         writer = pq.ParquetWriter(
-            self._folder / name, schema, compression="zstd", compression_level=1, store_schema=False
+            self._folder / name,
+            schema,
+            compression="zstd",
+            compression_level=1,
+            use_dictionary=[column for column in schema.names if column not in UNREPEATED],
+            store_schema=False,
         )
         self._outputs.append(_Output(dt, name, writer, set()))
         return self._outputs[-1]

@@ -106,7 +106,9 @@ class HdfsStorage:
             try:
                 return action(self._client, full)
             except (*webhdfs.FAILURES, HTTPError) as error:
-                problem = f"HDFS could not {verb} {full}: {str(error).splitlines()[0]}."
+                problem = (
+                    f"HDFS could not {verb} {full}: {(str(error) or repr(error)).splitlines()[0]}."
+                )
                 if isinstance(error, HdfsError) and error.exception not in _PASSING:
                     raise EngineError(f"{problem} Check hive.location and its owner.") from None
                 # The other name node may be the active one by now.

@@ -13,6 +13,10 @@ def with_login(settings: HiveSettings, state_dir: Path) -> HiveSettings:
     if settings.connection:
         given = settings.model_dump() | _of_connection(settings.connection, state_dir)
         settings = HiveSettings.parse(given, f"The Airflow connection '{settings.connection}'")
+    if settings.ca_file:
+        # Airflow's tasks and dbt run in other folders than the project's.
+        ca_file = state_dir.parent / Path(settings.ca_file).expanduser()
+        settings = settings.model_copy(update={"ca_file": str(ca_file)})
     if settings.auth == "LDAP" and not settings.password:
         raise SettingsError("hive.auth is LDAP, which needs a password. Set hive.password.")
     return settings.model_copy(update={"user": settings.user or getpass.getuser()})

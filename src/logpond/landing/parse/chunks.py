@@ -1,6 +1,7 @@
 """Raw lines from any number of files, gathered to be parsed in one go."""
 
 import codecs
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import repeat
@@ -29,6 +30,15 @@ def _mark_byte(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("logpond.mark", _mark_byte)
+
+
+def _as_text(lines: list[bytes], encoding: str) -> pl.Series:
+    if encoding == "utf-8":
+        # Several times as fast, but it cannot say which bytes are bad.
+        with suppress(pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError):
+            return pl.Series(lines, dtype=pl.Binary).cast(pl.String)
+    texts = map(bytes.decode, lines, repeat(encoding), repeat("logpond.mark"))
+    return pl.Series(list(texts), dtype=pl.String)
 
 
 class Surroundings(NamedTuple):
@@ -69,13 +79,12 @@ class Chunk:
         """One row a line: its place, surroundings, `line`, `line_hash`, and `reason` if bad."""
         file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
         starts = np.cumsum(counts) - counts
-        texts = map(bytes.decode, self.lines, repeat(encoding), repeat("logpond.mark"))
         lengths = np.fromiter(map(len, self.lines), np.int64)
         lines = pl.DataFrame(
             {
                 "file_id": np.repeat(file_ids, counts),
                 "line_no": np.arange(len(self.lines)) + np.repeat(firsts - starts, counts),
-                "line": pl.Series(list(texts), dtype=pl.String).str.strip_chars(PADDING),
+                "line": _as_text(self.lines, encoding).str.strip_chars(PADDING),
                 "too_long": lengths > LONGEST_LINE,
             }
         )
