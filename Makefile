@@ -3,7 +3,7 @@ VENV ?= .venv
 SERVICES_VENV ?= .venv-services
 ENGINE ?= hive
 
-.PHONY: help install demo airflow test lint services-up services-down demo-hive test-services clean
+.PHONY: help install demo airflow test lint services-up services-down demo-hive test-services bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -53,6 +53,9 @@ demo-hive: services-up ## Run the same demo on them, into demo-hive/
 
 test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser
 	$(SERVICES_VENV)/bin/pytest -n 2 --dist loadgroup tests/services --durations 15
+
+bench: install ## Time Logpond beside DuckDB, Spark and GoAccess (needs JDK 17 and goaccess)
+	$(VENV)/bin/python benchmarks/compare.py $(BENCH)
 
 clean: ## Delete the environments and the demos
 	rm -rf $(VENV) $(SERVICES_VENV) demo demo-hive dist

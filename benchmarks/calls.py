@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
-from start_up import timed
+from measuring import logpond
 
 SETTINGS = "country: CN\nsources: {switch: {format: call_record, path: logs}}"
 CALLS_PER_PERSON = 100
@@ -46,10 +46,10 @@ def main() -> None:
         (folder / "logpond.yml").write_text(SETTINGS)
         (folder / "logs").mkdir()
         calls.write_csv(folder / "logs" / "calls.tsv", separator="\t", include_header=False)
-        timed(f"publishing {options.calls:,} calls over {options.days} days", folder, "run")
+        logpond(f"publishing {options.calls:,} calls over {options.days} days", folder, "run")
         for _ in range(3):
             asked = ["calls", f"+86{phone}", "--month", "2023-01", "--format", "json"]
-            listed = json.loads(timed("one person's month", folder, *asked))
+            listed = json.loads(logpond("one person's month", folder, *asked).output)
             if sorted(call["duration_s"] for call in listed) != sorted(wanted):
                 sys.exit("The list is wrong.")
 

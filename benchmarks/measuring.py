@@ -25,8 +25,9 @@ class Measured:
 
 
 def measure(
-    title: str, command: Sequence[object], env: Mapping[str, str] | None = None
+    title: str | None, command: Sequence[object], env: Mapping[str, str] | None = None
 ) -> Measured:
+    """Run a command, and print its figures if it has a title."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as messages:
         cpu_before, started, peak = _cpu_of_children(), time.perf_counter(), 0
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=messages, env=env)
@@ -38,12 +39,13 @@ def measure(
         output.seek(0)
         messages.seek(0)
         if process.returncode:
-            sys.exit(f"{title}: exit status {process.returncode}\n{messages.read()[-3000:]}")
-        print(f"{seconds:7.1f} s {cpu:7.1f} s of CPU {peak / 1e9:6.2f} GB  {title}", flush=True)
+            sys.exit(f"{process.args}: status {process.returncode}\n{messages.read()[-3000:]}")
+        if title:
+            print(f"{seconds:7.1f} s {cpu:7.1f} s of CPU {peak / 1e9:6.2f} GB  {title}", flush=True)
         return Measured(seconds, cpu, peak, output.read())
 
 
-def logpond(title: str, folder: Path, *arguments: object) -> Measured:
+def logpond(title: str | None, folder: Path, *arguments: object) -> Measured:
     return measure(title, [sys.executable, "-m", "logpond", "-C", folder, *arguments])
 
 

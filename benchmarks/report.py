@@ -4,12 +4,12 @@ python benchmarks/report.py [--days 400] [--urls 5000]
 """
 
 import argparse
-import subprocess
 import sys
-import time
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from measuring import logpond
 
 
 def write_logs(folder: Path, days: int, urls: int) -> None:
@@ -33,12 +33,9 @@ def main() -> None:
     size = parser.parse_args()
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        logpond = [sys.executable, "-m", "logpond", "-C", temporary]
         write_logs(folder, size.days, size.urls)
-        subprocess.run([*logpond, "run"], check=True, capture_output=True)
-        started = time.perf_counter()
-        subprocess.run([*logpond, "report"], check=True, capture_output=True)
-        print(f"{time.perf_counter() - started:.1f} s for {size.days} days of {size.urls:,} URLs")
+        logpond(None, folder, "run")
+        logpond(f"the report on {size.days} days of {size.urls:,} URLs", folder, "report")
         if f"of {size.urls:,} URLs" not in (folder / "report.html").read_text(encoding="utf-8"):
             sys.exit("The report does not hold every URL.")
 

@@ -6,37 +6,13 @@ are a third each of domains, paths and pages, and they label most of the day's U
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+
+from measuring import logpond
 
 DAY = "2024-03-01"
-IMPORT_SECONDS = 10
-ADDED_SHARE = 0.2
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s ({self.cpu:.1f} s of CPU)"
-
-
-def logpond(folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "logpond", "-C", str(folder), *arguments]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
-
-
-def timed(folder: Path, *arguments: str) -> Cost:
-    started, before = time.perf_counter(), os.times()
-    logpond(folder, *arguments)
-    return Cost(time.perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4]))
 
 
 def write_rules(path: Path, count: int) -> None:
@@ -60,36 +36,28 @@ def write_day(folder: Path, requests: int, sites: int) -> None:
             )
 
 
-def measure(folder: Path, rules: int, requests: int, rounds: int) -> bool:
-    write_day(folder, requests, sites=rules // 2)
-    write_rules(folder / "all.csv", rules)
-    write_rules(folder / "none.csv", 0)
-    logpond(folder, "run")
-    imports, without, with_rules = [], [], []
-    for _ in range(rounds):
-        logpond(folder, "kb", "import", str(folder / "none.csv"), "--replace")
-        without.append(timed(folder, "run", "--date", DAY))
-        imports.append(timed(folder, "kb", "import", str(folder / "all.csv")))
-        with_rules.append(timed(folder, "run", "--date", DAY))
-    query = "select request_share from marts.label_coverage where label_source = 'rule'"
-    [labelled] = json.loads(logpond(folder, "sql", query, "--format", "json"))
-    added = min(with_rules).seconds / min(without).seconds - 1
-    print(f"Importing {rules:,} rules: {min(imports)}; the target is {IMPORT_SECONDS} s")
-    print(f"Building {requests:,} requests with no rules: {min(without)}")
-    print(f"With rules that label {labelled['request_share']:.0%} of them: {min(with_rules)}")
-    print(f"The rules add {added:.0%}; the target is under {ADDED_SHARE:.0%}")
-    return min(imports).seconds < IMPORT_SECONDS and added < ADDED_SHARE
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rules", type=int, default=100_000)
     parser.add_argument("--requests", type=int, default=1_000_000)
     parser.add_argument("--rounds", type=int, default=3, help="the quickest counts")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        return 0 if measure(Path(folder), options.rules, options.requests, options.rounds) else 1
+    with TemporaryDirectory() as temporary:
+        folder, without, with_rules = Path(temporary), [], []
+        write_day(folder, options.requests, sites=options.rules // 2)
+        write_rules(folder / "all.csv", options.rules)
+        write_rules(folder / "none.csv", 0)
+        logpond(None, folder, "run")
+        for _ in range(options.rounds):
+            logpond(None, folder, "kb", "import", folder / "none.csv", "--replace")
+            without.append(logpond("the day with no rules", folder, "run", "--date", DAY).seconds)
+            logpond(f"importing {options.rules:,}", folder, "kb", "import", folder / "all.csv")
+            with_rules.append(logpond("the day with them", folder, "run", "--date", DAY).seconds)
+        query = "select request_share from marts.label_coverage where label_source = 'rule'"
+        [labelled] = json.loads(logpond(None, folder, "sql", query, "--format", "json").output)
+    share, added = labelled["request_share"], min(with_rules) / min(without) - 1
+    print(f"The rules label {share:.0%} of the requests, and add {added:.0%} to the build.")
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    main()

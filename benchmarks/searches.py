@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from start_up import timed
+from measuring import logpond
 
 SETTINGS = "sources: {app: {format: search_log4j, path: logs, logger: com.example.SearchLog}}"
 THREAD = "[ACTIVE] ExecuteThread: '3' for queue: 'weblogic.kernel.Default (self-tuning)'"
@@ -51,9 +51,9 @@ def main() -> None:
         for number in range(options.logs):
             day, size = date(2024, 3, 1) + timedelta(days=number), options.megabytes * 10**6
             write_log(folder / "logs" / f"app.log.{number}", day, size, options.search_share, uses)
-        timed(f"{options.logs} logs of {options.megabytes} MB", folder, "run")
+        logpond(f"{options.logs} logs of {options.megabytes} MB", folder, "run")
         query = "select criterion, sum(uses) as uses from marts.search_criteria group by criterion"
-        counted = json.loads(timed("their totals", folder, "sql", query, "--format", "json"))
+        counted = json.loads(logpond(None, folder, "sql", query, "--format", "json").output)
         if {row["criterion"]: row["uses"] for row in counted} != uses:
             sys.exit("The counts are wrong.")
 

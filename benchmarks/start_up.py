@@ -4,23 +4,15 @@ python benchmarks/start_up.py
 """
 
 import json
-import subprocess
 import sys
-import time
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from measuring import logpond
+
 DAYS = 300
 LINES_PER_DAY = 50
-
-
-def timed(title: str, folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "logpond", "-C", str(folder), *arguments]
-    started = time.perf_counter()
-    done = subprocess.run(command, check=True, capture_output=True, text=True)
-    print(f"{time.perf_counter() - started:6.1f} s  {title}")
-    return done.stdout
 
 
 def write_small_days(folder: Path) -> None:
@@ -39,12 +31,14 @@ def write_small_days(folder: Path) -> None:
 def main() -> None:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        timed("the demo", folder, "demo")
-        timed("the demo again, with nothing to do", folder, "demo")
-        timed("a run of it, with nothing to do", folder / "demo", "run")
+        logpond("the demo", folder, "demo")
+        logpond("the demo again, with nothing to do", folder, "demo")
+        logpond("a run of it, with nothing to do", folder / "demo", "run")
         write_small_days(folder / "days")
-        timed(f"{DAYS} days of {LINES_PER_DAY} lines", folder / "days", "run")
-        days = json.loads(timed("their status", folder / "days", "status", "--json"))["days"]
+        logpond(f"{DAYS} days of {LINES_PER_DAY} lines", folder / "days", "run")
+        days = json.loads(logpond("their status", folder / "days", "status", "--json").output)[
+            "days"
+        ]
         if [day["rows_published"] for day in days] != [LINES_PER_DAY] * DAYS:
             sys.exit("Not every line was published.")
 

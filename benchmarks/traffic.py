@@ -1,6 +1,6 @@
 """Seeded logs of any size: a mobile gateway's, a web server's, and a rule base for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache
@@ -38,15 +38,21 @@ class Traffic:
             pages = _pages()[np.searchsorted(popularity, random.random(count) * popularity[-1])]
             people = _people()[random.integers(SUBSCRIBERS, size=count)]
             token = pl.format("&token={}", "flow")
-            yield pages.hstack(people).with_columns(
-                hundredths=int(midnight) * 100 + numbers * 8_640_000 // self.lines,
-                flow=random.integers(10**18, 9 * 10**18, size=count),
-                port=random.integers(1024, 65536, size=count),
-                status=random.choice([200, 302, 304, 404], count, p=[0.9, 0.04, 0.04, 0.02]),
-                up=random.lognormal(6.5, 0.7, count).astype(np.int64),
-                down=random.lognormal(8, 1.8, count).astype(np.int64),
-                is_unique=random.random(count) < self.unique_urls,
-            ).with_columns(path=pl.col("path") + pl.when("is_unique").then(token).otherwise(pl.lit("")))
+            yield (
+                pages.hstack(people)
+                .with_columns(
+                    hundredths=int(midnight) * 100 + numbers * 8_640_000 // self.lines,
+                    flow=random.integers(10**18, 9 * 10**18, size=count),
+                    port=random.integers(1024, 65536, size=count),
+                    status=random.choice([200, 302, 304, 404], count, p=[0.9, 0.04, 0.04, 0.02]),
+                    up=random.lognormal(6.5, 0.7, count).astype(np.int64),
+                    down=random.lognormal(8, 1.8, count).astype(np.int64),
+                    is_unique=random.random(count) < self.unique_urls,
+                )
+                .with_columns(
+                    path=pl.col("path") + pl.when("is_unique").then(token).otherwise(pl.lit(""))
+                )
+            )
 
     def operator_http(self) -> Iterator[pl.Series]:
         hundredths, url = pl.col("hundredths"), pl.format("http://{}{}", "host", "path")
@@ -70,7 +76,7 @@ class Traffic:
         return (piece.select(line).to_series() for piece in self.requests())
 
 
-def write_log(path: Path, pieces: Iterator[pl.Series]) -> None:
+def write_log(path: Path, pieces: Iterable[pl.Series]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as log:
         for lines in pieces:

@@ -18,7 +18,7 @@ from services.service import Service
 VERSION = "4.3.0"
 
 
-def _spark_home() -> Path:
+def spark_home() -> Path:
     """Fetch Spark into a folder of its own.
 
     In the environment, Great Expectations would import it on every run.
@@ -40,7 +40,7 @@ def _spark_home() -> Path:
 
 
 def _launches(port: int) -> dict[str, Launch]:
-    home, data = _spark_home(), data_folder("spark")
+    home, data = spark_home(), data_folder("spark")
     # spark-submit replaces itself with the JVM, so the recorded pid is the server's.
     command = (
         *("bash", str(home / "bin" / "spark-submit")),
@@ -67,7 +67,7 @@ SPARK = Service(
     name="spark",
     processes=("spark",),
     default_port=lambda: engine_port("spark"),
-    fetch=_spark_home,
+    fetch=spark_home,
     launches=_launches,
     answers=runs_statements,
     needs=("hdfs",),

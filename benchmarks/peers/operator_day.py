@@ -33,7 +33,6 @@ def on_spark(log: str, rules: str, folder: Path) -> None:
 
     settings = {
         "spark.master": "local[*]",
-        "spark.driver.memory": "4g",
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
