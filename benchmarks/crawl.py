@@ -13,9 +13,9 @@ import socket
 import time
 from collections import Counter
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.outcome import Result
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 TARGET = 200
 

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.crawler import Crawler
-from logpond.knowledge.crawl.settings import CrawlSettings
 from tests.knowledge.loop import loop_project
 
 

@@ -8,7 +8,8 @@ import yaml
 from typer.testing import CliRunner
 
 from logpond.cli.main import app
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.instance_base import instance_labels
+from logpond.knowledge.rule_base import LABELS, Rule, save_rules
 from logpond.pipeline.run import run
 from logpond.project import Project
 from tests.support import built_once, deliver, flow_lines, make_project
@@ -120,3 +121,9 @@ def invoke(project, *arguments):
         logger.setLevel(before[2])
     assert done.exit_code == 0, done.output
     return done.stdout
+
+
+def instances(project):
+    """Each URL's labels in the instance base."""
+    with project.catalog.read() as db:
+        return {row["url"]: tuple(row[name] for name in LABELS) for row in instance_labels(db)}

@@ -5,14 +5,15 @@ from contextlib import contextmanager
 import pytest
 
 from logpond.errors import SettingsError
+from logpond.knowledge.classifying import classify
+from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.harvest import harvest
 from logpond.knowledge.instance_base import load_instances
-from logpond.knowledge.learning import classify, retrain
-from logpond.knowledge.lookup import current_version, load_knowledge_base
-from logpond.knowledge.rule_base import Rule, remove_rules, save_rules
+from logpond.knowledge.learning import retrain
+from logpond.knowledge.rule_base import Rule, current_version, remove_rules, save_rules
 from logpond.knowledge.visits import load_visits
 from logpond.progress import Progress
-from tests.knowledge.loop import EXAMPLES, QUEUE, TEMPLATE, configured, invoke
+from tests.knowledge.loop import EXAMPLES, QUEUE, TEMPLATE, configured, instances, invoke
 from tests.support import deliver
 
 FILM, LINKED, DEAD, DOWN = QUEUE[0], "http://films.test/2", QUEUE[3], QUEUE[4]
@@ -58,7 +59,7 @@ def test_a_page_with_a_rule_and_a_template_is_an_example_too(project, web):
 
     remove_rules(project.catalog, ["sport.test"])
     classify(project)
-    assert load_knowledge_base(project.catalog).label(EXAMPLES[0]).category == "games"
+    assert explain_url(project, EXAMPLES[0]).as_dict()["category"] == "games"
 
 
 def test_a_crawl_that_is_cut_short_carries_on(project, web):
@@ -93,8 +94,7 @@ def test_failing_urls_back_off_dead_ones_rest_and_labels_expire(project, web, on
     version = current_version(project.catalog)
     web.routes["films.test", "/1"] = [(410, {}, b"")]
     assert FILM in crawl(project, web)
-    known = load_knowledge_base(project.catalog)
-    assert (known.instances, known.version) == ({}, version + 1)
+    assert (instances(project), current_version(project.catalog)) == ({}, version + 1)
 
 
 def test_a_template_labels_pages_and_a_changed_one_reads_them_again(project, web):
@@ -111,9 +111,7 @@ def test_a_template_labels_pages_and_a_changed_one_reads_them_again(project, web
     mended = TEMPLATE.replace("actors: //li", "topic: //i").replace("[author]", "[topic]")
     deliver(project, "templates/films.yml", mended)
     assert {FILM, LINKED} <= set(crawl(project, web))
-    assert load_knowledge_base(project.catalog).instances == {
-        LINKED: ("video", "Films", "drama", "Li", "instance")
-    }
+    assert instances(project) == {LINKED: ("video", "Films", "drama", "Li")}
 
 
 def test_the_guard_holds_for_logged_urls_until_its_settings_change(project, web):

@@ -8,13 +8,20 @@ import pytest
 from logpond.demo.web import learn, page_at
 from logpond.knowledge.coverage import days_to_relabel
 from logpond.knowledge.learning import load_model
-from logpond.knowledge.lookup import load_knowledge_base
 from logpond.knowledge.recognise.examples import Example, split
 from logpond.knowledge.review import unlabelled
 from logpond.knowledge.rule_base import Rule, save_rules
 from logpond.pipeline.run import land
 from logpond.project import Project
-from tests.knowledge.loop import QUEUE, TEMPLATE, configured, invoke, requests, text_about
+from tests.knowledge.loop import (
+    QUEUE,
+    TEMPLATE,
+    configured,
+    instances,
+    invoke,
+    requests,
+    text_about,
+)
 from tests.support import deliver, make_project, rows
 
 FILM, SPORT, TRAVEL = QUEUE[:3]
@@ -57,7 +64,7 @@ def test_one_turn_raises_coverage_and_a_later_one_renews_the_labels(project, on_
     on_day(91)
     assert invoke(project, "crawl", "--dry-run").split()[-len(QUEUE) :] == QUEUE
     invoke(project, "crawl", "--no-relabel")
-    assert {FILM, SPORT} <= load_knowledge_base(project.catalog).instances.keys()
+    assert {FILM, SPORT} <= instances(project).keys()
     stricter = configured(project.root, "crawl", min_subscribers=4)
     on_day(182)
     assert invoke(stricter, "crawl", "--dry-run") == ""
@@ -161,8 +168,7 @@ def test_evaluate_needs_no_project(tmp_path):
 
 def test_the_demos_web_is_recognised_in_all_three_ways_and_crawling_stays_off(demo_copy):
     learn(demo_copy)
-    known = load_knowledge_base(demo_copy.catalog)
-    assert {(label.site, label.category) for label in known.instances.values()} == {
+    assert {(site, category) for category, site, *_ in instances(demo_copy).values()} == {
         ("短片", "video"),
         ("www.qiumi.example", "sport"),
     }

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from jinja2 import Template
 
 from logpond.bundled import DBT_PROJECT
-from logpond.knowledge.lookup import RuleIndex
 from logpond.knowledge.patterns import parse_pattern, stored_pattern
 from logpond.knowledge.rule_base import Rule
+from logpond.knowledge.rule_index import RuleIndex
 from logpond.landing.parse.urls import clean_urls
 
 

@@ -4,16 +4,18 @@ import time
 import pytest
 
 from logpond.catalog.database import Catalog
+from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.instance_base import Instance, save_instances
-from logpond.knowledge.lookup import current_version, load_knowledge_base
 from logpond.knowledge.rule_base import (
     Imported,
     Rule,
+    current_version,
     load_history,
     load_rules,
     remove_rules,
     save_rules,
 )
+from tests.support import make_project
 
 
 @pytest.fixture
@@ -76,12 +78,15 @@ def test_the_version_rises_only_when_a_label_does_change(catalog):
     assert [save_instance(catalog, "http://a.cn/", *step) for step in steps] == [1, 1, 2, 3, 3]
 
 
-def test_any_rule_outranks_an_instance(catalog):
-    save_rules(catalog, [Rule("a.cn", "news", "甲")])
+def test_any_rule_outranks_an_instance(tmp_path):
+    project = make_project(tmp_path)
+    save_rules(project.catalog, [Rule("a.cn", "news", "甲")])
     for url in ("http://a.cn/1", "http://b.cn/1"):
-        save_instance(catalog, url, "video")
-    known = load_knowledge_base(catalog)
-    assert known.version == 3
-    assert known.label("http://a.cn/1") == ("news", "甲", None, None, "rule")
-    assert known.label("http://b.cn/1") == ("video", None, None, None, "instance")
-    assert known.label("http://b.cn/2") is None
+        save_instance(project.catalog, url, "video")
+    assert current_version(project.catalog) == 3
+    found = [explain_url(project, url).as_dict() for url in ("a.cn/1", "b.cn/1", "b.cn/2")]
+    assert [(each["category"], each["site"], each["label_source"]) for each in found] == [
+        ("news", "甲", "rule"),
+        ("video", None, "instance"),
+        (None, None, None),
+    ]

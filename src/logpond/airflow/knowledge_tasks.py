@@ -37,7 +37,7 @@ def retrain() -> None:
 @task
 def recognise() -> None:
     """Label the fetched pages that no template did."""
-    from logpond.knowledge.learning import classify
+    from logpond.knowledge.classifying import classify
 
     log.info("%s", classify(Project.from_environment()))
 

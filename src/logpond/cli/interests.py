@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from logpond.cli import audience, groups
+from logpond.cli import audience
 from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, Encoding, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from logpond.interests.versions import TreeVersion
 
 log = logging.getLogger(__name__)
+train_app, evaluate_app = typer.Typer(), typer.Typer()
 app = typer.Typer()
 app.add_typer(audience.app, name="audience")
 
@@ -27,7 +28,7 @@ TrainingDays = Annotated[
 ]
 
 
-@groups.train.command("tree")
+@train_app.command("tree")
 def train_interest_tree(
     context: typer.Context, days: TrainingDays = None, last: audience.WindowEnd = None
 ) -> None:
@@ -72,7 +73,7 @@ def _print_rules(stored: "TreeVersion") -> None:
     )
 
 
-@groups.evaluate.command("tree")
+@evaluate_app.command("tree")
 def evaluate_tree(
     table: Annotated[Path, typer.Argument(help="CSV with a header. Empty or ? is missing.")],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
@@ -101,7 +102,7 @@ def evaluate_tree(
         print_table(["measure", "value"], [e for e in figures.items() if e[0] != "confusion"])
 
 
-@groups.evaluate.command("interests")
+@evaluate_app.command("interests")
 def evaluate_interests(
     context: typer.Context,
     days: TrainingDays = None,

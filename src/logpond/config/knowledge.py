@@ -1,6 +1,104 @@
-"""How the knowledge base fills itself."""
+"""How the knowledge base fills itself: the `crawl:` and `recognise:` blocks."""
 
-from logpond.knowledge.crawl.settings import CrawlSettings
-from logpond.knowledge.recognise.settings import RecogniseSettings
+from datetime import timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
 
-__all__ = ["CrawlSettings", "RecogniseSettings"]
+from pydantic import Field, IPvAnyNetwork, SecretStr, field_validator
+
+from logpond.config.section import ByteSize, Duration, Section
+
+
+class CrawlSettings(Section):
+    """What is crawled and when, and the politeness, budget and limits of one crawl."""
+
+    enabled: bool = False
+    """Nothing is ever fetched until this is set."""
+    hour: int = Field(default=4, ge=0, le=23)
+    """When the DAG starts each day, on the warehouse's clock."""
+    days: int = Field(default=7, ge=1)
+    """How many of the latest published days give the queue, and are labelled again."""
+    min_subscribers: int = Field(default=3, ge=1)
+    """A URL is fetched only if so many subscribers got it, by GET and with success, in one day."""
+    examples_per_category: int = Field(default=200, ge=0)
+    """Pages that the rules label, fetched for the classifier to learn from."""
+    retry_dead: Duration = timedelta(days=30)
+    """How long a URL that gave no page is left alone."""
+
+    user_agent: str = Field(
+        default="Logpond/1 (page categorisation crawler)",
+        pattern=r"^[A-Za-z_-]+([/ ][ -~]*[!-~])?$",
+    )
+    """Sent with every request. Its first word is the name looked up in robots.txt."""
+    proxy: SecretStr | None = None
+    """`http://[user:password@]host:port`. Proxy variables in the environment are ignored."""
+    proxy_resolves: bool = False
+    """Leave host names unchecked, for networks where only the proxy can resolve them."""
+    allow_networks: tuple[IPvAnyNetwork, ...] = ()
+    """Networks that may be fetched from although they are not public."""
+
+    concurrency: int = Field(default=32, ge=1, le=512)
+    """Requests under way at once. A host never has more than one."""
+    host_delay: Duration = timedelta(seconds=1)
+    """The pause between one reply from a host and the next request to it."""
+    backoff: Duration = timedelta(seconds=2)
+    """The pause after a host's first failure. It doubles with each further one in a row."""
+    max_wait: Duration = timedelta(minutes=1)
+    """A host that needs a longer pause than this is left for another crawl."""
+    retries: int = Field(default=2, ge=0)
+    """Further tries of a URL after a failure that may pass."""
+    max_host_failures: int = Field(default=5, ge=1, le=100)
+    """Failures in a row after which a host is left for another crawl."""
+
+    max_pages: int = Field(default=10_000, ge=1)
+    """URLs taken from the queue."""
+    max_links: int = Field(default=2_000, ge=0)
+    """Links followed on top of those."""
+    max_pages_per_host: int = Field(default=1_000, ge=1)
+    """Keeps one large site from using up the budget."""
+    max_time: Duration = timedelta(minutes=30)
+    """No request starts later than this into the crawl."""
+
+    timeout: Duration = timedelta(seconds=20)
+    """For a whole request, up to the last byte of the reply."""
+    max_page_size: ByteSize = Field(default=ByteSize(2 * 1024 * 1024), gt=0)
+    """Holds both on the wire and after decompression."""
+    max_redirects: int = Field(default=5, ge=0)
+
+    @field_validator("timeout", "max_time")
+    @classmethod
+    def _positive(cls, duration: timedelta) -> timedelta:
+        if duration <= timedelta(0):
+            raise ValueError("must be longer than zero, such as 20s")
+        return duration
+
+    @field_validator("allow_networks", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [given] if isinstance(given, str) else given
+
+    @field_validator("proxy")
+    @classmethod
+    def _http_proxy(cls, proxy: SecretStr | None) -> SecretStr | None:
+        if proxy is not None and not _is_http_address(proxy.get_secret_value()):
+            raise ValueError("must look like http://host:port or http://user:password@host:port")
+        return proxy
+
+
+class RecogniseSettings(Section):
+    """Where the templates are, and when the classifier abstains."""
+
+    templates: Path = Path("templates")
+    """A folder with one YAML file a template."""
+    min_confidence: float = Field(default=0.7, ge=0, le=1)
+    """Below this estimated chance of being right, the classifier gives no label."""
+    expire_after: Duration = timedelta(days=90)
+    """A page and its label are forgotten this long after it was fetched."""
+
+
+def _is_http_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return parts.scheme == "http" and bool(parts.hostname) and parts.port != 0
+    except ValueError:  # Its message may quote the password.
+        return False

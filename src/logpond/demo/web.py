@@ -10,11 +10,12 @@ from random import Random
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.demo import world
-from logpond.knowledge.crawl.settings import CrawlSettings
+from logpond.knowledge.classifying import classify
 from logpond.knowledge.harvest import harvest
-from logpond.knowledge.learning import classify, retrain
-from logpond.knowledge.lookup import RuleIndex
+from logpond.knowledge.learning import retrain
+from logpond.knowledge.rule_index import RuleIndex
 from logpond.project import Project
 
 log = logging.getLogger(__name__)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from logpond.catalog.days import DayKey
-from logpond.knowledge.lookup import current_version
 from logpond.knowledge.queries import ask, latest_days
-from logpond.knowledge.rule_base import VERSION
+from logpond.knowledge.rule_base import VERSION, current_version
 from logpond.project import Project
 
 

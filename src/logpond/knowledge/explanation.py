@@ -11,9 +11,9 @@ from logpond.config.settings import Settings
 from logpond.config.sources import SourceSettings
 from logpond.errors import InputError
 from logpond.knowledge.instance_base import Instance, load_instances
-from logpond.knowledge.lookup import load_rule_index
 from logpond.knowledge.patterns import stored_pattern
 from logpond.knowledge.rule_base import LABELS, Change, Rule, load_history
+from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.landing.parse.urls import clean_urls
 from logpond.project import Project

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from logpond.knowledge.instance_base import load_instances
-from logpond.knowledge.lookup import load_rule_index
 from logpond.knowledge.patterns import parse_pattern
 from logpond.knowledge.queries import ask
+from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.project import Project
 

@@ -65,6 +65,11 @@ def make_rule(
         raise ValueError(f"'{pattern}' is not a pattern: {error}") from None
 
 
+def current_version(catalog: Catalog) -> int:
+    with catalog.read() as db:
+        return counter(db, VERSION)
+
+
 def load_rules(db: Connection) -> list[Rule]:
     return sorted(_stored_rules(db), key=lambda rule: rule.pattern)
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Generator
 
-from logpond.knowledge.crawl.settings import CrawlSettings
-from logpond.knowledge.lookup import RuleIndex, load_rule_index
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.queries import ask
+from logpond.knowledge.rule_index import RuleIndex, load_rule_index
 from logpond.knowledge.visits import urls_with_text
 from logpond.project import Project
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.errors import InputError, LogpondError
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.outcome import Result
-from logpond.knowledge.crawl.settings import CrawlSettings
 from logpond.knowledge.harvest import require_enabled
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.templates import Template, Templates

@@ -10,11 +10,11 @@ from itertools import chain, repeat
 import pytest
 import trustme
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.errors import SettingsError
 from logpond.knowledge.crawl import network
 from logpond.knowledge.crawl.outcome import Result
 from logpond.knowledge.crawl.replies import parse_retry_after
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 
 def trickle(chunk):

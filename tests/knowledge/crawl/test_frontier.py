@@ -3,9 +3,9 @@ from datetime import timedelta
 
 import httpx
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.frontier import Frontier, Job
 from logpond.knowledge.crawl.outcome import Reply, Result
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 OK, FAILED = Reply(Result.FETCHED), Reply(Result.FAILED)
 

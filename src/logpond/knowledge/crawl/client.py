@@ -16,11 +16,11 @@ from collections.abc import Callable
 import httpcore
 import httpx
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.guard import RefusedError, literal_address
 from logpond.knowledge.crawl.network import AddressBook, Deadline, PinnedBackend, Resolver
 from logpond.knowledge.crawl.outcome import Reply, Result
 from logpond.knowledge.crawl.replies import read_page, read_robots
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 Reader = Callable[[httpcore.Response], Reply]
 

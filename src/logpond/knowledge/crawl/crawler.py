@@ -14,13 +14,13 @@ from itertools import count
 
 import httpx
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.client import Client
 from logpond.knowledge.crawl.frontier import Frontier, Job, host_of
 from logpond.knowledge.crawl.guard import RefusedError, check_url
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Reply, Result
 from logpond.knowledge.crawl.robots import Robots, robots_url
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 _ROBOTS_REDIRECTS = 5  # As RFC 9309 asks, whatever the limit for pages is.
 

@@ -7,8 +7,8 @@ from datetime import timedelta
 
 import httpx
 
+from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.outcome import Reply, Result
-from logpond.knowledge.crawl.settings import CrawlSettings
 
 Priority = tuple[int, int]
 """The place in the queue of the URL that led here, then the order of arrival. Lowest first."""
