@@ -5,7 +5,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import closing
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
@@ -13,8 +13,10 @@ import yaml
 from typer.testing import CliRunner
 
 from logpond.catalog.builds import load_build, update_build
+from logpond.catalog.erasures import Erasure, save_erasure
 from logpond.catalog.partitions import load_partitions
 from logpond.cli.main import app
+from logpond.days import end_of
 from logpond.errors import LogpondError
 from logpond.landing.land import land_batch, share_landing
 from logpond.pipeline.pinning import start_build
@@ -23,7 +25,7 @@ from logpond.pipeline.run import land, run
 from logpond.project import Project
 from logpond.upkeep.doctor.checks import examine
 from logpond.upkeep.doctor.mend import mend, plan_mending
-from logpond.upkeep.retention import expire
+from logpond.upkeep.retention import expire, plan_expiry
 from tests.support import built_once, deliver, logpond, resettled, rows
 from tests.upkeep.phone_calls import (
     DAYS,
@@ -115,6 +117,8 @@ def test_a_project_that_has_never_run_gains_no_file(tmp_path):
     [
         ({"timezon": "UTC"}, "settings", "timezone"),
         ({"dbt": {"executable": "/no/dbt"}}, "settings", "/no/dbt"),
+        ({"privacy": {"group": "no-such-group"}}, "settings", "no-such-group"),
+        ({"retention": {"landed.cal": "9d"}}, "retention", "Did you mean 'landed.call'"),
         ({"reference": {"contacts": "lost.tsv"}}, "reference files", "lost.tsv"),
         ({"sources": {"switch": SWITCH | {"path": "unmounted"}}}, "sources", "does not exist"),
         ({"sources": {"switch": SWITCH | {"format": "combined"}}}, "sources", "6 of its first 6"),
@@ -239,10 +243,51 @@ def test_litter_is_a_warning_that_a_run_clears(project):
 
 def test_a_sealed_day_is_not_missed_and_cannot_be_built_again(project):
     project = resettled(project, retention={"landed.call": "1d"})
-    assert expire(project, datetime(2024, 3, 3, tzinfo=UTC)).sealed == [("call", DAYS[0])]
+    assert expire(project, datetime.now(UTC)).sealed == [("call", dt) for dt in DAYS]
     assert findings(project) == []
+    deliver(project, "logs/late", [*call_lines(2, 2), "torn too"])
+    for step in (["land"], ["forget", "13700000001", "--yes"], ["land", "--redo", "switch"]):
+        assert cli(project, *step).exit_code == 0
+        assert findings(project) == []
     file_of(project, "marts.call_legs").unlink()
     assert "from a backup" in findings(project)[0].remedy
+
+
+def test_days_past_their_retention_are_named_once_maintenance_has_missed_a_turn(project):
+    age = (datetime.now(UTC) - end_of(DAYS[0], project.settings.zone)).days
+    project = resettled(project, retention={"landed.call": f"{age - 1}d"})
+    assert plan_expiry(project, datetime.now(UTC)).partitions
+    assert findings(project) == []
+
+    project = resettled(project, retention={"landed.call": "1d"})
+    deliver(project, "logs/2", call_lines(2, 1, DAYS[2:]))
+    land(project)
+    overdue, waiting = findings(project)
+    assert overdue.what == f"landed.call is past its retention on {DAYS[0]}, {DAYS[1]}."
+    assert waiting.what.endswith(f"until they are built: {DAYS[2]}.")
+    assert cli(project, "doctor").exit_code == 0
+    follow(project, [waiting, overdue])
+    assert (findings(project), linked_rows(project, "marts.call_legs")) == ([], 32)
+
+
+@pytest.mark.parametrize(("days_ago", "severity"), [(0, "warning"), (3, "problem")])
+def test_an_unfinished_erasure_is_named_but_not_its_person(project, days_ago, severity):
+    began = datetime.now(UTC) - timedelta(days=days_ago)
+    with project.catalog.write() as db:
+        save_erasure(db, Erasure(erasure_id=1, ids=["13700000001"], requested_at=began.timestamp()))
+    [finding] = findings(project)
+    assert (finding.severity, f"{began:%Y-%m-%d}" in finding.what) == (severity, True)
+    assert "13700000001" not in cli(project, "doctor", "--json").stdout
+    assert "erasure 1" in cli(project, "maintain").stdout
+    assert findings(project) == [finding]
+    cli(project, "maintain", "--yes")
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 12)
+
+
+def test_a_changed_hash_key_is_not_taken_for_a_damaged_catalog(project):
+    [finding] = findings(with_settings(project, privacy={"hash_key": "k" * 16}))
+    assert "does not fit this warehouse" in finding.what
+    assert "backup" not in finding.remedy
 
 
 def test_an_export_that_is_owed_is_sent(project, tmp_path):

@@ -95,6 +95,9 @@ def test_a_person_is_erased_from_a_sealed_days_summaries(demo_copy):
     assert forget(project, before[0][1])
     others = [row for row in before if row[1] != before[0][1]]
     assert rows(project, "from marts.subscriber_traffic order by all") == others
+    said = logpond(project.root, "forget", before[0][1]).stderr
+    assert "erased before" in said
+    assert "expired on 7 days from 2024-03-01 to 2024-03-07, so source files" in said
 
 
 def test_a_day_keeps_its_rows_until_it_is_built(tmp_path):
@@ -125,6 +128,15 @@ def test_by_hand_it_is_a_dry_run_until_yes(demo_copy):
     assert len(days_in(project, "landed.search")) == 7
     logpond(project.root, "maintain", "--yes")
     assert days_in(project, "landed.search") == []
+
+
+def test_maintenance_by_hand_sends_what_an_export_is_still_owed(demo_copy):
+    target = {"url": "sqlite:///later/bi.db", "tables": ["search_criteria"]}
+    project = resettled(demo_copy, exports={"bi": target})
+    logpond(project.root, "maintain", "--yes", status=1)
+    (project.root / "later").mkdir()
+    logpond(project.root, "maintain", "--yes")
+    assert (project.root / "later/bi.db").exists()
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def doctor(
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Without it, --mend is a dry run.")] = False,
 ) -> None:
-    """Check the settings, sources, engine, catalog, files, exports and free disk.
+    """Check the settings, sources, engine, catalog, files, exports, deletions and free disk.
 
     It changes nothing, says how to mend what it finds, and exits with 1 if there is a problem.
     """

@@ -21,14 +21,20 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, nothing c
 
 @app.command()
 def maintain(context: typer.Context, yes: Yes = False) -> None:
-    """Drop the days that `retention` has run out for, and merge small files.
+    """Finish interrupted erasures, drop the days past `retention`, and merge small files.
 
     The DAG logpond_maintenance does the same every night.
     """
+    from logpond.catalog.erasures import unfinished_erasures
     from logpond.export.send import send_exports
+    from logpond.privacy.erasure import finish_erasures
     from logpond.upkeep import compaction, retention
 
     project, now = open_project(context), datetime.now(UTC)
+    with project.catalog.read() as db:
+        erasures = unfinished_erasures(db)
+    if erasures and yes and finish_erasures(project, Bars()):
+        log.info("Totals count the erased people until `logpond run` builds their days again.")
     expiry = retention.expire(project, now) if yes else retention.plan_expiry(project, now)
     merged = (
         compaction.compact(project, now, Bars())
@@ -36,19 +42,21 @@ def maintain(context: typer.Context, yes: Yes = False) -> None:
         else compaction.plan_compaction(project, now)
     )
     steps = [
+        *(("finish", f"erasure {each.erasure_id}", "") for each in erasures),
         *_by_name("drop", expiry.partitions),
         *_by_name("seal", expiry.sealed),
         *_by_name("compact", (p.key for p in merged if p.key not in expiry.partitions)),
     ]
     if expiry.postponed:
         log.warning("Kept until they are built: %s. Run `logpond run`.", describe(expiry.postponed))
-    if not steps:
+    if steps:
+        print_table(["step", "what", "days"], steps)
+    else:
         log.info("Nothing has expired, and nothing needs merging.")
-        return
-    print_table(["step", "what", "days"], steps)
-    if not yes:
+    if steps and not yes:
         log.info("Nothing has changed. Add --yes to do it.")
-    elif send_exports(project, Bars()):
+    # Even with no steps: a target that was down last time still holds the days that expired then.
+    if yes and send_exports(project, Bars()):
         raise typer.Exit(1)
 
 
@@ -70,9 +78,16 @@ def forget(
     if found.tables:
         print_table(["table", "rows", "days"], found.tables)
     else:
-        log.info("No table holds '%s'. Check the spelling.", subscriber)
+        why = "They have been erased before." if found.was_erased else "Check the spelling."
+        log.info("No table holds '%s'. %s", subscriber, why)
     if found.files:
         print_table(["source files that hold them"], [[name] for name in found.files], " ")
+    if found.sealed:
+        log.warning(
+            "Landed rows have expired on %s, so source files of those days may hold them and not "
+            "be listed. Search those files yourself.",
+            describe(found.sealed),
+        )
     for table in found.unsearched:
         log.warning(
             "%s is no longer declared, so it was not searched, but its files are still in the "

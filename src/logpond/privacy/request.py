@@ -22,6 +22,9 @@ class Holdings:
     files: list[str]
     # Tables that still have files, but are no longer declared, so that their ids are unknown.
     unsearched: list[str]
+    # Days whose landed rows have expired, and with them all trace of who was in which file.
+    sealed: set[str]
+    was_erased: bool
 
 
 def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
@@ -33,10 +36,12 @@ def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> H
         by_table[table][dt] = rows
     with project.catalog.read() as db:
         files = origins(project, db, traces)
-        files |= {name for each in recorded(db, ids) for name in each.files}
+        earlier = recorded(db, ids)
+        files |= {name for each in earlier for name in each.files}
+        sealed = {day.dt for day in load_days(db).values() if day.sealed}
         unsearched = {table for table, _ in load_partitions(db)} - project.tables.keys()
     tables = [(name, sum(days.values()), describe(days)) for name, days in by_table.items()]
-    return Holdings(tables, sorted(files), sorted(unsearched))
+    return Holdings(tables, sorted(files), sorted(unsearched), sealed, was_erased=bool(earlier))
 
 
 def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bool:

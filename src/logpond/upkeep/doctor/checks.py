@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.errors import LogpondError
+from logpond.errors import LogpondError, SettingsError
 from logpond.project import Project
 from logpond.upkeep.doctor.agreement import check_warehouse
+from logpond.upkeep.doctor.deletions import check_erasures, check_retention
 from logpond.upkeep.doctor.findings import Finding, Outcome
 from logpond.upkeep.doctor.settings import MEND_FILE, check_references, check_settings
 from logpond.upkeep.doctor.sources import check_sources
@@ -18,6 +19,8 @@ from logpond.upkeep.doctor.surroundings import (
     check_exports,
 )
 
+MEND_THAT = "Mend that, then check again."
+
 
 @dataclass(frozen=True)
 class Check:
@@ -25,12 +28,12 @@ class Check:
     look: Callable[[Project], Iterable[Finding]]
     # It is skipped if one of these earlier checks found a problem.
     needs: tuple[str, ...] = ()
-    # The remedy for an error that stops the check.
-    if_stopped: str = "Mend that, then check again."
+    # The remedy for an error that stops the check, other than a wrong setting.
+    if_stopped: str = MEND_THAT
 
 
 CHECKS = (
-    Check("settings", check_settings, if_stopped=MEND_FILE),
+    Check("settings", check_settings),
     Check("disk", check_disk),
     Check("catalog", check_catalog, if_stopped=RESTORE_CATALOG),
     Check(
@@ -40,6 +43,8 @@ CHECKS = (
     Check("sources", check_sources),
     Check("warehouse", check_warehouse, needs=("settings", "catalog", "engine")),
     Check("exports", check_exports, needs=("settings", "catalog")),
+    Check("erasures", check_erasures, needs=("catalog",)),
+    Check("retention", check_retention, needs=("settings", "catalog")),
 )
 
 
@@ -62,5 +67,7 @@ def examine(folder: Path) -> list[Outcome]:
 def _findings(check: Check, project: Project) -> Iterator[Finding]:
     try:
         yield from check.look(project)
+    except SettingsError as error:
+        yield Finding(str(error), MEND_THAT)
     except (LogpondError, OSError) as error:
         yield Finding(str(error), check.if_stopped)

@@ -1,5 +1,7 @@
 """Whether the files that people edit can be loaded."""
 
+import grp
+import os
 import shutil
 from collections.abc import Iterator
 
@@ -9,6 +11,7 @@ from logpond.pipeline.references import REFERENCE_SETS
 from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.upkeep.doctor.findings import Finding
+from logpond.warehouse.storage import LocalStorage
 
 MEND_FILE = "Mend that file, then check again."
 
@@ -21,6 +24,20 @@ def check_settings(project: Project) -> Iterator[Finding]:
             f"'dbt.executable' is {dbt}, which cannot be run.",
             "Give dbt's full path, or remove the setting to use Logpond's own dbt.",
         )
+    if (group := project.settings.privacy.group) and isinstance(project.storage, LocalStorage):
+        yield from _check_group(group)
+
+
+def _check_group(group: str) -> Iterator[Finding]:
+    remedy = "Make this user a member of such a group, or name one of those that `id -Gn` lists."
+    try:
+        gid = grp.getgrnam(group).gr_gid
+    except KeyError:
+        yield Finding(f"'privacy.group' is {group}, which is no group on this computer.", remedy)
+        return
+    # Only root can give a file to a group that it is not in.
+    if os.geteuid() != 0 and gid not in (os.getegid(), *os.getgroups()):
+        yield Finding(f"'privacy.group' is {group}, which this user is not in.", remedy)
 
 
 def check_references(project: Project) -> Iterator[Finding]:
