@@ -6,12 +6,13 @@ from collections import Counter
 import pytest
 from lxml import html
 
-from logpond.days import shift
+from logpond.days import end_of, shift
 from logpond.errors import InputError, SettingsError
 from logpond.report.page import gather, render_report, write_report
+from logpond.upkeep.retention import expire
 from tests.report import history
 from tests.report.history import ACCEPTED, FAILED, LAST_DAY, MARKUP, PHONE, STALE, WARNED
-from tests.support import flow_project
+from tests.support import flow_project, resettled
 
 LENGTH = 40
 
@@ -87,12 +88,34 @@ def test_top_urls_cover_the_last_31_published_days(project):
     assert [(row.url, row.total_bytes) for row in top] == sizes.most_common(10)
 
 
+def test_it_says_what_retention_has_sealed_and_which_days_are_still_ranked(tmp_path):
+    retention = {"landed.http": "7d", "marts.url_traffic": "5d"}
+    project = resettled(history.make_history(tmp_path, 10), retention=retention)
+    expire(project, end_of(LAST_DAY, project.settings.zone))
+    page = html.fromstring(render_report(project))
+    assert "Retention has sealed 3 days, the last on 13 March 2024." in words(page, "calendar")
+    sealed = page.xpath("//time[contains(@title, 'sealed')]/@datetime")
+    assert sealed == ["2024-03-11", "2024-03-12", "2024-03-13"]
+    assert "By bytes, 16 – 18 March 2024." in words(page, "top-urls")
+
+
+@pytest.mark.parametrize(("by", "heading"), [("up_bytes", "Sent"), ("requests", "Requests")])
+def test_even_a_narrow_screen_shows_what_urls_are_ranked_by(tmp_path, by, heading):
+    project = resettled(history.make_history(tmp_path, 3), ranking={"by": by})
+    page = html.fromstring(render_report(project))
+    head, first, *_ = page.xpath("//*[@id='top-urls']//tr")
+    top = max(row[by] for row in history.mart_rows(shift(LAST_DAY, -2))["marts.url_traffic"])
+    assert head.xpath("th[@class='n']/text()") == [heading]
+    assert first.xpath("td[@class='n']/text()")[0].split()[0] == f"{top:,}"
+
+
 @pytest.mark.parametrize(
     ("first", "last", "heading"),
     [
         (FAILED, None, "19 – 20 March 2024"),
         (None, "2024-02-10", "10 February 2024"),
         ("2020-01-01", "2020-01-02", "Report"),
+        (" 2030-01-01 ", None, "Report"),
     ],
 )
 def test_either_end_of_the_range_may_be_open(project, first, last, heading):

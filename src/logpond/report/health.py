@@ -110,6 +110,10 @@ def accounts(statuses: Sequence[Status]) -> dict[str, Counter[str]]:
     return dict(sorted(totals.items()))
 
 
+def sealed_days(statuses: Sequence[Status]) -> set[str]:
+    return {s["dt"] for s in statuses if any(each["sealed"] for each in s["datasets"])}
+
+
 def published_days(statuses: Sequence[Status], dataset: str) -> list[str]:
     """The days of which analysts see a version, even if a newer one failed."""
     return [

@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from logpond.catalog.partitions import load_partitions
+from logpond.days import parse_day
 from logpond.errors import InputError
 from logpond.project import Project
 from logpond.report import health
@@ -98,6 +100,7 @@ def render_report(
     served: bool = False,
 ) -> str:
     """The page as text. One that is `served` has a form for choosing other days."""
+    first, last = (parse_day(day) if day else None for day in (first, last))
     report = gather(project, first, last, phone_numbers=phone_numbers)
     statuses, accounts = report.statuses, health.accounts(report.statuses)
     charts = _charts(project, report)
@@ -118,8 +121,17 @@ def render_report(
         states=Counter(map(health.shown_state, statuses)),
         accounts=accounts,
         total=sum(accounts.values(), Counter()),
-        recent=health.published_days(statuses, "http")[-RECENT_DAYS:],
+        sealed=health.sealed_days(statuses),
+        recent=_ranked_days(project, statuses) if report.traffic.top_urls else [],
     )
+
+
+def _ranked_days(project: Project, statuses: list[health.Status]) -> list[str]:
+    """The days behind the top URLs. Retention may have dropped the ranking of the older ones."""
+    recent = health.published_days(statuses, "http")[-RECENT_DAYS:]
+    with project.catalog.read() as db:
+        kept = load_partitions(db, recent)
+    return [dt for dt in recent if ("marts.url_traffic", dt) in kept] or recent
 
 
 def _charts(project: Project, report: Report) -> dict[str, Any]:
