@@ -39,7 +39,7 @@ def airflow_connection(conn_id: str, state_dir: Path | None = None) -> Connectio
     """
     if "airflow" not in sys.modules:
         _import_airflow(state_dir)
-    from airflow.exceptions import AirflowNotFoundException
+    from airflow.sdk.exceptions import AirflowNotFoundException
 
     try:
         found = _look_up(conn_id)
