@@ -2,9 +2,10 @@ import pytest
 
 from logpond.errors import SettingsError
 from logpond.knowledge.recognise import template_file
+from logpond.knowledge.recognise.extraction import Label, Template
 from logpond.knowledge.recognise.links import LinkLimits
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import Label, Template, Templates
+from logpond.knowledge.recognise.templates import Templates
 
 EXAMPLE = template_file.__doc__.partition("\n")[2]
 URL = "http://video.example.com/watch/1"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from logpond.knowledge.recognise.templates import Extraction
+from logpond.knowledge.recognise.extraction import Extraction
 
 
 class LinkLimits:
