@@ -13,6 +13,7 @@ from logpond.errors import InputError
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
+LARGEST_LIST = 64 * 1024**2
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NUMBER = re.compile(r"-\d+(\.\d+)?|-")
@@ -44,8 +45,7 @@ def read_sheet(path: Path, required: Sequence[str], encoding: str = "utf-8-sig")
     wanted = {column_key(name) for name in required}
     found = [
         (line_no, -len(cells), separator, cells)
-        for separator in SEPARATORS
-        for line_no, cells in islice(split_rows(path, text, separator), HEADER_WITHIN_ROWS)
+        for line_no, separator, cells in top_rows(path, text)
         if wanted <= {column_key(cell) for cell in cells}
     ]
     if not found:
@@ -78,6 +78,29 @@ def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
         raise InputError(f"'{encoding}' is not an encoding. Try utf-8 or gb18030.") from None
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_list(path: Path, encoding: str, largest: int = LARGEST_LIST) -> str:
+    """The text of a reference file, which is held in memory whole."""
+    if path.is_file() and path.stat().st_size > largest:
+        raise InputError(
+            f"{path} is over {largest // 1024**2} MB, the limit for this list. "
+            "Remove the columns and rows that are not needed."
+        )
+    return read_text(path, encoding)
+
+
+def key_heading(path: Path, text: str, choices: Sequence[str]) -> str | None:
+    """The first of `choices` that heads a column."""
+    headings = {column_key(cell) for *_, cells in top_rows(path, text) for cell in cells}
+    return next((name for name in choices if name in headings), None)
+
+
+def top_rows(path: Path, text: str) -> Iterator[tuple[int, str, list[str]]]:
+    """The rows that may be the header, as each separator splits them: line, separator, cells."""
+    for separator in SEPARATORS:
+        for line_no, cells in islice(split_rows(path, text, separator), HEADER_WITHIN_ROWS):
+            yield line_no, separator, cells
 
 
 def split_rows(

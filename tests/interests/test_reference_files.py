@@ -2,8 +2,8 @@ import pytest
 
 from logpond.errors import InputError
 from logpond.interests.context import read_cells, read_devices, read_users
-from logpond.interests.lists import LARGEST_FILE
 from logpond.interests.subscribers import opted_out
+from logpond.sheets import LARGEST_LIST
 from tests.support import deliver, flow_project
 
 
@@ -65,7 +65,7 @@ def test_an_opt_out_that_could_match_nobody_is_refused(given, text, message):
 def test_a_list_over_the_limit_is_refused(given):
     project = given("opt_out", "")
     with (project.root / "list.csv").open("wb") as file:
-        file.truncate(LARGEST_FILE + 1)
+        file.truncate(LARGEST_LIST + 1)
     with pytest.raises(InputError, match="over 64 MB"):
         opted_out(project)
 

@@ -2,14 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from logpond.calls.numbers import NUMBER_RULE, Numbering
 from logpond.errors import InputError
-from logpond.sheets import HEADER_WITHIN_ROWS, SEPARATORS, column_key, read_text, split_rows
+from logpond.sheets import (
+    SEPARATORS,
+    column_key,
+    read_list,
+    split_rows,
+    top_rows,
+)
 
-# The list is held in memory whole.
 LARGEST_FILE = 256 * 1024**2
 
 # A spreadsheet's errors, such as #N/A and #REF!, are no comments.
@@ -30,9 +34,7 @@ class _Layout:
 
 def read_contacts(path: Path, encoding: str, numbering: Numbering) -> dict[str, str]:
     """Each name by its number, spelled as calls land."""
-    if path.is_file() and path.stat().st_size > LARGEST_FILE:
-        raise InputError(f"{path} is over {LARGEST_FILE >> 20} MB. Keep only phone and name.")
-    text = read_text(path, encoding).removeprefix("\ufeff")
+    text = read_list(path, encoding, LARGEST_FILE).removeprefix("\ufeff")
     layout = _layout(path, text)
     names: dict[str, str] = {}
     headings = []
@@ -75,8 +77,7 @@ def _layout(path: Path, text: str) -> _Layout:
     """A header settles it, or else the first row with a number and something beside it."""
     found = [
         layout
-        for separator in SEPARATORS
-        for line_no, cells in islice(split_rows(path, text, separator), HEADER_WITHIN_ROWS)
+        for line_no, separator, cells in top_rows(path, text)
         if (layout := _by_header(line_no, separator, cells) or _by_row(line_no, separator, cells))
     ]
     if not found and text.strip(f" \r\n{SEPARATORS}"):

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from logpond.errors import InputError
-from logpond.interests.lists import key_heading, read_list
 from logpond.interests.subscribers import HEADINGS, checked_subscriber, keys_of, unwrapped
 from logpond.project import Project
-from logpond.sheets import Row, read_sheet
+from logpond.sheets import Row, key_heading, read_list, read_sheet
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from logpond.calls.numbers import TYPED_NUMBER, Numbering
 from logpond.errors import InputError
-from logpond.interests.lists import key_heading, read_list
 from logpond.project import Project
-from logpond.sheets import SEPARATORS, read_sheet, split_rows
+from logpond.sheets import SEPARATORS, key_heading, read_list, read_sheet, split_rows
 
 log = logging.getLogger(__name__)
 
