@@ -38,19 +38,19 @@ def save_erasure(db: Connection, erasure: Erasure) -> None:
 def delivered_as(db: Connection, file_ids: Iterable[int]) -> set[str]:
     """Every name under which these contents were seen."""
     return {
-        path
+        row.path
         for some in slices(sorted(file_ids))
         for table in (contents, deliveries)
-        for path in db.scalars(select(table.c.path).where(table.c.file_id.in_(some)))
+        for row in db.execute(select(table.c.path).where(table.c.file_id.in_(some)))
     }
 
 
 def sources_of(db: Connection, file_ids: Iterable[int]) -> set[str]:
     query = select(tallies.c.source).distinct()
     return {
-        source
+        row.source
         for some in slices(sorted(file_ids))
-        for source in db.scalars(query.where(tallies.c.file_id.in_(some)))
+        for row in db.execute(query.where(tallies.c.file_id.in_(some)))
     }
 
 

@@ -146,7 +146,7 @@ def file_ids_on(db: Connection, source: str, dt: str) -> set[int]:
 def all_file_ids(db: Connection, source: str) -> set[int]:
     """A Kafka landing has tallies and no content, and a content may have no tallies left."""
     queries = (select(table.c.file_id).filter_by(source=source) for table in (contents, tallies))
-    return {file_id for query in queries for file_id in db.scalars(query)}
+    return {row.file_id for query in queries for row in db.execute(query)}
 
 
 def in_other_datasets(

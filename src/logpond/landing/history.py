@@ -42,5 +42,5 @@ def forget_readings(db: Connection, source: str) -> None:
 
 
 def landed_sources(db: Connection) -> set[str]:
-    names = db.scalars(select(marks.c.name).where(marks.c.name.startswith(_MARK)))
-    return {name.removeprefix(_MARK) for name in names}
+    found = db.execute(select(marks.c.name).where(marks.c.name.startswith(_MARK)))
+    return {row.name.removeprefix(_MARK) for row in found}
