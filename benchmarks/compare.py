@@ -2,7 +2,7 @@
 
 python benchmarks/compare.py [operator] [combined] [files] [late] [scale] [--fraction 0.1]
 
-It exits with 1 if two answers differ. A missed target is only printed, as it depends on the machine.
+It exits with 1 if two answers differ. A missed target is only printed: it depends on the machine.
 """
 
 import argparse

@@ -128,7 +128,7 @@ def _people() -> pl.DataFrame:
     }
     agent = (
         "Mozilla/5.0 (Linux; U; Android 4.{}; zh-CN; Handset{} Build/JZO54K) AppleWebKit/534.31 "
-        "(KHTML, like Gecko) Version/4.0 Mobile Safari/534.31"
+        "Mobile"
     )
     return pl.DataFrame(drawn).select(
         "cell",
