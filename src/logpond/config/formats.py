@@ -56,8 +56,8 @@ class Format(Section):
     # The columns that a header need not name.
     optional: tuple[str, ...] = ()
 
-    # Named groups are the fields.
-    pattern: str | None = None
+    # Named groups are the fields. Of several patterns, the first that fits a line is used.
+    pattern: _OneOrMore[str] | None = None
     # Finds the time in a line that does not fit, so that the reject keeps its own day.
     time_pattern: str | None = None
 
@@ -133,7 +133,7 @@ class Format(Section):
 
     @property
     def groups(self) -> list[str]:
-        return re.findall(r"\(\?P?<(\w+)>", self.pattern or "")
+        return list(dict.fromkeys(re.findall(r"\(\?P?<(\w+)>", " ".join(self.pattern or ()))))
 
     @property
     def supplied(self) -> list[str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import polars as pl
 
+from logpond.config.formats import Format
 from logpond.errors import SettingsError
 
 # What a spreadsheet shows in a cell that it could not work out. It starts as a comment does.
@@ -13,7 +14,16 @@ ERROR_CELL = r"^#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)"
 
 def tidy(value: pl.Expr) -> pl.Expr:
     """A value without the spaces around it. Empty and `-` are NULL."""
-    stripped = value.str.strip_chars()
+    return _unless_empty(value.str.strip_chars())
+
+
+def tidied(fields: pl.DataFrame) -> pl.DataFrame:
+    """`tidy` for every column, in steps, since Polars works an expression out at each use."""
+    stripped = fields.select(pl.all().str.strip_chars())
+    return stripped.select(_unless_empty(pl.col(name)) for name in stripped.columns)
+
+
+def _unless_empty(stripped: pl.Expr) -> pl.Expr:
     return pl.when((stripped != "") & (stripped != "-")).then(stripped)
 
 
@@ -23,6 +33,21 @@ def joined(column: str, parts: Sequence[pl.Expr]) -> pl.Expr:
         return parts[0] if parts else pl.lit(None, pl.String)
     separator = " " if column == "event_time" else "-"
     return tidy(pl.concat_str(parts, separator=separator, ignore_nulls=True))
+
+
+def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl.Series]:
+    """The tidied groups of the first pattern that fits each line, and whether any does."""
+    found = pl.DataFrame({name: lines.clear(len(lines)) for name in declared.groups})
+    fits = pl.repeat(False, len(lines), eager=True)
+    for pattern in declared.pattern or ():
+        if fits.all():
+            break
+        with regex_setting("pattern"):
+            groups = lines.set(fits, None).str.extract_groups(pattern).struct.unnest()
+        fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        named = (name for name in groups.columns if not name.isdigit())
+        found = found.with_columns(pl.coalesce(name, groups[name]) for name in named)
+    return tidied(found), fits
 
 
 @contextmanager

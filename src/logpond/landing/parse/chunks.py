@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128_digest
 
 from logpond.landing.reading import LONGEST_LINE
 
@@ -91,11 +91,11 @@ class Chunk:
         stored = lines["line"].cast(pl.Binary)
         # The hash is of the line as stored, which in a clean UTF-8 file is the line as read.
         is_clean = encoding == "utf-8" and np.array_equal(stored.bin.size(), lengths)
-        hashes = map(xxh3_128_hexdigest, self.lines if is_clean else stored.to_list())
+        hashes = map(xxh3_128_digest, self.lines if is_clean else stored.to_list())
         line = pl.col("line")
         undecoded = line.str.contains(UNDECODED, literal=True)
         lines = lines.with_columns(
-            line_hash=pl.Series(list(hashes), dtype=pl.String),
+            line_hash=pl.Series(list(hashes), dtype=pl.Binary).bin.encode("hex"),
             reason=pl.when("too_long")
             .then(pl.lit("the line is over 1 MB"))
             .when(undecoded)

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from logpond.config.formats import Format
-from logpond.landing.parse.cells import joined, tidy
+from logpond.landing.parse.cells import joined, tidied, tidy
 from logpond.landing.parse.headings import Layout, layout_under
 from logpond.project import Source
 
@@ -37,6 +37,9 @@ def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
         ).list.last()
         kept = pl.max_horizontal(filled, min(layout.field_counts))
         frame = frame.with_columns(_CELLS.list.head(kept))
+    wanted = {index for indexes in layout.indexes.values() for index in indexes}
+    picked = frame.select(_CELLS.list.get(i, null_on_oob=True).alias(str(i)) for i in wanted)
+    frame = frame.with_columns(tidied(picked))
     fields = {
         column: joined(column, _distinct_cells(indexes))
         for column, indexes in layout.indexes.items()
@@ -87,7 +90,7 @@ def _distinct_cells(indexes: tuple[int, ...]) -> list[pl.Expr]:
     """Where indexes from both ends meet in one field, it is taken once."""
     cells = []
     for number, index in enumerate(indexes):
-        cell = tidy(_CELLS.list.get(index, null_on_oob=True))
+        cell = pl.col(str(index))
         for earlier in indexes[:number]:
             if (earlier < 0) != (index < 0):
                 cell = pl.when(abs(earlier - index) != _COUNT).then(cell)

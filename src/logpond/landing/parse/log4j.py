@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from logpond.landing.parse.cells import regex_setting, tidy
+from logpond.landing.parse.cells import matched_groups
 from logpond.project import Source
 
 _LEVEL = r"\] +(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"
@@ -49,10 +49,7 @@ def split_log4j(records: pl.DataFrame, source: Source) -> pl.DataFrame:
     messages = rest.field("field_1").str.strip_chars().to_frame("_message")
 
     distinct = messages["_message"].drop_nulls().unique()
-    with regex_setting("pattern"):
-        groups = distinct.str.extract_groups(source.format.pattern or "").struct.unnest()
-        fits = distinct.str.contains(source.format.pattern or "")
-    known = groups.select(tidy(pl.col(name)) for name in groups.columns if not name.isdigit())
+    known, fits = matched_groups(distinct, source.format)
     fields = messages.join(
         known.with_columns(_message=distinct, _fits=fits),
         on="_message",

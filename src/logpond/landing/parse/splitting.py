@@ -11,7 +11,7 @@ from collections.abc import Callable
 import polars as pl
 
 from logpond.config.formats import Format
-from logpond.landing.parse.cells import ERROR_CELL, regex_setting, tidy
+from logpond.landing.parse.cells import ERROR_CELL, matched_groups, regex_setting
 from logpond.landing.parse.delimited import split_delimited
 from logpond.landing.parse.json_lines import split_json
 from logpond.landing.parse.log4j import split_log4j
@@ -39,10 +39,7 @@ def split_fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
 
 
 def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
-    with regex_setting("pattern"):
-        groups = lines["line"].str.extract_groups(source.format.pattern or "").struct.unnest()
-    matched = groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-    fields = groups.select(tidy(pl.col(name)) for name in groups.columns if not name.isdigit())
+    fields, matched = matched_groups(lines["line"], source.format)
     reason = "the line does not fit the format: it is cut off, or the source's 'format' is wrong"
     return fields.with_columns(misfit=pl.when(~matched).then(pl.lit(reason)))
 

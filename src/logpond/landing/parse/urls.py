@@ -17,6 +17,18 @@ _PARTS = rf"""(?xs) ^
 
 def clean_urls(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
     """`url` and `host` for each of `logged`. Both are NULL where it names no host."""
+    # Most need at most a scheme, and telling that is several times quicker than taking them apart.
+    rest = "[^?#]*" if drop_params else "(?:[^#]*[^?#])?"
+    is_plain = logged.str.contains(f"^(?:https?://)?[a-z0-9._-]+/{rest}$").fill_null(False)
+    plain = logged.set(~is_plain, None)
+    has_scheme = plain.str.starts_with("http://") | plain.str.starts_with("https://")
+    url = plain if has_scheme.all() else plain.zip_with(has_scheme, "http://" + plain)
+    host = url.str.splitn("/", 4).struct.field("field_2")
+    others = respelled(logged.set(is_plain, None), drop_params)
+    return others.select(pl.coalesce("url", url), pl.coalesce("host", host))
+
+
+def respelled(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
     distinct = logged.drop_nulls().unique()
     parts = distinct.str.extract_groups(_PARTS).struct.unnest().with_columns(logged=distinct)
 
