@@ -15,7 +15,7 @@
 
     {% call statement('main') %}
         copy ({{ rows }}) to '{{ folder }}' (
-            format parquet, partition_by (dt), compression snappy
+            format parquet, partition_by (dt), compression snappy, write_bloom_filter false
             {%- if order %}, order_by ({{ order | join(', ') }}){% endif %}
         )
     {% endcall %}

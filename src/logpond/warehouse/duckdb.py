@@ -28,6 +28,15 @@ if TYPE_CHECKING:
 
 SCRATCH_DATABASE = "scratch.duckdb"
 ROWS_PER_FETCH = 10_000
+# How many partitions DuckDB writes at once.
+OPEN_DAYS = 100
+BUILD_SETTINGS = {
+    "preserve_insertion_order": False,
+    # The system caches the files already, and not out of `memory_limit`.
+    "enable_external_file_cache": False,
+    # Scratch tables are read once or twice, which never repays compressing their text.
+    "disabled_compression_methods": "fsst,dict_fsst,dictionary,zstd",
+}
 
 
 class DuckDBEngine:
@@ -89,7 +98,10 @@ class DuckDBEngine:
         # dbt runs in a subfolder of the build's. With relative paths, every build looks the same
         # to it, and it can reuse the project that it parsed last time.
         output = {"type": "duckdb", "path": f"../{SCRATCH_DATABASE}", "schema": "main"}
-        settings = self._settings() | {"preserve_insertion_order": False}
+        settings = self._settings() | BUILD_SETTINGS
+        if len({dt for _, dt in build.keys}) <= OPEN_DAYS:
+            # Rows go to their files early. With more days, each flush would start new files.
+            settings["partitioned_write_flush_threshold"] = 30_000
         return DbtTarget(output | {"settings": settings}, tables_location="../tables")
 
     def drop_scratch(self, number: int) -> None:

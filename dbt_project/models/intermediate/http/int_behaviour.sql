@@ -1,4 +1,12 @@
 {%- set circumstances = 'dt, source, region, subscriber, device_id, user_agent, cell, network, event_hour, category' -%}
+{%- set has_tree = 'true' if interest_tree() else 'false' -%}
+{%- set context = {
+    'device_id': 'device_id',
+    'user_agent': 'user_agent' if var('match_agents') else 'cast(null as string)',
+    'cell': 'cell',
+    'network': 'network',
+    'event_hour': 'hour(local_time)',
+} -%}
 
 with requests as (
     select * from {{ ref('stg_http') }} where {{ var('interests_enabled') | lower }}
@@ -27,30 +35,39 @@ sampling as (
     group by dt
 ),
 
-ordered as (
+labelled as (
     select
-        requests.dt,
-        requests.source,
-        requests.region,
-        requests.subscriber,
-        requests.device_id,
-        -- The longest column stays out of the sort unless something will read it.
-        {{ 'requests.user_agent' if var('match_agents') else 'cast(null as string)' }} as user_agent,
-        requests.cell,
-        requests.network,
-        hour(requests.local_time) as event_hour,
+        requests.*,
         labels.category,
-        requests.total_bytes,
-        case when requests.line_hash < sampling.hash_limit then 1 else 0 end as is_sampled,
-        requests.event_time,
-        lag(requests.event_time) over (
-            partition by requests.dt, requests.subscriber
-            order by requests.event_time, requests.line_hash, requests.source
-        ) as previous_time
+        case when requests.line_hash < sampling.hash_limit then 1 else 0 end as is_sampled
     from requests
     inner join sampling on requests.dt = sampling.dt
     left join labels on requests.url = labels.url
     where requests.subscriber is not null and not {{ lacks_device('requests') }}
+),
+
+-- Only a training example, or a request that a tree will score, keeps its context. The others
+-- then sort quickly, and sum to few rows.
+ordered as (
+    select
+        dt,
+        source,
+        region,
+        subscriber,
+        {%- for name, value in context.items() %}
+        case
+            when category is not null and is_sampled = 1 then {{ value }}
+            when category is null and {{ has_tree }} then {{ value }}
+        end as {{ name }},
+        {%- endfor %}
+        category,
+        total_bytes,
+        is_sampled,
+        event_time,
+        lag(event_time) over (
+            partition by dt, subscriber order by event_time, line_hash, source
+        ) as previous_time
+    from labelled
 ),
 
 thinned as (

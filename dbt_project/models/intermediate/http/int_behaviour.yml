@@ -2,7 +2,8 @@ models:
   - name: int_behaviour
     description: >
       Behaviour events, summed so that no request is stored twice. One row per day, source,
-      subscriber, device, cell, network, hour and category.
+      subscriber, device, cell, network, hour and category. Device, cell, network and hour are NULL
+      where neither training nor scoring will read them.
     columns:
       - name: subscriber
         data_tests: [not_null]
@@ -23,6 +24,8 @@ unit_tests:
         sample_per_day: 50
         sources_with_devices: [gw]
         sensitive_categories: ["'health'"]
+      macros:
+        interest_tree: ""
     given:
       - input: ref('stg_http')
         rows:
