@@ -61,7 +61,7 @@ def _open_landings(db: Connection) -> list[OpenLanding]:
     landings = []
     for row in db.execute(select(schema.landings)).all():
         query = select(schema.landing_batches.c.outcome).filter_by(landing_id=row.landing_id)
-        outcomes = [BatchOutcome(**stored) for stored in db.scalars(query) if stored]
+        outcomes = [BatchOutcome(**batch.outcome) for batch in db.execute(query) if batch.outcome]
         staged = frozenset(file.path for outcome in outcomes for file in outcome.staged)
         landings.append(OpenLanding(Plan(**row.plan), staged))
     return landings
