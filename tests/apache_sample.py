@@ -1,10 +1,11 @@
-"""The ranking of the real Apache sample, worked out in plain Python."""
+"""An Apache log and its ranking, worked out in plain Python."""
 
 from collections import Counter, defaultdict
-from datetime import datetime
+from datetime import datetime, timedelta
+from random import Random
 from zoneinfo import ZoneInfo
 
-from tests.support import sample
+from tests.support import SAMPLES
 
 HOST = "semicomplete.com"
 RANKING = """
@@ -12,10 +13,23 @@ select dt, traffic_rank, url, requests, subscribers, total_bytes, is_head from m
 """
 
 
+def apache_log():
+    """The real sample or, where it is absent, a generated log of the same days."""
+    if (real := SAMPLES / "apache_combined.log").exists():
+        return real.read_text()
+    random, start = Random(1), datetime(2015, 5, 17, 10)
+    return "".join(
+        f"10.0.0.{random.randrange(200)} - - "
+        f"[{start + timedelta(seconds=30 * n):%d/%b/%Y:%H:%M:%S} +0000] "
+        f'"GET /{int(500 ** random.random())} HTTP/1.1" 200 {random.randrange(10**5)} "-" "curl"\n'
+        for n in range(10_000)
+    )
+
+
 def expected_ranking(zone):
     """The rows of `RANKING`, in order."""
     requests, sizes, clients = Counter(), defaultdict(Counter), defaultdict(set)
-    for line in sample("apache_combined.log").read_text().splitlines():
+    for line in apache_log().splitlines():
         if not line.endswith('"'):
             continue
         client, _, _, time, offset, _, target, _, _, size = line.split(" ")[:10]

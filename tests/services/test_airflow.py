@@ -1,16 +1,15 @@
 """The DAGs under a real scheduler, and in a real browser. The tests follow on from each other."""
 
-import shutil
 from itertools import combinations
 
 import pytest
 
 from logpond.pipeline.run import run
 from logpond.pipeline.status import day_statuses
-from tests.apache_sample import HOST, RANKING, expected_ranking
+from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.airflow_server import standalone
 from tests.services.browser import chromium
-from tests.support import deliver, make_project, marts, rows, sample
+from tests.support import deliver, make_project, marts, resettled, rows
 
 DAYS = ["2015-05-17", "2015-05-18", "2015-05-19", "2015-05-20", "2015-05-21"]
 
@@ -23,7 +22,7 @@ def sample_project(folder):
         airflow={"retries": 0, "catch_up_every": "1h"},
         sources={"web": {"format": "combined", "path": "logs", "host": HOST}},
     )
-    shutil.copy(sample("apache_combined.log"), folder / "logs")
+    deliver(project, "logs/access.log", apache_log())
     return project
 
 
@@ -121,3 +120,12 @@ def test_catch_up_rebuilds_a_late_day_and_reports_a_bad_file(airflow, backfill):
     assert rows(project, "select dt from marts.url_traffic where url like '%/late'") == [
         ("2015-05-20",)
     ]
+
+
+def test_maintenance_drops_what_has_expired(airflow, backfill):
+    project = resettled(airflow.project, retention={"marts.http_enriched": "1d"})
+    ranking = sorted(rows(project, RANKING))
+    airflow.set_paused("logpond_maintenance", False)
+    assert airflow.ended_runs("logpond_maintenance", "scheduled")[0]["state"] == "success"
+    assert rows(project, "select count(*) from marts.http_enriched") == [(0,)]
+    assert sorted(rows(project, RANKING)) == ranking

@@ -1,7 +1,9 @@
 """Promises 4, 5 and 6 on a cluster, with the dataset that has the fewest models."""
 
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, datetime
 from types import SimpleNamespace
 
@@ -9,25 +11,29 @@ import pytest
 
 import services
 from logpond.catalog.partitions import load_partitions
+from logpond.export.send import send_exports
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
+from logpond.privacy.request import forget
+from logpond.upkeep.retention import expire
 from tests.services.airflow_server import wait_for
 from tests.services.cluster import ENGINES, analyst, hdfs, leftovers, own_place, start
-from tests.support import command, deliver, make_project, rows
+from tests.support import command, deliver, make_project, resettled, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
 LATE, DIRTY = DAYS = "2024-03-01", "2024-03-02"
 HEADER = "#fields\tts\tid.orig_h\tquery"
+LEAVER = "10.0.0.2"
 SOURCE = {"format": "zeek_dns", "path": "logs"}
 
 
-def lookups(day, count):
+def lookups(day, count, client="10.0.0.1"):
     noon = datetime.fromisoformat(day).replace(hour=12, tzinfo=UTC).timestamp()
-    return [HEADER, *(f"{noon + count}\t10.0.0.1\thost{n}.cn" for n in range(count))]
+    return [HEADER, *(f"{noon + count}\t{client}\thost{n}.cn" for n in range(count))]
 
 
 def build_two_days_at_once(project):
@@ -36,7 +42,7 @@ def build_two_days_at_once(project):
     land(project)
     numbers = [start_build(project, {("dns", day)}) for day in DAYS]
     # It lands in a folder that the first build is about to read.
-    deliver(project, "logs/late", lookups(LATE, 5))
+    deliver(project, "logs/late", lookups(LATE, 5, LEAVER))
     land(project)
 
     def build(number):
@@ -84,7 +90,7 @@ def story(request, ports, tmp_path_factory):
             marts = place["databases"]["marts"]
             states = dict(ask(f"select dt, state from {marts}.day_status"))
             found = ask(f"select dt, lookups from {marts}.subscriber_dns")
-            return sorted((dt, states[dt], count) for dt, count in found)
+            return [(day, states[day], sum(n for dt, n in found if dt == day)) for day in DAYS]
 
         build_two_days_at_once(project)
         deliver(project, "logs/dirty", lookups(DIRTY, 1) + ["junk"] * 10)
@@ -129,6 +135,33 @@ def test_each_partition_shows_the_folder_that_the_catalog_names(story):
     with project.catalog.read() as db:
         wanted = {dt: load_partitions(db)[name, dt].folder for dt in DAYS}
     assert project.engine.locations(project.tables[name]) == wanted
+
+
+def test_a_person_is_erased_from_every_table_and_export(story):
+    project = resettled(
+        story.project, exports={"copy": {"url": "sqlite:///copy.db", "tables": ["subscriber_dns"]}}
+    )
+    left = [(LATE, "10.0.0.1", 20), (DIRTY, "10.0.0.1", 20)]
+
+    def exported():
+        with closing(sqlite3.connect(project.root / "copy.db")) as db:
+            return sorted(db.execute("select dt, subscriber, lookups from subscriber_dns"))
+
+    assert not send_exports(project)
+    assert exported() == sorted([*left, (LATE, LEAVER, 5)])
+    forget(project, LEAVER)
+    assert sorted(rows(project, "select dt, subscriber, lookups from marts.subscriber_dns")) == left
+    assert exported() == left
+    assert set(rows(project, "select subscriber from landed.dns")) == {("10.0.0.1",)}
+    assert rows(project, f"select erased from marts.load_audit where dt = '{LATE}'") == [(5,)]
+
+
+def test_expired_days_leave_the_metastore_and_the_files(story):
+    project = resettled(story.project, retention={"marts.subscriber_dns": "1d"})
+    expire(project, datetime.now(UTC))
+    assert rows(project, "show partitions marts.subscriber_dns") == []
+    files = hdfs().walk(f"{project.settings.hive.location}/_versions/marts/subscriber_dns")
+    assert not any(names for _, _, names in files)
 
 
 def test_rows_are_taken_out_of_landed_days_and_a_table_gains_a_column(story):

@@ -15,9 +15,9 @@ from logpond.catalog import schema
 from logpond.project import Project
 from logpond.report.page import gather
 from logpond.warehouse.views import render_views
-from tests.apache_sample import HOST, RANKING, expected_ranking
+from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.cluster import ENGINES, analyst, leftovers, own_place
-from tests.support import SAMPLES, deliver, flow_line, logpond, query, rows
+from tests.support import deliver, flow_line, logpond, query, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 on_each_engine = pytest.mark.parametrize("engine", ENGINES)
@@ -54,11 +54,11 @@ def build_again(demo, folder, **settings):
     shutil.copytree(demo.root, folder, ignore=shutil.ignore_patterns("warehouse", "airflow"))
     settings = yaml.safe_load((folder / "logpond.yml").read_text()) | settings | {"exports": {}}
     settings["sources"]["awkward"] = {"format": "operator_flow", "path": "awkward.log"}
-    if (real := SAMPLES / "apache_combined.log").exists():
-        settings["sources"]["real"] = {"format": "combined", "path": str(real), "host": HOST}
+    settings["sources"]["apache"] = {"format": "combined", "path": "apache.log", "host": HOST}
     (folder / "logpond.yml").write_text(yaml.safe_dump(settings))
     project = Project(folder)
     deliver(project, "awkward.log", awkward_lines())
+    deliver(project, "apache.log", apache_log())
     with project.catalog.write() as db:
         for table in HISTORY:
             db.execute(table.delete())
@@ -125,7 +125,7 @@ def test_every_mart_and_view_is_equal_row_for_row(built, engine):
 
 
 @on_each_engine
-def test_the_real_log_has_the_right_ranking(built, engine):
+def test_the_apache_log_has_the_right_ranking(built, engine):
     expected = expected_ranking("Asia/Shanghai")
     assert sorted(rows(built(engine), f"{RANKING} where dt < '2016'")) == expected
 

@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 import services
-from tests.apache_sample import HOST, RANKING, expected_ranking
+from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.airflow_server import wait_for
 from tests.services.cluster import analyst, hdfs, own_place
-from tests.support import logpond, make_project, sample
+from tests.support import logpond, make_project
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -43,7 +43,7 @@ def closed_files(folder):
 
 @pytest.fixture(scope="module")
 def flow(ports, tmp_path_factory):
-    lines = sample("apache_combined.log").read_text().splitlines(keepends=True)
+    lines = apache_log().splitlines(keepends=True)
     halves = {"plain": lines[::2], "packed": lines[1::2]}
     folder = tmp_path_factory.mktemp("flume")
     with own_place(ports["hive"]) as place:

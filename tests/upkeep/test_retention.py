@@ -52,6 +52,13 @@ def test_rows_expire_and_summaries_stay(demo, sealed):
     assert rows(sealed, status) == [(dt, "published") for dt in EXPIRED]
 
 
+def test_the_commands_say_that_a_day_is_sealed(sealed):
+    assert "Sealed by retention: 2024-03-01" in logpond(sealed.root, "status").stderr
+    said = logpond(sealed.root, "run", "--date", EXPIRED[0]).stderr
+    assert "Sealed by retention" in said
+    assert "No logs" not in said
+
+
 def test_neither_a_late_line_nor_naming_it_rebuilds_a_sealed_day(sealed):
     audit = "from marts.load_audit where source = 'calls' and dt = '2024-03-01'"
     (before,) = query(sealed, audit)

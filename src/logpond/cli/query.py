@@ -8,6 +8,7 @@ from rich.text import Text
 
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
+from logpond.days import describe
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -17,6 +18,7 @@ _COUNTS = {
     "read": "records_read",
     "rejected": "rejected",
     "skipped": "skipped",
+    "erased": "erased",
     "duplicates": "duplicates",
     "published": "rows_published",
 }
@@ -72,15 +74,15 @@ def _print_streams(streams: list[dict[str, Any]]) -> None:
 
 
 def _print_days(days: list[dict[str, Any]]) -> None:
+    has_erased = any(day["erased"] for day in days)
+    counts = {title: key for title, key in _COUNTS.items() if has_erased or key != "erased"}
     rows = [
-        [
-            day["dt"],
-            Text(day["state"], _STATE_STYLES[day["state"]]),
-            *map(day.get, _COUNTS.values()),
-        ]
+        [day["dt"], Text(day["state"], _STATE_STYLES[day["state"]]), *map(day.get, counts.values())]
         for day in days
     ]
-    print_table(["day", "state", *_COUNTS], rows)
+    print_table(["day", "state", *counts], rows)
+    if sealed := [day["dt"] for day in days if any(each["sealed"] for each in day["datasets"])]:
+        log.info("Sealed by retention: %s.", describe(sealed))
     objections = [
         [
             day["dt"],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 
-from logpond.catalog.days import DayKey
+from logpond.catalog.days import DayKey, load_days
 from logpond.catalog.erasures import unfinished_erasures
 from logpond.catalog.leases import Holder
 from logpond.days import describe
@@ -66,8 +66,11 @@ def run(
     _finish_erasures(project, progress)
     report = land(project, progress=progress)
     keys = chosen_days(project, days, accept)
-    if days and (empty := set(days) - {dt for _, dt in keys}):
-        log.info("No logs for %s: skipped.", describe(empty))
+    if days:
+        with project.catalog.read() as db:
+            known = load_days(db, days).keys()
+        if empty := set(days) - {dt for _, dt in keys | known}:
+            log.info("No logs for %s: skipped.", describe(empty))
     if keys:
         report.builds = build_days(project, keys, accept=accept, progress=progress)
     elif days is None:
