@@ -1,10 +1,12 @@
 {#
     The lines that repeat an earlier line of their source and day, where the source has `dedupe`
-    on. Counting hashes first means that only the few repeated lines are ever sorted.
+    on. Counting hashes first means that only the few repeated lines are ever sorted, and
+    counting just their starts halves that cost. The whole hash decides what is a copy.
 #}
 {% macro duplicate_lines(landed) -%}
 with landed as (
-    select * from {{ landed }}
+    select dt, source, file_id, line_no, line_hash, substr(line_hash, 1, 12) as hash_start
+    from {{ landed }}
 ),
 
 ledger as (
@@ -12,11 +14,11 @@ ledger as (
 ),
 
 repeated as (
-    select landed.dt, landed.source, landed.line_hash
+    select landed.dt, landed.source, landed.hash_start
     from landed
     inner join ledger on landed.dt = ledger.dt and landed.source = ledger.source
     where ledger.dedupe
-    group by landed.dt, landed.source, landed.line_hash
+    group by landed.dt, landed.source, landed.hash_start
     having count(*) > 1
 ),
 
@@ -34,7 +36,7 @@ copies as (
     inner join repeated
         on landed.dt = repeated.dt
         and landed.source = repeated.source
-        and landed.line_hash = repeated.line_hash
+        and landed.hash_start = repeated.hash_start
 )
 
 -- A line can hold more than one record.

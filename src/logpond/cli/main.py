@@ -108,6 +108,8 @@ def _system_failure(error: Exception) -> str | None:
 def main(arguments: list[str] | None = None) -> None:
     # Whatever a command writes may hold personal data.
     os.umask(os.umask(0) | 0o027)
+    # Polars would hand memory back between one chunk of lines and the next, and fault it in again.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
     try:
         app(arguments, prog_name="logpond")
     except LogpondError as error:

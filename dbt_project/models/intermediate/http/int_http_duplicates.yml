@@ -16,6 +16,8 @@ unit_tests:
           - {dt: "2024-03-01", source: gateway, file_id: 1, line_no: 9, line_hash: a}
           - {dt: "2024-03-01", source: gateway, file_id: 2, line_no: 5, line_hash: a}
           - {dt: "2024-03-01", source: gateway, file_id: 2, line_no: 6, line_hash: b}
+          - {dt: "2024-03-01", source: gateway, file_id: 2, line_no: 7, line_hash: alike_at_first_1}
+          - {dt: "2024-03-01", source: gateway, file_id: 2, line_no: 8, line_hash: alike_at_first_2}
           - {dt: "2024-03-01", source: web, file_id: 3, line_no: 1, line_hash: b}
           - {dt: "2024-03-01", source: web, file_id: 3, line_no: 2, line_hash: b}
       - input: source('inputs', 'ledger')

@@ -13,13 +13,16 @@ _PARTS = rf"""(?xs) ^
     (?P<host> \[[^\]/]*\] | [^/?\#:]* ) (?: : (?P<port> [^/?\#]* ) )?
     (?P<path> [^?\#]* ) (?: \? (?P<query> [^\#]* ) )?
 """
+_PLAIN = "^(?:https?://)?[a-z0-9._-]+/(?:[^#]*[^?#])?$"
 
 
 def clean_urls(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
     """`url` and `host` for each of `logged`. Both are NULL where it names no host."""
     # Most need at most a scheme, and telling that is several times quicker than taking them apart.
-    rest = "[^?#]*" if drop_params else "(?:[^#]*[^?#])?"
-    is_plain = logged.str.contains(f"^(?:https?://)?[a-z0-9._-]+/{rest}$").fill_null(False)
+    is_plain = logged.str.contains(_PLAIN).fill_null(False)
+    if drop_params:
+        names = "" if "all" in drop_params else _any_of(drop_params)
+        is_plain &= ~logged.str.contains(f"[?&]{names}")
     plain = logged.set(~is_plain, None)
     has_scheme = plain.str.starts_with("http://") | plain.str.starts_with("https://")
     url = plain if has_scheme.all() else plain.zip_with(has_scheme, "http://" + plain)
@@ -54,9 +57,10 @@ def _kept_parameters(query: pl.Expr, drop_params: Sequence[str]) -> pl.Expr:
         return pl.lit("")
     if not drop_params:
         return query
-    dropped = f"^(?:{'|'.join(map(_glob_to_regex, drop_params))})(?:=|$)"
+    dropped = f"^{_any_of(drop_params)}(?:=|$)"
     return query.str.split("&").list.filter(~pl.element().str.contains(dropped)).list.join("&")
 
 
-def _glob_to_regex(glob: str) -> str:
-    return re.escape(glob).replace(r"\*", "[^=]*").replace(r"\?", "[^=]")
+def _any_of(globs: Sequence[str]) -> str:
+    names = (re.escape(glob).replace(r"\*", "[^=]*").replace(r"\?", "[^=]") for glob in globs)
+    return f"(?:{'|'.join(names)})"
