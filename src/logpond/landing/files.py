@@ -68,7 +68,7 @@ def ready_files(
         nonlocal any_excluded
         if relative.rstrip("/").rpartition("/")[2].startswith((".", "_")):
             return False
-        if _names_excluded(settings, relative):
+        if settings.exclude and _names_excluded(settings, relative):
             any_excluded = True
             return False
         if settings.since and relative.endswith("/"):
@@ -77,7 +77,7 @@ def ready_files(
 
     settled = time.time() - TMP_WAIT_SECONDS
     for file in store.walk(enter, complain):
-        if _path_excluded(settings, file.path):
+        if settings.exclude and _path_excluded(settings, file.path):
             any_excluded = True
             continue
         any_wanted = True
