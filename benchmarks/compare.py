@@ -115,22 +115,22 @@ def scale(folder: Path, fraction: float) -> Iterator[Result]:
         for lines in (int(2 * 10**6 * fraction), int(2 * 10**7 * fraction)):
             project, traffic = folder / str(lines), Traffic(lines, unique_urls=unique)
             write_log(project / "logs" / "gateway.log", traffic.operator_http())
-            runs.append(_run(f"{lines:,} lines, {urls}", project, lines))
+            runs.append(_run(f"{lines:,} lines, {urls}", project, lines, "memory_limit: 1.5GiB"))
             shutil.rmtree(project)
         growth, peak = runs[1].seconds / runs[0].seconds, max(run.peak_bytes for run in runs)
         yield Result(f"times as long for ten times the lines, {urls}", growth, at_most=10)
         yield Result(f"GB of memory at the peak, {urls}", peak / 1e9, at_most=3)
 
 
-def _start_project(folder: Path, source: str) -> None:
-    (folder / "logpond.yml").write_text(f"sources: {{traffic: {source}}}")
+def _start_project(folder: Path, source: str, settings: str = "") -> None:
+    (folder / "logpond.yml").write_text(f"sources: {{traffic: {source}}}\n{settings}")
     write_rules(folder / "rules.csv")
     logpond(None, folder, "kb", "import", folder / "rules.csv")
 
 
-def _run(title: str, folder: Path, lines: int) -> Measured:
+def _run(title: str, folder: Path, lines: int, settings: str = "") -> Measured:
     """Publish the gateway's logs in a fresh project."""
-    _start_project(folder, "{format: operator_http, path: logs}")
+    _start_project(folder, "{format: operator_http, path: logs}", settings)
     measured = logpond(title, folder, "run")
     _expect_requests(folder, lines)
     return measured
