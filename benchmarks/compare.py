@@ -49,12 +49,12 @@ class Result(NamedTuple):
 
 
 def operator(folder: Path, fraction: float) -> Iterator[Result]:
+    submit = ["bash", spark_home() / "bin" / "spark-submit", "--driver-memory", "4g"]
     lines, log = int(10**7 * fraction), folder / "logs" / "gateway.log"
     write_log(log, Traffic(lines).operator_http())
     ours = _run(f"Logpond, {lines:,} lines of {log.stat().st_size // lines} bytes", folder, lines)
     given = [log, folder / "rules.csv"]
     plain = measure("plain DuckDB", [sys.executable, PEER, "duckdb", *given, folder / "duckdb"])
-    submit = ["bash", spark_home() / "bin" / "spark-submit", "--driver-memory", "4g"]
     env = {"SPARK_HOME": str(spark_home()), "PYSPARK_PYTHON": sys.executable}
     env |= {"SPARK_LOCAL_IP": "127.0.0.1"}
     command = [*submit, PEER, "spark", *given, folder / "spark"]
@@ -179,11 +179,12 @@ def main() -> None:
         parser.error(f"there is no comparison called {min(unknown)}")
     if "combined" in options.names and not shutil.which("goaccess"):
         parser.error("GoAccess is not installed: apt install goaccess")
-    results: list[Result] = []
+    if "operator" in options.names and not shutil.which("java"):
+        parser.error("Spark needs Java: apt install openjdk-17-jdk-headless")
     for name in options.names:
         with TemporaryDirectory(prefix="logpond-bench-") as folder:
-            results += COMPARISONS[name](Path(folder), options.fraction)
-    print("", *results, sep="\n")
+            for result in COMPARISONS[name](Path(folder), options.fraction):
+                print(result, end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,16 @@ python benchmarks/export.py [--rows N] [--url URL]
 
 import argparse
 import os
-import subprocess
-import sys
-import time
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import polars as pl
+from measuring import logpond
+
+from logpond.catalog.partitions import DataFile, StagedFile
+from logpond.project import Project
+from logpond.warehouse.change import change_warehouse
+from logpond.warehouse.parquet import schema_of, write_frame
 
 DAY = "2024-03-01"
 TABLE = "marts.url_traffic"
@@ -20,13 +24,6 @@ SETTINGS = "exports: {bi: {url: '${TARGET_URL}', tables: [url_traffic], prefix: 
 
 
 def publish_day(folder: Path, rows: int) -> None:
-    import polars as pl
-
-    from logpond.catalog.partitions import DataFile, StagedFile
-    from logpond.project import Project
-    from logpond.warehouse.change import change_warehouse
-    from logpond.warehouse.parquet import schema_of, write_frame
-
     project, number = Project(folder), pl.int_range(rows)
     table = project.tables[TABLE]
     text = pl.format("http://news{}.example.com/2024/03/01/{}.html", number % 997, number)
@@ -43,17 +40,6 @@ def publish_day(folder: Path, rows: int) -> None:
             pass
 
 
-def timed(title: str, folder: Path, *arguments: str) -> None:
-    command = [sys.executable, "-m", "logpond", "-C", str(folder), *arguments]
-    started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    print(
-        f"{time.perf_counter() - started:6.1f} s {usage.ru_utime + usage.ru_stime:6.1f} s of CPU "
-        f"{usage.ru_maxrss // 1024:5d} MB  {title}{' (failed)' if status else ''}"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
@@ -63,14 +49,11 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         (folder / "logpond.yml").write_text(SETTINGS)
-        # In a process of its own: a child's peak memory starts from its parent's.
-        publisher = get_context("spawn").Process(target=publish_day, args=(folder, options.rows))
-        publisher.start()
-        publisher.join()
-        timed("to the database", folder, "exports", "--send")
-        timed("again, with nothing owed", folder, "exports", "--send")
+        publish_day(folder, options.rows)
+        logpond("to the database", folder, "exports", "--send")
+        logpond("again, with nothing owed", folder, "exports", "--send")
         for name in ("day.parquet", "day.csv", "day.xlsx"):
-            timed(f"to {name}", folder, "export", TABLE, "-o", str(folder / name))
+            logpond(f"to {name}", folder, "export", TABLE, "-o", str(folder / name))
 
 
 if __name__ == "__main__":

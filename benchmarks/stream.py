@@ -161,8 +161,8 @@ def delay(project: Project, made: Traffic, names: list[str], rate: int, seconds:
                 producer.poll(0)
                 receive(STEP_SECONDS)
             producer.flush()
-            while receive(10):
-                pass
+            while time.time() - arrivals[-1][0] < 10:
+                receive(STEP_SECONDS)
         finally:
             consumer.send_signal(signal.SIGTERM)
     require_landed(project, sent)
