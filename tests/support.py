@@ -2,6 +2,7 @@
 
 import fcntl
 import gzip
+import os
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from logpond.config.section import read_yaml
 from logpond.project import Project
 
 REPOSITORY = Path(__file__).parents[1]
-SAMPLES = REPOSITORY.parent / "shared" / "data"
+SAMPLES = Path(os.environ.get("LOGPOND_SAMPLES", REPOSITORY.parent / "shared" / "data"))
 
 
 def sample(name):

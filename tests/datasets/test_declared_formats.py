@@ -46,6 +46,22 @@ def test_headers_are_found_by_name_in_any_order_case_and_quoting(tmp_path):
     assert reasons(preview) == ["ok is not true or false"]
 
 
+def test_the_first_pattern_that_fits_is_used(tmp_path):
+    patterns = [r"^(?P<event_time>.{19}) (?P<size>\d+)$", r"^(?P<event_time>.{19}) (?P<who>\w+)$"]
+    lines = [f"{AT} ann", f"{AT} 5", f"{AT} a b"]
+    preview = own(tmp_path, {"kind": "regex", "pattern": patterns}, lines)
+    assert values(preview, "who", "size") == [("ann", None), (None, 5)]
+    assert len(reasons(preview)) == 1
+
+
+def test_a_message_that_fits_and_fills_no_group_is_a_record(tmp_path):
+    declared = {"dataset": "event", "kind": "log4j", "pattern": r"^LOGIN(?: (?P<who>\w+))?$"}
+    lines = [f"1 [main] INFO a.B  {AT} - {said}" for said in ("LOGIN ann", "LOGIN", "OTHER")]
+    datasets = {"event": {"columns": COLUMNS}}
+    preview = read(tmp_path, declared, lines, {"logger": "a.B"}, datasets=datasets)
+    assert values(preview, "who") == [("ann",), (None,)]
+
+
 def test_a_regex_format_can_skip_other_messages(tmp_path):
     declared = {"kind": "regex", "only": " PAY ", "nulls": ["n/a"]}
     declared["pattern"] = r"^(?P<event_time>\S+ \S+) PAY (?P<who>\w+) (?P<share>\S+)$"
@@ -150,6 +166,7 @@ def test_an_own_format_can_feed_a_built_in_dataset(tmp_path):
             "not every column can be 'optional'",
         ),
         ({"kind": "regex", "pattern": "(?P<event_time>.*"}, "'pattern' is not valid"),
+        ({"kind": "regex", "pattern": ["(?P<event_time>.*)", "(?P<who>"]}, "'pattern' is not"),
         ({"kind": "delimited", "fields": {"event_time": 3}, "field_count": 3}, "counted from 0"),
     ],
 )

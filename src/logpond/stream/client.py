@@ -26,7 +26,7 @@ try:
         admin,
     )
 except ModuleNotFoundError:
-    raise SettingsError("Kafka needs an extra. Run: pip install 'logpond[kafka]'") from None
+    raise SettingsError("Kafka needs more libraries. Install logpond[kafka].") from None
 
 T = TypeVar("T")
 

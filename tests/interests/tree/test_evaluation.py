@@ -1,5 +1,4 @@
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -8,8 +7,8 @@ import pytest
 from logpond.errors import InputError
 from logpond.interests.tree import cross_validate, read_table
 from logpond.interests.tree.evaluation import stratified_folds
+from tests.support import sample
 
-TABLES = Path(__file__).resolve().parents[4] / "shared" / "data" / "tables"
 J48_ACCURACY = {"iris": 0.960, "vote": 0.963, "diabetes": 0.738, "glass": 0.668}
 
 
@@ -49,10 +48,9 @@ def test_hopeless_requests_are_refused(target, folds, message):
         cross_validate(pl.DataFrame({"id": range(30), "class": ["a", "b"] * 15}), target, folds)
 
 
-@pytest.mark.skipif(not TABLES.is_dir(), reason="the UCI tables are not beside the repository")
 def test_accuracy_averages_within_a_point_and_a_half_of_j48():
     gaps = [
-        cross_validate(*read_table(TABLES / f"{name}.csv", "class")).accuracy - expected
+        cross_validate(*read_table(sample(f"tables/{name}.csv"), "class")).accuracy - expected
         for name, expected in J48_ACCURACY.items()
     ]
     assert abs(sum(gaps) / len(gaps)) <= 0.015

@@ -1,6 +1,5 @@
 import random
 from io import BytesIO
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +12,8 @@ from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.evaluation import ClassFigures, evaluate, judge, retrain
 from logpond.knowledge.recognise.examples import Example, read_examples, split, text_hash
 from logpond.knowledge.recognise.training import train
+from tests.support import sample
 
-HEADLINES = Path(__file__).resolve().parents[4] / "shared/data/headlines_zh.csv"
 WORDS = {
     "sport": "goal match coach league striker 足球 比赛 球队 冠军 教练",
     "money": "bank shares profit market interest 股票 银行 利率 基金 投资",
@@ -157,9 +156,8 @@ def plain_accuracy(training, held_out):
     return plain.score([row.text for row in held_out], [row.label for row in held_out])
 
 
-@pytest.mark.skipif(not HEADLINES.exists(), reason="the sample headlines are absent")
 def test_real_headlines_are_recognised_with_an_honest_confidence():
-    training, held_out = split(read_examples(HEADLINES))
+    training, held_out = split(read_examples(sample("headlines_zh.csv")))
     model = train(training)
     found = evaluate(model, held_out, 0.7)
     confidences = [p.confidence for p in model.predict([row.text for row in held_out], 0)]

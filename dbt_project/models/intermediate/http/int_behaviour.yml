@@ -50,3 +50,27 @@ unit_tests:
         - {dt: d1, subscriber: a, requests: 5, visits: 2, total_bytes: 34, sampled_requests: 2, sampled_visits: 1, withheld: null}
         - {dt: d2, subscriber: a, requests: 1, visits: 1, total_bytes: 64, sampled_requests: 1, sampled_visits: 1, withheld: sensitive}
         - {dt: d2, subscriber: "+1", requests: 1, visits: 1, total_bytes: 128, sampled_requests: 1, sampled_visits: 1, withheld: opted_out}
+
+  - name: context_is_kept_for_training_examples_and_for_what_a_tree_will_score
+    model: int_behaviour
+    overrides:
+      vars: {interests_enabled: true, sample_per_day: 50, sources_with_devices: []}
+      macros:
+        interest_tree: "'news'"
+    given:
+      - input: ref('stg_http')
+        rows:
+          - {dt: d1, source: web, subscriber: sampled, url: paper, line_hash: "10", cell: c1, local_time: "2024-03-01 07:00:00"}
+          - {dt: d1, source: web, subscriber: unsampled, url: paper, line_hash: f0, cell: c2, local_time: "2024-03-01 08:00:00"}
+          - {dt: d1, source: web, subscriber: unlabelled, url: other, line_hash: f1, cell: c3, local_time: "2024-03-01 09:00:00"}
+      - input: ref('int_url_labels')
+        rows: [{url: paper, category: news}]
+      - input: source('interests', 'opt_outs')
+        rows: []
+      - input: source('inputs', 'ledger')
+        rows: [{dt: d1, dataset: http, records_read: 100}]
+    expect:
+      rows:
+        - {subscriber: sampled, cell: c1, event_hour: 7}
+        - {subscriber: unsampled, cell: null, event_hour: null}
+        - {subscriber: unlabelled, cell: c3, event_hour: 9}

@@ -40,11 +40,11 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
     found = pl.DataFrame({name: lines.clear(len(lines)) for name in declared.groups})
     fits = pl.repeat(False, len(lines), eager=True)
     for pattern in declared.pattern or ():
-        if fits.all():
-            break
         with regex_setting("pattern"):
             groups = lines.set(fits, None).str.extract_groups(pattern).struct.unnest()
         fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        # A line may fit and fill no group. Only the few that are left are searched again.
+        fits |= lines.set(fits, None).str.contains(pattern).fill_null(False)
         named = (name for name in groups.columns if not name.isdigit())
         found = found.with_columns(pl.coalesce(name, groups[name]) for name in named)
     return tidied(found), fits
