@@ -2,6 +2,7 @@
 
 import json
 
+import polars as pl
 import pytest
 
 from logpond.calls import lookup
@@ -100,3 +101,14 @@ def test_what_is_no_number_or_month_is_refused(project):
         calls_of(project.root, "O'Brien", *month_span("2024-01"))
     with pytest.raises(SettingsError, match="not a month"):
         month_span("2024-13")
+
+
+def test_a_large_days_legs_are_not_scattered_over_small_files(tmp_path):
+    project = make_project(tmp_path, sources={"switch": {"format": "call_record", "path": "logs"}})
+    calls = (f"{13700000000 + n * 7919 % 50_000}\t110\t20240301120000\t{n}" for n in range(80_000))
+    (tmp_path / "logs" / "calls.tsv").write_text("\n".join(calls) + "\n")
+    logpond(project.root, "run")
+    (file,) = (tmp_path / "warehouse/marts/call_legs").glob("*/*.parquet")
+    phones = pl.read_parquet(file)["phone"]
+    assert len(phones) == 160_000
+    assert phones.is_sorted()

@@ -75,7 +75,8 @@ def modelled_tables(
         columns = tuple(_columns(model, f"{file}: {model.name}"))
         if dataset and model.config.meta.get("landed_columns"):
             columns = (*LANDED_FIRST, *datasets[dataset].columns, *columns)
-        table = Table(place.parts[1], model.name, columns, model.description.strip(), dataset)
+        about, is_sorted = model.description.strip(), "sorted_by" in model.config.meta
+        table = Table(place.parts[1], model.name, columns, about, dataset, is_sorted)
         _check(table, model, f"{file}: {model.name}")
         tables[model.name] = table
     return tables

@@ -99,8 +99,10 @@ class DuckDBEngine:
         # to it, and it can reuse the project that it parsed last time.
         output = {"type": "duckdb", "path": f"../{SCRATCH_DATABASE}", "schema": "main"}
         settings = self._settings() | BUILD_SETTINGS
-        if len({dt for _, dt in build.keys}) <= OPEN_DAYS:
-            # Rows go to their files early. With more days, each flush would start new files.
+        tables = self._project.tables.values()
+        sorts = any(table.is_sorted and table.dataset in build.datasets for table in tables)
+        if len({dt for _, dt in build.keys}) <= OPEN_DAYS and not sorts:
+            # Rows go to their files early. With more days, or a sort, each flush starts new files.
             settings["partitioned_write_flush_threshold"] = 30_000
         return DbtTarget(output | {"settings": settings}, tables_location="../tables")
 

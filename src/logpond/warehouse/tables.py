@@ -16,6 +16,8 @@ class Table:
     description: str = ""
     # None for a table that every dataset contributes to.
     dataset: str | None = None
+    # Whether its model asks for each file's rows to be stored in some order.
+    is_sorted: bool = False
 
     @property
     def qualified(self) -> str:
