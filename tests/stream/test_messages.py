@@ -35,7 +35,6 @@ def test_a_bad_line_is_no_title_just_because_a_poll_began_with_it(tmp_path):
 
 
 def test_anything_but_one_whole_flume_event_is_a_reject(tmp_path):
-    pytest.importorskip("fastavro")
     event = flume_event(flow_line().encode())
     broken = [*(event[:cut] for cut in range(1, len(event))), event + b"\0", flow_line().encode()]
     broken += [
