@@ -3,6 +3,7 @@
 import pytest
 
 from logpond.knowledge import learning
+from logpond.knowledge.classifying import classify
 from logpond.knowledge.coverage import coverage, days_to_relabel
 from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.instance_base import expire_instances
@@ -33,7 +34,7 @@ def test_rules_pages_and_the_model_are_kept_on_a_server(server, request, tmp_pat
         save_visits(db, [Visit(url, url, "fetched", "", 1, 2, text=text_about("money", "new"))])
 
     assert learning.retrain(served).replaced
-    assert [learning.classify(served).labelled for _ in range(2)] == [1, 0]
+    assert [classify(served).labelled for _ in range(2)] == [1, 0]
     save_rules(served.catalog, [Rule("a.cn", "新闻")], changed_by="编辑")
     found = explain_url(served, url)
     assert (found.rules[0].changed_by, found.instance.category) == ("编辑", "money")
