@@ -21,6 +21,7 @@ class Measured:
     # The most that all of its processes held at once.
     peak_bytes: int
     output: str
+    messages: str
 
 
 def measure(
@@ -41,7 +42,7 @@ def measure(
             sys.exit(f"{process.args}: status {process.returncode}\n{messages.read()[-3000:]}")
         if title:
             print(f"{seconds:7.1f} s {cpu:7.1f} s of CPU {peak / 1e9:6.2f} GB  {title}", flush=True)
-        return Measured(seconds, peak, output.read())
+        return Measured(seconds, peak, output.read(), messages.read())
 
 
 def logpond(title: str | None, folder: Path, *arguments: object) -> Measured:
