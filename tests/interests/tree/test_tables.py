@@ -59,3 +59,9 @@ def test_spellings_of_a_value_are_one_value_unless_the_column_is_named(caplog):
     frame = typed_frame(["shop", "code", "class"], rows, "class", categories=["code"])
     assert frame.rows() == [("café", c, k) for c, k in ("ax", "Ax", "ax", "ay")]
     assert "reading 'Café' as 'café'" in caplog.text
+
+
+def test_a_class_that_is_a_whole_number_has_one_spelling():
+    rows = [["a", cell] for cell in ("1", "1", "1.0", "1,00", "1.000", "10", "1.5")]
+    classes = typed_frame(["x", "class"], rows, "class")["class"].to_list()
+    assert classes == ["1", "1", "1", "1", "1.000", "10", "1.5"]

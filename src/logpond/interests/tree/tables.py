@@ -1,6 +1,7 @@
 """Tables of text cells, such as CSV files, as typed frames."""
 
 import logging
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -84,7 +85,7 @@ def _in_one_spelling(name: str, cells: Sequence[str]) -> list[str]:
     """`Yes` and `YES` become whichever is commoner, since each would be a branch otherwise."""
     commonest: dict[str, str] = {}
     spelling = {
-        cell: commonest.setdefault(unicodedata.normalize("NFKC", cell).casefold(), cell)
+        cell: commonest.setdefault(_plainest(cell), cell)
         for cell, _ in Counter(cells).most_common()
     }
     if other := next((cell for cell, usual in spelling.items() if cell != usual), None):
@@ -93,3 +94,8 @@ def _in_one_spelling(name: str, cells: Sequence[str]) -> list[str]:
             *(name, other, spelling[other]),
         )
     return [spelling[cell] for cell in cells]
+
+
+def _plainest(cell: str) -> str:
+    # Spreadsheets spell class 1 as 1.0. Three zeros might be a thousand.
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", unicodedata.normalize("NFKC", cell).casefold())
