@@ -1,3 +1,5 @@
 -- A view from sql/views.
-create or replace view {{ name }} as
+create or replace view {{ name }}
+tblproperties ('logpond.location' = {{ owner | text }})
+as
 {{ query }}

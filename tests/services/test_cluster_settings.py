@@ -17,13 +17,14 @@ from logpond.errors import EngineError, InputError, SettingsError
 from logpond.pipeline.pinning import start_build
 from logpond.pipeline.run import land
 from logpond.warehouse.login import with_login
-from tests.services.cluster import analyst, hdfs, own_place
+from tests.services.cluster import ENGINES, analyst, hdfs, own_place
 from tests.services.needs import need_module
 from tests.support import deliver, flow_lines, flow_project, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
 DAY = "2024-03-01"
+VIEWED = {"marts.call_legs", "marts.call_stats_daily", "marts.url_traffic"}
 
 
 @pytest.fixture(scope="module")
@@ -87,6 +88,27 @@ def test_the_tables_of_another_warehouse_are_left_alone(prepared, tmp_path):
     with pytest.raises(EngineError, match=r"shows the warehouse in .*hive\.take_over"):
         land(flow_project(tmp_path, engine="hive", hive=elsewhere))
     assert len(rows(project, "select dt from landed.http")) == 3
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_analysts_view_is_left_alone_and_our_own_are_taken_over(ports, tmp_path, engine):
+    with own_place(ports[engine]) as place, analyst(ports[engine]) as ask:
+        view = f"{place['databases']['marts']}.call_intimacy"
+        ask(f"create database {place['databases']['marts']}")
+        ask(f"create view {view} as select 7 as theirs")
+        project = flow_project(tmp_path / "first", engine=engine, hive=place)
+        with pytest.raises(EngineError, match="call_intimacy` exists, and Logpond did not make it"):
+            project.engine.declare([])
+        assert ask(f"select theirs from {view}") == [(7,)]
+
+        ask(f"drop view {view}")
+        tables = [table for name, table in project.tables.items() if name in VIEWED]
+        project.engine.declare(tables)
+        project.engine.declare(tables)
+        moved = place | {"location": f"{place['location']}/other", "take_over": True}
+        flow_project(tmp_path / "second", engine=engine, hive=moved).engine.declare(tables)
+        owner = dict(ask(f"show tblproperties {view}"))["logpond.location"]
+        assert owner.endswith(moved["location"])
 
 
 def test_a_table_that_was_taken_over_is_no_longer_repointed(prepared, ports):

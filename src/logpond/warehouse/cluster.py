@@ -219,7 +219,10 @@ class ClusterEngine(ABC):
             days = {p.dt: self._url(p.folder) for p in settled if p.table_name == table.qualified}
             metastore.add_partitions(name, days)
         for view, query in self._views().items():
-            metastore.run("view", name=self._real_name(f"marts.{view}"), query=query)
+            name = self._real_name(f"marts.{view}")
+            if view in existing["marts"]:
+                metastore.keeps(name, take_over=self.settings.take_over, kind="view")
+            metastore.run("view", name=name, query=query)
 
     def _keeps(self, metastore: Metastore, name: str, exists: bool) -> bool:
         return exists and metastore.keeps(name, take_over=self.settings.take_over)

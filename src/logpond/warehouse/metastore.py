@@ -62,8 +62,8 @@ class Metastore:
         listed = self.session.run(f"show {kind} in `{database}`")
         return {row[self.dialect.name_column] for row in listed}
 
-    def keeps(self, name: str, *, take_over: bool) -> bool:
-        """Whether an existing table is this warehouse's. One that may be taken over is dropped."""
+    def keeps(self, name: str, *, take_over: bool, kind: str = "table") -> bool:
+        """Whether a table or view is this warehouse's. One that may be taken over is dropped."""
         properties = {row[0]: row[1] for row in self.session.run(f"show tblproperties {name}")}
         owner = (properties.get(OWNER) or "").strip()
         if owner == self.owner:
@@ -77,7 +77,7 @@ class Metastore:
                 f"{name} shows the warehouse in {owner}, not {self.owner}. Name other "
                 "hive.databases, or set hive.take_over to replace the tables; their files stay."
             )
-        self.session.run(f"drop table if exists {name}")
+        self.session.run(f"drop {kind} if exists {name}")
         return False
 
     def add_columns(self, name: str, table: Table) -> None:
