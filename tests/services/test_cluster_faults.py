@@ -18,6 +18,7 @@ from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
 from logpond.privacy.request import forget
+from logpond.upkeep.compaction import compact
 from logpond.upkeep.retention import expire
 from tests.services.airflow_server import wait_for
 from tests.services.cluster import ENGINES, analyst, hdfs, leftovers, own_place, start
@@ -29,6 +30,7 @@ LATE, DIRTY = DAYS = "2024-03-01", "2024-03-02"
 HEADER = "#fields\tts\tid.orig_h\tquery"
 LEAVER = "10.0.0.2"
 SOURCE = {"format": "zeek_dns", "path": "logs"}
+FILE_NAME = {"hive": "input__file__name", "spark": "input_file_name()"}
 
 
 def lookups(day, count, client="10.0.0.1"):
@@ -164,11 +166,23 @@ def test_expired_days_leave_the_metastore_and_the_files(story):
     assert not any(names for _, _, names in files)
 
 
+def test_small_files_are_merged_and_the_rows_stay(story):
+    project, day = story.project, "2024-03-03"
+    for count in range(1, 6):
+        deliver(project, f"logs/small-{count}", lookups(day, count))
+        land(project)
+    assert ("landed.dns", day) in [each.key for each in compact(project, datetime.now(UTC))]
+    found = rows(
+        project, f"select {FILE_NAME[project.settings.engine]} from landed.dns where dt = '{day}'"
+    )
+    assert (len(found), len(set(found))) == (15, 1)
+
+
 def test_rows_are_taken_out_of_landed_days_and_a_table_gains_a_column(story):
     folder = story.project.root
     (folder / "logs" / LATE).unlink()
     settings = story.settings | {"datasets": {"dns": {"columns": {"resolver_name": "string"}}}}
-    source = SOURCE | {"exclude": ["late", "dirty", DIRTY]}
+    source = SOURCE | {"exclude": ["late", "dirty", "small-*", DIRTY]}
     project = make_project(folder, sources={"dns": source}, **settings)
     land(project, redo=True)
     assert rows(project, "select dt, resolver_name from landed.dns") == [(LATE, None)] * 20

@@ -1,5 +1,6 @@
 """Promise 7: the demo, a real Apache log and some awkward lines give the same rows everywhere."""
 
+import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -169,6 +170,26 @@ def test_the_report_has_the_same_figures(built, engine):
             (p.traffic_rank, round(p.cumulative_share, 9), p.in_head) for p in figures["curve"]
         ]
     assert cluster == embedded
+
+
+@on_each_engine
+def test_the_commands_that_read_marts_give_the_same_answers(built, engine):
+    [(phone,)] = rows(built("duckdb"), "select min(phone) from marts.call_legs")
+    for arguments in (
+        ["calls", phone, "--month", "2024-03", "--format", "csv"],
+        ["audience", "video", "--days", "7", "--region", "henan", "--min-visits", "5"],
+        ["kb", "review", "--days", "3", "--limit", "20"],
+        ["crawl", "--dry-run"],
+    ):
+        embedded, cluster = (logpond(built(e).root, *arguments).stdout for e in ("duckdb", engine))
+        assert len(embedded.splitlines()) > 1, arguments
+        assert cluster == embedded
+
+
+@on_each_engine
+def test_the_doctor_finds_nothing_wrong(built, engine):
+    checks = json.loads(logpond(built(engine).root, "doctor", "--json").stdout)["checks"]
+    assert [check for check in checks if check["state"] == "skipped"] == []
 
 
 @on_each_engine

@@ -155,6 +155,12 @@ def test_a_log_goes_through_flume_to_live_events_that_equal_the_published_day(br
         rows(project, published)
     )
 
+    labels = ["url", "site", "topic", "author", "label_source"]
+    enriched = rows(project, f"select distinct {', '.join(labels)} from marts.http_enriched")
+    live = {tuple(event[name] for name in labels) for event in events}
+    assert live <= set(enriched)
+    assert any(site for _, site, *_ in live)
+
     # Each step had work to do, or the comparison would prove little.
     steps = "thinned, opted_out, sensitive_visits, labelled_visits, unlabelled_visits"
     assert all(rows(project, f"select {steps} from marts.behaviour_steps")[0])
