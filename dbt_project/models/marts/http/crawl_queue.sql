@@ -6,13 +6,16 @@ requests as (
     select * from {{ ref('http_enriched') }}
 ),
 
-unlabelled as (
-    select
-        dt,
-        url,
-        count(distinct case when {{ is_replayable() }} then subscriber end) as served_subscribers
+-- In two steps, for the reason that int_url_totals gives.
+served as (
+    select distinct dt, url, case when {{ is_replayable() }} then subscriber end as subscriber
     from requests
     where label_source is null
+),
+
+unlabelled as (
+    select dt, url, count(subscriber) as served_subscribers
+    from served
     group by dt, url
 )
 
