@@ -10,7 +10,7 @@ from services.engine_ports import engine_port
 from services.errors import ServiceError
 from services.hdfs import HDFS_URL
 from services.hiveserver2 import runs_statements
-from services.java import JVM_OPTIONS
+from services.java import JVM_OPTIONS, classpath
 from services.layout import CONF, HOST, data_folder, folder
 from services.process import Launch
 from services.service import Service
@@ -46,6 +46,7 @@ def _launches(port: int) -> dict[str, Launch]:
         *("bash", str(home / "bin" / "spark-submit")),
         *("--properties-file", str(CONF / "spark-defaults.conf")),
         *("--driver-java-options", shlex.join(JVM_OPTIONS)),
+        *("--driver-class-path", classpath("spark")),
         *("--conf", f"spark.hadoop.fs.defaultFS={HDFS_URL}"),
         *("--conf", f"spark.local.dir={data / 'tmp'}"),
         *("--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"),
@@ -67,7 +68,7 @@ SPARK = Service(
     name="spark",
     processes=("spark",),
     default_port=lambda: engine_port("spark"),
-    fetch=spark_home,
+    fetch=lambda: (spark_home(), classpath("spark")),
     launches=_launches,
     answers=runs_statements,
     needs=("hdfs",),

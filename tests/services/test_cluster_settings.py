@@ -130,6 +130,13 @@ def test_the_other_engines_server_is_refused_by_name(ports, tmp_path, engine, se
         rows(project, "select 1")
 
 
+def test_spark_can_load_hives_functions_as_closing_a_session_sometimes_does(ports):
+    registry = "org.apache.hadoop.hive.ql.exec.FunctionRegistry"
+    with analyst(ports["spark"]) as ask:
+        [(names,)] = ask(f"select reflect('{registry}', 'getFunctionNames')")
+    assert "get_splits" in names
+
+
 def test_a_server_that_is_too_old_is_refused_with_the_way_out(ports, tmp_path):
     engine = flow_project(tmp_path, engine="hive", hive={"port": ports["hive"]}).engine
     product = engine.dialect.product
