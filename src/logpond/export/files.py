@@ -3,7 +3,6 @@
 import csv
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,6 +14,7 @@ from logpond.export.workbook import refuse_past_limits, write_workbook
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 from logpond.sheets import guarded
+from logpond.tether import tethered_folder
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
 ROW_GROUP_BYTES = 32 * 1024**2
@@ -43,10 +43,10 @@ def export_file(
     try:
         # Beside the file, so that one rename puts it in place.
         with (
-            TemporaryDirectory(prefix=".logpond-", dir=path.parent) as folder,
+            tethered_folder(path.parent, ".logpond-") as folder,
             progress.step(f"Writing {path.name}"),
         ):
-            extract, draft = open_extract(project, name, days, Path(folder)), Path(folder, "draft")
+            extract, draft = open_extract(project, name, days, folder), folder / "draft"
             batches = counted(extract.batches())
             if suffix == ".xlsx":
                 refuse_past_limits(extract)

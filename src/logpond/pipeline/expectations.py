@@ -9,6 +9,10 @@ import pandas as pd
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
 
 import great_expectations as gx
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+)
 from great_expectations.expectations.expectation import (
     ColumnMapExpectation,
     ColumnPairMapExpectation,
@@ -26,9 +30,15 @@ _MAPS = (ColumnMapExpectation, ColumnPairMapExpectation, MulticolumnMapExpectati
 _ACROSS_ROWS = ("be_unique", "increasing", "decreasing", "z_scores", "_type")
 
 
+def context_in_memory() -> Any:
+    """The default context makes a temporary folder for a docs site, which a kill leaves behind."""
+    config = DataContextConfig(store_backend_defaults=InMemoryStoreBackendDefaults())
+    return gx.get_context(config, mode="ephemeral")
+
+
 class Judge:
     def __init__(self) -> None:
-        context = gx.get_context(mode="ephemeral")
+        context = context_in_memory()
         context.variables.progress_bars = {"globally": False}
         asset = context.data_sources.add_pandas("build").add_dataframe_asset("rows")
         self._definition = asset.add_batch_definition_whole_dataframe("rows")

@@ -17,8 +17,8 @@ from logpond.datasets.model_files import dataset_of
 from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
 from logpond.pipeline.dbt_workspace import lay_out
-from logpond.pipeline.tether import tethered_group
 from logpond.project import Project
+from logpond.tether import tethered_group
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 # Imported from there, it has its usage statistics switched off.
-from logpond.pipeline.expectations import gx  # type: ignore[attr-defined]
+from logpond.pipeline.expectations import context_in_memory, gx  # type: ignore[attr-defined]
 from logpond.pipeline.suites import Check, load_checks
 from logpond.project import Project
 from logpond.report.health import Status
@@ -20,11 +20,10 @@ _BEACON = re.compile(r'https://great-expectations-web-assets[^"]*/(logo-long\.pn
 
 def write_data_docs(project: Project, statuses: Sequence[Status], folder: Path) -> None:
     """A page for each suite, and one for each dataset's day with its newest verdicts."""
-    context = gx.get_context(mode="ephemeral")
-    (site,) = context.get_site_names()
+    context = context_in_memory()
     store = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder.resolve())}
     config = {"class_name": "SiteBuilder", "show_how_to_buttons": False, "store_backend": store}
-    context.update_data_docs_site(site, config)
+    context.add_data_docs_site("local_site", config)
 
     checks = load_checks(project)
     for suite in dict.fromkeys(path for path, _ in checks):

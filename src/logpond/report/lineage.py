@@ -3,7 +3,6 @@
 import json
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
@@ -14,6 +13,7 @@ from logpond.pipeline.dbt_workspace import lay_out
 from logpond.pipeline.references import reference_sets
 from logpond.pipeline.transform import run_dbt
 from logpond.project import Project
+from logpond.tether import tethered_folder
 
 
 def write_lineage(project: Project, path: Path) -> None:
@@ -21,8 +21,8 @@ def write_lineage(project: Project, path: Path) -> None:
 
     That command asks the engine for the columns, but models exist there only while a build runs.
     """
-    with TemporaryDirectory(prefix="logpond-") as scratch:
-        folder = Path(scratch) / "dbt"
+    with tethered_folder() as scratch:
+        folder = scratch / "dbt"
         lay_out(project, _build_of_everything(project), folder)
         status, output = run_dbt(project, folder, ["parse"], lambda: None)
         if status != 0:

@@ -10,13 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from logpond.catalog.builds import Build
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
 from logpond.config.datasets import Column
 from logpond.errors import EngineError, InputError
+from logpond.tether import tethered_folder
 from logpond.warehouse.day_files import day_files_query
 from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.storage import LocalStorage
@@ -114,8 +114,8 @@ class DuckDBEngine:
         import duckdb
 
         with (
-            TemporaryDirectory(prefix="logpond-") as spill,
-            duckdb.connect(config=self._settings() | {"temp_directory": spill}) as db,
+            tethered_folder() as spill,
+            duckdb.connect(config=self._settings() | {"temp_directory": str(spill)}) as db,
         ):
             try:
                 db.execute("; ".join(self._warehouse_views()))
