@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from logpond.pipeline.run import run
-from logpond.tether import tethered_folder
+from logpond.tether import tethered_folder, tethered_group
 from tests.pipeline.crash import survivors
 from tests.support import REPOSITORY, command, deliver, flow_lines, flow_project
 
@@ -85,3 +85,17 @@ def test_a_folder_is_private_and_goes_after_an_error_whatever_its_place(tmp_path
         (folder / "rows").touch()
         raise LookupError
     assert list(place.iterdir()) == []
+
+
+def test_the_watcher_outlasts_a_signal_from_the_first_moment():
+    for _ in range(200):
+        with tethered_group() as group:
+            os.killpg(group, signal.SIGTERM)
+            time.sleep(0.001)
+            assert psutil.Process(group).status() != psutil.STATUS_ZOMBIE
+
+
+def test_a_folder_that_cannot_be_made_is_one_error(tmp_path, capfd):
+    with pytest.raises(OSError, match="too long"), tethered_folder(tmp_path / ("x" * 300)):
+        pass
+    assert capfd.readouterr().err == ""

@@ -1,9 +1,9 @@
 """Child processes and folders that end with their owner, even one killed with no warning."""
 
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 from tempfile import gettempdir
 from uuid import uuid4
 
@@ -19,7 +19,7 @@ def tethered_group() -> Iterator[int]:
 def tethered_folder(parent: Path | None = None, prefix: str = "logpond-") -> Iterator[Path]:
     """A private temporary folder, which is deleted when the block or this process ends."""
     folder = Path(parent or gettempdir(), prefix + uuid4().hex).absolute()
-    with _afterwards('command -p rm -rf -- "$1"', str(folder)):
+    with _afterwards('[ ! -e "$1" ] || command -p rm -rf -- "$1"', str(folder)):
         folder.mkdir(mode=0o700)
         yield folder
 
@@ -28,9 +28,12 @@ def tethered_folder(parent: Path | None = None, prefix: str = "logpond-") -> Ite
 def _afterwards(command: str, *arguments: str) -> Iterator[int]:
     """A shell that waits on a pipe, which the system closes however this process ends."""
     # A supervisor may signal every process of a job at once, and the watcher must outlast them.
-    shell = ["/bin/sh", "-c", f"trap '' HUP INT TERM; read -r line; {command}", "sh", *arguments]
-    with subprocess.Popen(shell, stdin=subprocess.PIPE, process_group=0) as watcher:
+    script = f"trap '' HUP INT TERM; echo ready; read -r line; {command}"
+    shell = ["/bin/sh", "-c", script, "sh", *arguments]
+    with Popen(shell, stdin=PIPE, stdout=PIPE, process_group=0) as watcher:
         try:
+            assert watcher.stdout
+            watcher.stdout.readline()
             yield watcher.pid
         finally:
             # Closing is not enough while a forked child holds the pipe too.

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import tempfile
 import time
+from contextlib import suppress
 from signal import SIGKILL
 
 import psutil
@@ -75,7 +76,8 @@ def attempt(project, stage, temporary, kill_after=None):
     began, family = time.monotonic(), []
     if not ours.poll(kill_after):
         if stage == "dbt":
-            family = psutil.Process(process.pid).children(recursive=True)
+            with suppress(psutil.NoSuchProcess):
+                family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     seconds = time.monotonic() - began
     try:
