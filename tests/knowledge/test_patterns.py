@@ -57,11 +57,13 @@ def in_python(patterns, urls):
 @pytest.fixture(scope="module")
 def in_sql():
     """The dbt models' own SQL, without the cost of starting dbt."""
-    names = {"ref": lambda model: model, "source": lambda _, table: table}
-    candidates, labels = (
-        Template(next(DBT_PROJECT.rglob(f"{model}.sql")).read_text()).render(names)
-        for model in ("int_rule_candidates", "int_url_labels")
-    )
+    macros = Template((DBT_PROJECT / "macros/with_labels.sql").read_text()).module
+    names = vars(macros) | {"ref": lambda model: model, "source": lambda _, table: table}
+    models = {
+        model: Template(next(DBT_PROJECT.rglob(f"{model}.sql")).read_text()).render(names)
+        for model in ("int_rule_candidates", "int_page_labels", "int_url_labels")
+    }
+    labelled = macros.with_labels("int_url_totals", "int_url_labels", "int_page_labels")
     finer = "category text, site text, topic text, author text"
     with duckdb.connect(config={"threads": 1}) as db:
         db.execute(f"create table instances (url text, {finer})")
@@ -73,8 +75,10 @@ def in_sql():
                 [(*vars(stored_pattern(each)).values(), each) for each in patterns],
             )
             db.register("int_url_totals", clean_urls(pl.Series(urls), []))
-            db.execute(f"create or replace view int_rule_candidates as {candidates}")
-            return dict(db.execute(f"select url, category from ({labels})").fetchall())
+            for model, query in models.items():
+                db.execute(f"create or replace view {model} as {query}")
+            found = db.execute(f"select url, category from ({labelled}) where category is not null")
+            return dict(found.fetchall())
 
         yield label
 

@@ -27,7 +27,7 @@ LABELS = ("category", "basis", "site", "topic", "author", "label_source")
 _IS_LABELLED = pl.col("category").is_not_null()
 _REFERENCES = (knowledge.REFERENCES, interests.REFERENCES)
 _FOLDERS = (Path(__file__).parent, DBT_PROJECT / "macros", DBT_PROJECT / "models/intermediate/http")
-_MACROS = ("behaviour.sql", "interests.sql")
+_MACROS = ("behaviour.sql", "interests.sql", "with_labels.sql")
 
 
 class Labeller:

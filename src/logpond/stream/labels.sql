@@ -11,19 +11,25 @@ int_rule_candidates as (
     {% include 'int_rule_candidates.sql' %}
 ),
 
+int_page_labels as (
+    {% include 'int_page_labels.sql' %}
+),
+
 int_url_labels as (
     {% include 'int_url_labels.sql' %}
 ),
 
+labelled as (
+    {{ with_labels('visits', 'int_url_labels', 'int_page_labels') }}
+),
+
 int_behaviour as (
     select
-        visits.*,
-        labels.* exclude (url),
+        labelled.*,
         case when opt_outs.subscriber_key is not null then 'opted_out' end as withheld
-    from visits
-    left join int_url_labels as labels on visits.url = labels.url
+    from labelled
     left join source_opt_outs as opt_outs
-        on {{ subscriber_key('visits.subscriber') }} = opt_outs.subscriber_key
+        on {{ subscriber_key('labelled.subscriber') }} = opt_outs.subscriber_key
 ),
 
 known as (

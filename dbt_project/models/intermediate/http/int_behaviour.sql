@@ -8,12 +8,12 @@
     'event_hour': 'hour(local_time)',
 } -%}
 
-with requests as (
+with unlabelled as (
     select * from {{ ref('stg_http') }} where {{ var('interests_enabled') | lower }}
 ),
 
-labels as (
-    select * from {{ ref('int_url_labels') }}
+requests as (
+    {{ with_labels('unlabelled', ref('int_url_labels'), ref('int_page_labels')) }}
 ),
 
 opt_outs as (
@@ -35,14 +35,12 @@ sampling as (
     group by dt
 ),
 
-labelled as (
+sampled as (
     select
         requests.*,
-        labels.category,
         case when requests.line_hash < sampling.hash_limit then 1 else 0 end as is_sampled
     from requests
     inner join sampling on requests.dt = sampling.dt
-    left join labels on requests.url = labels.url
     where requests.subscriber is not null and not {{ lacks_device('requests') }}
 ),
 
@@ -67,7 +65,7 @@ ordered as (
         lag(event_time) over (
             partition by dt, subscriber order by event_time, line_hash, source
         ) as previous_time
-    from labelled
+    from sampled
 ),
 
 thinned as (

@@ -41,6 +41,8 @@ unit_tests:
           - {dt: d2, source: web, subscriber: null, event_time: "2024-03-01 10:00:05", line_hash: fd, total_bytes: 256}
       - input: ref('int_url_labels')
         rows: [{url: clinic, category: Health}]
+      - input: ref('int_page_labels')
+        rows: []
       - input: source('interests', 'opt_outs')
         rows: [{subscriber_key: "1"}]
       - input: source('inputs', 'ledger')
@@ -64,7 +66,9 @@ unit_tests:
           - {dt: d1, source: web, subscriber: unsampled, url: paper, line_hash: f0, cell: c2, local_time: "2024-03-01 08:00:00"}
           - {dt: d1, source: web, subscriber: unlabelled, url: other, line_hash: f1, cell: c3, local_time: "2024-03-01 09:00:00"}
       - input: ref('int_url_labels')
-        rows: [{url: paper, category: news}]
+        rows: []
+      - input: ref('int_page_labels')
+        rows: [{page: paper, category: news}]
       - input: source('interests', 'opt_outs')
         rows: []
       - input: source('inputs', 'ledger')

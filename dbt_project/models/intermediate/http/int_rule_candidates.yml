@@ -1,10 +1,10 @@
 models:
   - name: int_rule_candidates
-    description: One row per URL and key that a rule would need to have to match it.
+    description: One row per page and key that a rule would need to have to match it.
     config: {materialized: view}
     columns:
       - name: precedence
-        description: 1 the page with its query, 2 the page, 3 a path prefix, 4 a domain.
+        description: 1 the page itself, 2 a path prefix, 3 a domain.
       - name: match_key
         description: The text to look up among the rules of this kind.
         data_tests: [not_null]
@@ -16,6 +16,7 @@ unit_tests:
       - input: ref('int_url_totals')
         rows:
           - {url: "https://m.a.cn/news/1?p=2", host: m.a.cn}
+          - {url: "https://m.a.cn/news/1?p=3", host: m.a.cn}
           - {url: "http://m.a.cn/newsy", host: m.a.cn}
           - {url: "http://nota.cn/", host: nota.cn}
       - input: source('http', 'rules')
@@ -24,10 +25,9 @@ unit_tests:
           - {kind: domain, match_key: a.cn}
     expect:
       rows:
-        - {url: "https://m.a.cn/news/1?p=2", precedence: 1, match_key: "m.a.cn/news/1?p=2"}
-        - {url: "https://m.a.cn/news/1?p=2", precedence: 2, match_key: m.a.cn/news/1}
-        - {url: "https://m.a.cn/news/1?p=2", precedence: 3, match_key: m.a.cn/news/}
-        - {url: "https://m.a.cn/news/1?p=2", precedence: 4, match_key: a.cn}
-        - {url: "http://m.a.cn/newsy", precedence: 2, match_key: m.a.cn/newsy}
-        - {url: "http://m.a.cn/newsy", precedence: 4, match_key: a.cn}
-        - {url: "http://nota.cn/", precedence: 2, match_key: nota.cn/}
+        - {page: "https://m.a.cn/news/1", precedence: 1, match_key: m.a.cn/news/1}
+        - {page: "https://m.a.cn/news/1", precedence: 2, match_key: m.a.cn/news/}
+        - {page: "https://m.a.cn/news/1", precedence: 3, match_key: a.cn}
+        - {page: "http://m.a.cn/newsy", precedence: 1, match_key: m.a.cn/newsy}
+        - {page: "http://m.a.cn/newsy", precedence: 3, match_key: a.cn}
+        - {page: "http://nota.cn/", precedence: 1, match_key: nota.cn/}

@@ -1,38 +1,41 @@
-with candidates as (
-    select * from {{ ref('int_rule_candidates') }}
+with urls as (
+    select * from {{ ref('int_url_totals') }}
 ),
 
 rules as (
-    select * from {{ source('http', 'rules') }}
+    select * from {{ source('http', 'rules') }} where kind = 'page' and instr(match_key, '?') > 0
 ),
 
 instances as (
     select * from {{ source('http', 'instances') }}
 ),
 
+page_labels as (
+    select * from {{ ref('int_page_labels') }}
+),
+
 matches as (
-    select
-        candidates.url,
-        candidates.precedence,
-        length(rules.match_key) as key_length,
-        rules.site,
-        rules.category,
-        rules.topic,
-        rules.author,
-        'rule' as label_source
-    from candidates
-    inner join rules on candidates.kind = rules.kind and candidates.match_key = rules.match_key
+    select urls.url, 1 as precedence, site, category, topic, author, 'rule' as label_source
+    from urls
+    inner join rules on substr(urls.url, instr(urls.url, '://') + 3) = rules.match_key
 
     union all
 
-    select url, 5 as precedence, 0 as key_length, site, category, topic, author, 'instance' as label_source
+    select
+        instances.url,
+        2 as precedence,
+        instances.site,
+        instances.category,
+        instances.topic,
+        instances.author,
+        'instance' as label_source
     from instances
+    left join page_labels on {{ page_of('instances.url') }} = page_labels.page
+    where page_labels.page is null
 ),
 
 ordered as (
-    select
-        matches.*,
-        row_number() over (partition by url order by precedence, key_length desc) as choice
+    select matches.*, row_number() over (partition by url order by precedence) as choice
     from matches
 )
 

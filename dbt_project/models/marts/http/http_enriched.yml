@@ -17,22 +17,26 @@ models:
           - accepted_values: {arguments: {values: [rule, instance]}}
 
 unit_tests:
-  - name: enrichment_keeps_every_request
+  - name: enrichment_keeps_every_request_and_never_mixes_two_labels
     model: http_enriched
     given:
       - input: ref('stg_http')
         rows:
           - {url: known, subscriber: x}
-          - {url: known, subscriber: y}
+          - {url: "known?token", subscriber: y}
+          - {url: "known?special", subscriber: y}
           - {url: unknown, subscriber: x}
           - {url: null, subscriber: z}
+      - input: ref('int_page_labels')
+        rows: [{page: known, category: news, topic: politics, label_source: rule}]
       - input: ref('int_url_labels')
         rows:
-          - {url: known, category: news, label_source: rule}
+          - {url: "known?special", category: sport, label_source: rule}
           - {url: not requested, category: music, label_source: instance}
     expect:
       rows:
-        - {url: known, subscriber: x, category: news, label_source: rule}
-        - {url: known, subscriber: y, category: news, label_source: rule}
-        - {url: unknown, subscriber: x, category: null, label_source: null}
-        - {url: null, subscriber: z, category: null, label_source: null}
+        - {url: known, subscriber: x, category: news, topic: politics, label_source: rule}
+        - {url: "known?token", subscriber: y, category: news, topic: politics, label_source: rule}
+        - {url: "known?special", subscriber: y, category: sport, topic: null, label_source: rule}
+        - {url: unknown, subscriber: x, category: null, topic: null, label_source: null}
+        - {url: null, subscriber: z, category: null, topic: null, label_source: null}

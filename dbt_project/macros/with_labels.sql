@@ -1,0 +1,21 @@
+{# A URL without its query. #}
+{% macro page_of(url) -%}
+substr({{ url }}, 1, instr({{ url }} || '?', '?') - 1)
+{%- endmacro %}
+
+{#
+    Each row of `requests`, with the labels of its URL or else those of its page. Tokens in queries
+    can make URLs as many as requests, while pages stay few enough to be joined in memory.
+
+    Plain Jinja: the stream imports this too.
+#}
+{% macro with_labels(requests, url_labels, page_labels) -%}
+select
+    {{ requests }}.*
+    {%- for name in ['site', 'category', 'topic', 'author', 'label_source'] %},
+    case when of_url.url is null then of_page.{{ name }} else of_url.{{ name }} end as {{ name }}
+    {%- endfor %}
+from {{ requests }}
+left join {{ url_labels }} as of_url on {{ requests }}.url = of_url.url
+left join {{ page_labels }} as of_page on {{ page_of(requests ~ '.url') }} = of_page.page
+{%- endmacro %}
