@@ -39,3 +39,9 @@ def demo(tmp_path_factory):
 def demo_copy(demo, tmp_path):
     """A copy of the demo project to change."""
     return Project(shutil.copytree(demo.root, tmp_path / "demo", symlinks=True))
+
+
+@pytest.fixture
+def temporary(tmp_path):
+    (tmp_path / "temporary").mkdir()
+    return tmp_path / "temporary"

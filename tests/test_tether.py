@@ -30,12 +30,6 @@ export_file(project, "visits", None, pathlib.Path("visits.csv"))
 """
 
 
-@pytest.fixture
-def temporary(tmp_path):
-    (tmp_path / "temporary").mkdir()
-    return tmp_path / "temporary"
-
-
 def end_once_it_has_written(process, folder, whole_job=False):
     try:
         while not list(folder.glob("*/*")):

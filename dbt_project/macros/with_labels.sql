@@ -3,6 +3,11 @@
 substr({{ url }}, 1, instr({{ url }} || '?', '?') - 1)
 {%- endmacro %}
 
+{# A URL without its scheme, as rules spell it. #}
+{% macro address_of(url) -%}
+substr({{ url }}, instr({{ url }}, '://') + 3)
+{%- endmacro %}
+
 {#
     Each row of `requests`, with the labels of its URL or else those of its page. Tokens in queries
     can make URLs as many as requests, while pages stay few enough to be joined in memory.

@@ -7,8 +7,6 @@ import sys
 from collections import Counter
 from itertools import count
 
-import pytest
-
 from logpond.pipeline.run import run
 from tests.services.aftermath import (
     assert_as_after_one_clean_run,
@@ -24,12 +22,6 @@ KILLS = 50
 FEWEST_KILLS_OF_A_STAGE = 5
 MOST_ROUNDS = 15
 PER_DAY = 200
-
-
-@pytest.fixture
-def temporary(tmp_path):
-    (tmp_path / "temporary").mkdir()
-    return tmp_path / "temporary"
 
 
 class Switch:

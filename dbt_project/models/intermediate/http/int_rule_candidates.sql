@@ -8,7 +8,7 @@ rules as (
 ),
 
 pages as (
-    select page, host, substr(page, instr(page, '://') + 3) as address from requested
+    select page, host, {{ address_of('page') }} as address from requested
 ),
 
 prefix_lengths as (

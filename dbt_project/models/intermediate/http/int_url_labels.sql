@@ -17,7 +17,7 @@ page_labels as (
 matches as (
     select urls.url, 1 as precedence, site, category, topic, author, 'rule' as label_source
     from urls
-    inner join rules on substr(urls.url, instr(urls.url, '://') + 3) = rules.match_key
+    inner join rules on {{ address_of('urls.url') }} = rules.match_key
 
     union all
 
