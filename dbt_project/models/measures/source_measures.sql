@@ -1,3 +1,4 @@
+-- A line that was erased counts as what it was, so that erasure cannot help a source to pass.
 with audit as (
     select * from {{ ref('load_audit') }}
 ),
@@ -7,11 +8,18 @@ ledger as (
 )
 
 select
-    audit.*,
+    audit.dt,
+    audit.source,
+    audit.records_read,
+    audit.rows_landed,
+    audit.rejected + ledger.erased_rejects as rejected,
+    audit.duplicates,
     audit.rows_landed + audit.rejected + audit.skipped + audit.erased as records_accounted,
     audit.rows_published + audit.duplicates as rows_accounted,
-    cast(audit.rejected as double) / nullif(audit.records_read, 0) as reject_share,
-    audit.rows_landed / nullif(ledger.usual_rows, 0) as volume_ratio,
+    cast(audit.rejected + ledger.erased_rejects as double)
+        / nullif(audit.records_read, 0) as reject_share,
+    (audit.rows_landed + audit.erased - ledger.erased_rejects)
+        / nullif(ledger.usual_rows, 0) as volume_ratio,
     ledger.recordless_files,
     ledger.required as is_required
 from audit

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, select
 
 from logpond.catalog.database import put, slices
+from logpond.catalog.erased_rejects import add_erased_rejects
 from logpond.catalog.ledger import Content, Ending, Tally
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, erasures, tallies
@@ -62,6 +63,8 @@ def count_as_erased(db: Connection, dt: str, count: str, lines: Iterable[tuple[i
     for file_id, numbers in by_file.items():
         moved = {count: tallies.c[count] - len(numbers), "erased": tallies.c.erased + len(numbers)}
         db.execute(tallies.update().filter_by(file_id=file_id, dt=dt).values(moved))
+    if count == "rejected":
+        add_erased_rejects(db, dt, {file_id: len(numbers) for file_id, numbers in by_file.items()})
     for file_id, ending in _endings(db, list(by_file)):
         unsettled = sum(line_no >= ending.unsettled_from for line_no in by_file[file_id])
         _erase_unsettled(db, file_id, ending, dt, count, unsettled)
@@ -85,7 +88,10 @@ def with_current_endings(db: Connection, planned: Collection[Content]) -> list[C
 
 def _erase_all(db: Connection, dt: str, count: str, which: ColumnElement[bool]) -> None:
     some = (tallies.c.dt == dt) & which
-    for file_id, ending in _endings(db, db.scalars(select(tallies.c.file_id).where(some)).all()):
+    rejected = {row.file_id: row.rejected for row in db.execute(select(tallies).where(some))}
+    if count == "rejected":
+        add_erased_rejects(db, dt, rejected)
+    for file_id, ending in _endings(db, list(rejected)):
         unsettled = sum(getattr(tally, count) for tally in ending.unsettled if tally.dt == dt)
         _erase_unsettled(db, file_id, ending, dt, count, unsettled)
     # In two steps, because MySQL's assignments see each other and the others' do not.
@@ -109,7 +115,11 @@ def _erase_unsettled(
     """When the file grows, its last lines are taken back from the counts that the ending names."""
 
     def moved(tally: Tally) -> Tally:
-        return tally.changed(**{count: getattr(tally, count) - lines}, erased=tally.erased + lines)
+        return tally.changed(
+            **{count: getattr(tally, count) - lines},
+            erased=tally.erased + lines,
+            erased_rejects=tally.erased_rejects + (lines if count == "rejected" else 0),
+        )
 
     if lines:
         unsettled = tuple(moved(tally) if tally.dt == dt else tally for tally in ending.unsettled)

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from sqlalchemy import Connection, case, func, select
 
 from logpond.catalog.database import insert, put, remove, slices
+from logpond.catalog.erased_rejects import add_erased_rejects, erased_rejects_by_source
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, tallies
 
@@ -19,10 +20,17 @@ class Tally(Record):
     rejected: int = 0
     skipped: int = 0
     erased: int = 0
+    # Those of the erased lines that were rejects.
+    erased_rejects: int = 0
 
     @property
     def records_read(self) -> int:
         return self.rows_landed + self.rejected + self.skipped + self.erased
+
+    @property
+    def good_records(self) -> int:
+        """Those that landed, or would have but for erasure."""
+        return self.rows_landed + self.erased - self.erased_rejects
 
 
 class Anchor(Record):
@@ -117,6 +125,8 @@ def add_tallies(
         for tally in by_day
     ]
     insert(db, tallies, rows)
+    for row in rows:
+        add_erased_rejects(db, row["dt"], {row["file_id"]: row["erased_rejects"]})
 
 
 def take_back_ending(db: Connection, content: Content) -> None:
@@ -126,6 +136,7 @@ def take_back_ending(db: Connection, content: Content) -> None:
     for tally in content.ending.unsettled:
         less = {name: tallies.c[name] - getattr(tally, name) for name in COUNTS}
         db.execute(tallies.update().where(of_file, tallies.c.dt == tally.dt).values(less))
+        add_erased_rejects(db, tally.dt, {content.file_id: -tally.erased_rejects})
     db.execute(tallies.delete().where(of_file, *(tallies.c[name] == 0 for name in COUNTS)))
 
 
@@ -194,8 +205,11 @@ def source_counts(db: Connection, days: Iterable[str]) -> list[SourceCounts]:
         func.max(case((tallies.c.dedupe, 1), else_=0)).label("dedupe"),
     )
     query = query.group_by(*keys).order_by(*keys)
-    return [
-        SourceCounts(**row)
-        for some in slices(sorted(set(days)))
-        for row in db.execute(query.where(tallies.c.dt.in_(some))).mappings()
-    ]
+    counts = []
+    for some in slices(sorted(set(days))):
+        erased_rejects = erased_rejects_by_source(db, some)
+        for row in db.execute(query.where(tallies.c.dt.in_(some))).mappings():
+            counts.append(
+                SourceCounts(**row, erased_rejects=erased_rejects[row["dt"], row["source"]])
+            )
+    return counts

@@ -186,4 +186,5 @@ def _count(counts: Counts, lines: pl.DataFrame) -> None:
 
 
 def _tallies(by_day: dict[str, dict[str, Any]]) -> tuple[Tally, ...]:
-    return tuple(Tally(dt=dt, **counts) for dt, counts in sorted(by_day.items()))
+    tallies = (Tally(dt=dt, **counts) for dt, counts in sorted(by_day.items()))
+    return tuple(each.changed(erased=each.erased + each.erased_rejects) for each in tallies)

@@ -97,9 +97,7 @@ class LandedFile(Record):
 
     @property
     def has_record(self) -> bool:
-        return bool(self.content.ending.anchor) or any(
-            tally.rows_landed or tally.erased for tally in self.tallies
-        )
+        return bool(self.content.ending.anchor) or any(tally.good_records for tally in self.tallies)
 
 
 class LandedMessages(Record):

@@ -121,7 +121,7 @@ def _with_settings(
     project: Project, counts: SourceCounts, ledger: Mapping[tuple[str, str], SourceCounts]
 ) -> PinnedCounts:
     before = (ledger.get((counts.source, shift(counts.dt, -n - 1))) for n in range(DAYS_OF_HISTORY))
-    history = [day.rows_landed for day in before if day and day.rows_landed]
+    history = [day.good_records for day in before if day and day.good_records]
     source = project.sources.get(counts.source)
     return PinnedCounts(
         **counts.stored() | ({"dedupe": source.format.dedupe} if source else {}),

@@ -29,6 +29,7 @@ LEDGER = input_table(
     records_read="bigint",
     skipped="bigint",
     erased="bigint",
+    erased_rejects="bigint",
     recordless_files="bigint",
     usual_rows="double",
     dedupe="boolean",

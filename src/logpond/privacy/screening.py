@@ -28,7 +28,8 @@ def screened(parsed: pl.DataFrame, source: Source, forgotten: Forgotten) -> pl.D
         table = landed_table(source.format.dataset, source.dataset)
         rejected_text = pl.when(outcome == "rejected").then("line")
         theirs = forgotten.in_row(table) | forgotten.in_text("rejected_text")
-        erased = pl.lit("erased", parsed.schema["outcome"])
+        erased = pl.when(outcome == "rejected").then(pl.lit("erased_rejects"))
+        erased = erased.otherwise(pl.lit("erased")).cast(parsed.schema["outcome"])
         parsed = (
             parsed.with_columns(rejected_text=rejected_text)
             .with_columns(

@@ -19,7 +19,7 @@ REFINERS: dict[str, Callable[[pl.DataFrame, set[str], Source], pl.DataFrame]] = 
     "http": refine_http,
 }
 
-OUTCOME = pl.Enum(["rows_landed", "rejected", "skipped", "erased"])
+OUTCOME = pl.Enum(["rows_landed", "rejected", "skipped", "erased", "erased_rejects"])
 IS_RECORD = pl.col("outcome") == "rows_landed"
 
 
