@@ -1,8 +1,11 @@
+import gzip
 import io
 import lzma
 import random
 import struct
+import tarfile
 import tracemalloc
+import zipfile
 import zlib
 
 import pytest
@@ -59,6 +62,60 @@ def test_text_that_starts_like_a_container_is_text(start):
 def test_what_cannot_be_read_is_refused_by_name(data, name):
     with pytest.raises(SourceError, match=f"FlumeData.1 .*{name}"):
         read(data)
+
+
+@pytest.mark.parametrize("outer", CODECS)
+@pytest.mark.parametrize("inner", [*STREAMS, "plain", "GzipCodec blocks"])
+def test_compression_inside_compression_is_read(outer, inner):
+    assert read(CODECS[outer](FILES[inner])) == TEXT
+    with pytest.raises(EOFError):
+        read(CODECS[outer](FILES[inner][:-5]))
+
+
+def test_layers_of_compression_have_a_limit():
+    packed = TEXT
+    for _ in range(4):
+        packed = gzip.compress(packed)
+    assert read(packed) == TEXT
+    with pytest.raises(SourceError, match="5 times compressed"):
+        read(gzip.compress(packed))
+
+
+def tar_of(format):
+    with tarfile.open(fileobj=(out := io.BytesIO()), mode="w", format=format) as archive:
+        member = tarfile.TarInfo("a.log")
+        member.size = len(TEXT)
+        archive.addfile(member, io.BytesIO(TEXT))
+    return out.getvalue()
+
+
+def zip_of():
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr("a.log", TEXT)
+    return out.getvalue()
+
+
+@pytest.mark.parametrize("pack", [bytes, *CODECS.values()], ids=["bare", *CODECS])
+def test_an_archive_is_refused_by_name_however_it_is_compressed(pack):
+    archives = [(tar_of(each), "tar") for each in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)]
+    for data, name in [*archives, (zip_of(), "zip"), (lzma.compress(TEXT, preset=0), "xz")]:
+        with pytest.raises(SourceError, match=f"FlumeData.1 is a {name} "):
+            read(pack(data))
+
+
+@pytest.mark.parametrize("kind", STREAMS)
+@pytest.mark.parametrize("trailing", [b"\n", b"leftover", b"xyz", b"\xff" * 600], ids=len)
+def test_bytes_after_the_last_stream_are_left_out_with_a_warning(kind, trailing, caplog):
+    assert read(STREAMS[kind] + trailing, kind) == TEXT
+    assert f"{kind}: {len(trailing)} byte(s) follow the compressed data" in caplog.text
+
+
+@pytest.mark.parametrize("kind", STREAMS)
+def test_more_than_a_few_stray_bytes_after_a_stream_are_damage(kind):
+    other = STREAMS["BZip2Codec" if kind == "GzipCodec" else "GzipCodec"]
+    for trailing in (b"junk" + STREAMS[kind], other, TEXT * 200):
+        with pytest.raises(DAMAGE):
+            read(STREAMS[kind] + trailing)
 
 
 @pytest.mark.parametrize("kind", FILES)

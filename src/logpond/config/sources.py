@@ -16,6 +16,8 @@ OneOrMany = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 ]
 
+MAX_EXPANSION = 5000
+
 
 class SourceSettings(Section):
     format: str
@@ -30,6 +32,9 @@ class SourceSettings(Section):
     kafka: KafkaSourceSettings = KafkaSourceSettings()
     # False for a topic whose lines also land from files: it then only gives live events.
     land: bool = True
+    # Limits on one file. They do not change what a line becomes, so fingerprints leave them out.
+    max_expansion: int = Field(MAX_EXPANSION, gt=0, exclude=True)
+    max_days_per_file: int = Field(2000, gt=0, exclude=True)
 
     encoding: str = "utf-8"
     timezone: TimeZone | None = None
@@ -95,7 +100,8 @@ class SourceSettings(Section):
         given = self.model_fields_set
         if not self.topic and ("kafka" in given or not self.land):
             raise ValueError("'kafka' and 'land: false' are for a kafka:// path. Remove them.")
-        if self.topic and (extra := given & {"exclude", "marker", "raw_table", "remote"}):
+        limits = {"max_expansion", "max_days_per_file"}
+        if self.topic and (extra := given & {"exclude", "marker", "raw_table", "remote", *limits}):
             raise ValueError(f"'{min(extra)}' is for files, and this is a Kafka topic. Remove it.")
         if self.required and not self.land:
             raise ValueError("a source with 'land: false' cannot be 'required'. Remove one.")

@@ -1,10 +1,11 @@
 """Landing one batch of files into a staging folder. Nothing here touches the catalog."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from datetime import date
 
 import polars as pl
 
@@ -48,6 +49,8 @@ class BatchReader:
                     if chunk.is_full:
                         yield chunk
                         chunk = Chunk()
+                    if file.file_id in self.failed_ids:
+                        break
             except FileChangedError:
                 self.failed_ids.add(file.file_id)
             except SourceError as error:
@@ -55,6 +58,12 @@ class BatchReader:
                 self.problems.append(str(error))
         if chunk.lines:
             yield chunk
+
+    def refuse(self, file_id: int, problem: str) -> None:
+        """Give up a file, which may or may not have been read to its end."""
+        self.failed_ids.add(file_id)
+        self.problems.append(problem)
+        self.read = [each for each in self.read if each.planned.file_id != file_id]
 
     def _runs(self, file: PlannedFile) -> Iterator[list[Run]]:
         seen_length, seen_digest = file.seen
@@ -95,7 +104,8 @@ def stage_batch(
         closing(DayWriter(REJECTS, source.name, local)) as rejects,
     ):
         accounts = Accounts(spool)
-        for lines in _parse_ahead(reader.chunks(files), source):
+        parsing = _parse_ahead(reader.chunks(files), source)
+        for lines in _within_day_limit(parsing, files, reader, source):
             parsed = screened(lines, source, forgotten)
             accounts.add(parsed)
             records.add(parsed.filter(IS_RECORD))
@@ -108,6 +118,29 @@ def stage_batch(
         problems=tuple(reader.problems),
         complete=not reader.failed_ids,
     )
+
+
+def _within_day_limit(
+    chunks: Iterable[pl.DataFrame],
+    files: Sequence[PlannedFile],
+    reader: BatchReader,
+    source: Source,
+) -> Iterator[pl.DataFrame]:
+    """Each day costs a partition in every table, so a file with too many is refused."""
+    limit, paths = source.settings.max_days_per_file, {f.file_id: f.path for f in files}
+    days: dict[int, set[date]] = defaultdict(set)
+    for lines in chunks:
+        for file_id, dt in lines.select("file_id", "dt").drop_nulls().unique().iter_rows():
+            days[file_id].add(dt)
+            if len(days[file_id]) > limit and file_id not in reader.failed_ids:
+                reader.refuse(
+                    file_id,
+                    f"{paths[file_id]} holds lines of over {limit:,} days, which is the limit. "
+                    "None of it was landed. Check its times with `logpond preview`. If they are "
+                    "right, raise the source's 'max_days_per_file', or split the file.",
+                )
+        failed = list(reader.failed_ids)
+        yield lines.filter(~pl.col("file_id").is_in(failed)) if failed else lines
 
 
 def _parse_ahead(chunks: Iterable[Chunk], source: Source) -> Iterator[pl.DataFrame]:

@@ -16,12 +16,26 @@ INPUT_BYTES = 64 * 1024
 OUTPUT_BYTES = 256 * 1024
 # The most that a length in a file may make us hold. Hadoop's own blocks are 1 MB or less.
 LARGEST_BLOCK = 64 * 1024**2
+MOST_TRAILING_BYTES = 64 * 1024
+
+# How a stream of each codec can start.
+_GZIP = (b"\x1f\x8b",)
+_ZLIB = (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
+_BZIP2 = (b"BZh",)
 
 Codec = Callable[[IO[bytes]], Iterator[bytes]]
 
 
 class DamagedError(Exception):
     """The bytes are not what their format promises."""
+
+
+class TrailingBytesError(DamagedError):
+    """The last stream is whole, and a few bytes that are no stream follow it."""
+
+    def __init__(self, trailing: bytes) -> None:
+        super().__init__(f"{len(trailing):,} byte(s) follow the compressed data")
+        self.trailing = trailing
 
 
 def checked_length(length: int) -> int:
@@ -43,9 +57,27 @@ def _more(file: IO[bytes]) -> bytes:
     return data
 
 
-def _inflate(file: IO[bytes], window: int) -> Iterator[bytes]:
+def _after_the_streams(file: IO[bytes], data: bytes, marks: tuple[bytes, ...]) -> DamagedError:
+    """Every stream holds one of `marks`. Where one follows, the file is damaged in the middle."""
+    trailing = data + file.read(MOST_TRAILING_BYTES + 1)
+    if len(trailing) > MOST_TRAILING_BYTES or any(mark in trailing for mark in marks):
+        return DamagedError("what follows a compressed stream is not another one")
+    return TrailingBytesError(trailing)
+
+
+def _next_stream(file: IO[bytes], unused: bytes, magic: tuple[bytes, ...]) -> bytes:
+    data = _stream_starts(file, unused)
+    if len(data) < len(magic[0]):
+        data += file.read(INPUT_BYTES)
+    # A file that ends within the magic is cut off, which decompressing it will show.
+    if not any(each.startswith(data[: len(each)]) for each in magic):
+        raise _after_the_streams(file, data, magic)
+    return data
+
+
+def _inflate(file: IO[bytes], window: int, magic: tuple[bytes, ...]) -> Iterator[bytes]:
     data = b""
-    while data := _stream_starts(file, data):
+    while data := _next_stream(file, data, magic):
         stream = zlib.decompressobj(window)
         while not stream.eof:
             yield (text := stream.decompress(data, OUTPUT_BYTES))
@@ -55,14 +87,14 @@ def _inflate(file: IO[bytes], window: int) -> Iterator[bytes]:
         data = stream.unused_data
 
 
-gzip: Codec = partial(_inflate, window=16 + zlib.MAX_WBITS)
-deflate: Codec = partial(_inflate, window=zlib.MAX_WBITS)
+gzip: Codec = partial(_inflate, window=16 + zlib.MAX_WBITS, magic=_GZIP)
+deflate: Codec = partial(_inflate, window=zlib.MAX_WBITS, magic=_ZLIB)
 
 
 def bzip2(file: IO[bytes]) -> Iterator[bytes]:
     # `bz2.open` would pass over a damaged later stream in silence.
     data = b""
-    while data := _stream_starts(file, data):
+    while data := _next_stream(file, data, _BZIP2):
         stream = bz2.BZ2Decompressor()
         while not stream.eof:
             try:
@@ -79,6 +111,9 @@ def snappy(file: IO[bytes]) -> Iterator[bytes]:
     import pyarrow
 
     while header := file.read(4):
+        # No block is so long, and the lengths in a real one have two zero bytes.
+        if header[0] > LARGEST_BLOCK >> 24:
+            raise _after_the_streams(file, header, (b"\0\0",))
         (missing,) = struct.unpack(">I", header + read_exactly(file, 4 - len(header)))
         while missing:
             (packed,) = struct.unpack(">I", read_exactly(file, 4))

@@ -3,6 +3,7 @@
 import logging
 import re
 import struct
+import tarfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,19 +11,27 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import IO
 
+from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing import compression, sequence_file
-from logpond.landing.compression import Codec, DamagedError
+from logpond.landing.compression import Codec, DamagedError, TrailingBytesError
+from logpond.landing.expansion import Expansion
 from logpond.landing.pieces import as_file
 
 log = logging.getLogger(__name__)
 
 START_BYTES = 512
+MOST_LAYERS = 4
 
 _REFUSED = {
     b"\x28\xb5\x2f\xfd": "Zstandard",
     b"\xfd7zXZ\x00": "xz",
-    b"PK\x03\x04": "zip",
+    b"\x5d\x00\x00": "LZMA",
+    b"LZIP\x01": "lzip",
+    **dict.fromkeys([b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08"], "zip (or .xlsx)"),
+    b"\xd0\xcf\x11\xe0\xa1\xb1": "Microsoft Office (.xls)",
+    b"Rar!\x1a\x07": "RAR",
+    b"!<arch>\n": "Unix ar",
     b"7z\xbc\xaf\x27\x1c": "7-Zip",
     b"\x04\x22\x4d\x18": "LZ4",
     b"\x89LZO": "LZO",
@@ -34,6 +43,7 @@ _REFUSED = {
     **{b"SEQ%c" % version: f"version {version} SequenceFile" for version in range(1, 6)},
 }
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
+_CPIO = re.compile(rb"07070[12][0-9A-Fa-f]{104}|070707[0-7]{70}")
 _DEFLATE = re.compile(rb"x[\x01\x5e\x9c\xda].*[\x00-\x08]", re.DOTALL)
 
 # What reading raises when the fault is in the file's bytes.
@@ -41,22 +51,51 @@ DAMAGE = (EOFError, zlib.error, DamagedError)
 
 
 @contextmanager
-def unpack(raw: IO[bytes], path: str) -> Iterator[IO[bytes]]:
+def unpack(raw: IO[bytes], path: str, max_expansion: int = MAX_EXPANSION) -> Iterator[IO[bytes]]:
     """The file's text. Like `raw`, it returns fewer bytes than asked for only at its end."""
     start = raw.read(START_BYTES)
-    whole = as_file(chain([start], iter(partial(raw.read, compression.INPUT_BYTES), b"")))
-    if (codec := _codec(start, path)) is None:
-        yield whole
-    elif path.endswith(".tmp"):
-        yield as_file(_up_to_the_tear(codec(whole), path))
+    pieces = chain([start], iter(partial(raw.read, compression.INPUT_BYTES), b""))
+    if _codec(start, path) is None:
+        yield as_file(pieces)
     else:
-        yield as_file(codec(whole))
+        expansion = Expansion(path, max_expansion)
+        yield as_file(_text(expansion.stored(pieces), path, expansion))
+
+
+def _text(
+    pieces: Iterator[bytes], path: str, expansion: Expansion, layers: int = 0
+) -> Iterator[bytes]:
+    """Take off one layer of compression after another."""
+    start = b""
+    try:
+        while len(start) < START_BYTES and (piece := next(pieces, None)) is not None:
+            start += piece
+    except DAMAGE:
+        # The text before the damage shows which line it starts in.
+        yield start
+        raise
+    whole = chain([start], pieces)
+    if (codec := _codec(start[:START_BYTES], path)) is None:
+        yield from whole
+        return
+    if layers == MOST_LAYERS:
+        raise _refusal(path, f"{MOST_LAYERS + 1} times compressed")
+    inside = expansion.limited(codec(as_file(whole)))
+    if path.endswith(".tmp"):
+        inside = _up_to_the_tear(inside, path)
+    if start.startswith(sequence_file.MAGIC):
+        yield from inside
+    else:
+        inside = _without_trailing_bytes(inside, path, start[:START_BYTES])
+        yield from _text(inside, path, expansion, layers + 1)
 
 
 def _codec(start: bytes, path: str) -> Codec | None:
     for magic, name in _REFUSED.items():
         if start.startswith(magic):
             raise _refusal(path, name)
+    if _is_tar(start) or _CPIO.match(start):
+        raise _refusal(path, "cpio" if _CPIO.match(start) else "tar")
     if start.startswith(sequence_file.MAGIC):
         return partial(sequence_file.lines, path=path)
     if start.startswith(b"\x1f\x8b"):
@@ -66,6 +105,14 @@ def _codec(start: bytes, path: str) -> Codec | None:
     if _is_deflate(start):
         return compression.deflate
     return _hadoop_blocks(start, path)
+
+
+def _is_tar(start: bytes) -> bool:
+    try:
+        tarfile.TarInfo.frombuf(start[: tarfile.BLOCKSIZE], "utf-8", "replace")
+    except tarfile.HeaderError:
+        return False
+    return True
 
 
 def _is_deflate(start: bytes) -> bool:
@@ -94,8 +141,8 @@ def _hadoop_blocks(start: bytes, path: str) -> Codec | None:
 
 def _refusal(path: str, name: str) -> SourceError:
     return SourceError(
-        f"{path} is a {name} file. Deliver it as plain text, gzip or bzip2, or leave it out "
-        "with 'exclude'."
+        f"{path} is a {name} file. Unpack it, deliver each log in it as plain text, gzip or "
+        "bzip2, and remove it or leave it out with 'exclude'."
     )
 
 
@@ -104,10 +151,23 @@ def _up_to_the_tear(pieces: Iterator[bytes], path: str) -> Iterator[bytes]:
     try:
         yield from pieces
     except EOFError:
-        _report_tear(path)
+        _warn_once(f"{path} was never finished by its writer. It is read up to where it is torn.")
 
 
-# A landing may read a file several times.
+def _without_trailing_bytes(pieces: Iterator[bytes], path: str, start: bytes) -> Iterator[bytes]:
+    try:
+        yield from pieces
+    except TrailingBytesError as error:
+        if error.trailing.startswith((b"\x1f\x8b", b"BZh", *_REFUSED)):
+            raise DamagedError("it joins files of two kinds of compression") from None
+        _warn_once(
+            f"{path}: {error}, and are not read. If they are log lines, deliver them in a file "
+            "of their own.",
+            start,
+        )
+
+
+# A landing may read a file several times. Another file at the same path has another `start`.
 @lru_cache(maxsize=1024)
-def _report_tear(path: str) -> None:
-    log.warning("%s was never finished by its writer. It is read up to where it is torn.", path)
+def _warn_once(message: str, start: bytes = b"") -> None:
+    log.warning("%s", message)

@@ -8,6 +8,9 @@ from logpond.landing.parse.headings import header_finder
 from logpond.landing.reading import split_lines
 from logpond.project import Source
 
+# A block of very short lines would otherwise overfill a chunk several times.
+LINES_AT_ONCE = 50_000
+
 
 class LineReader:
     def __init__(self, source: Source) -> None:
@@ -18,7 +21,7 @@ class LineReader:
         around = Surroundings(folder_day=date_in_path(path))
         # The header of a file that has grown is among the lines that were landed before.
         line_no = 1 if self._headers else first_line
-        for lines in split_lines(blocks, skip=line_no - 1):
+        for lines in _in_groups(split_lines(blocks, skip=line_no - 1)):
             headers = dict(self._headers.find(lines)) if self._headers else {}
             starts = sorted({0, *headers})
             runs = []
@@ -30,3 +33,9 @@ class LineReader:
             line_no += len(lines)
             if runs:
                 yield runs
+
+
+def _in_groups(blocks: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
+    for lines in blocks:
+        for start in range(0, len(lines), LINES_AT_ONCE):
+            yield lines[start : start + LINES_AT_ONCE]

@@ -54,7 +54,7 @@ def log_landing(report: LandingReport) -> None:
     _some(logging.WARNING, name, rejects)
     if rejects:
         log.info(
-            "%s: rejects are kept in landed.rejects. If a setting is at fault, mend it, try it "
+            "%s: rejects are kept in landed.rejects. If a setting is at fault, fix it, try it "
             "with `logpond preview %s`, then run `logpond land --redo %s`.",
             *[name] * 3,
         )

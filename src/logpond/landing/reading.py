@@ -1,11 +1,13 @@
 """Streaming a file's text, with a running digest, in bounded memory."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import IO
 
 from xxhash import xxh3_128
 
+from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing.containers import DAMAGE, unpack
 from logpond.landing.files import FileStore
@@ -22,7 +24,7 @@ def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterat
     """The file's decompressed text, up to `limit` bytes of it."""
     done = 0
     try:
-        with store.open(path) as raw, unpack(raw, path) as text:
+        with _open_text(store, path) as text:
             while done != limit:
                 block = text.read(BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit - done))
                 if not block:
@@ -43,10 +45,17 @@ def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterat
         ) from None
 
 
+@contextmanager
+def _open_text(store: FileStore, path: str) -> Iterator[IO[bytes]]:
+    limit = getattr(store, "max_expansion", MAX_EXPANSION)
+    with store.open(path) as raw, unpack(raw, path, limit) as text:
+        yield text
+
+
 def _readable_lines(store: FileStore, path: str) -> int:
     """Read a damaged file again in small steps, to say where the damage starts."""
     lines = 0
-    with suppress(OSError, *DAMAGE), store.open(path) as raw, unpack(raw, path) as text:
+    with suppress(OSError, *DAMAGE), _open_text(store, path) as text:
         while piece := text.readline(BLOCK_BYTES):
             lines += piece.endswith(b"\n")
     return lines

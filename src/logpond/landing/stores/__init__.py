@@ -17,6 +17,7 @@ def open_store(project: Project, source: Source) -> Iterator[FileStore]:
         from logpond.landing.stores.addresses import open_remote
 
         with open_remote(project, settings.address, settings.remote) as store:
+            store.max_expansion = settings.max_expansion
             yield store
     elif "://" in settings.path:
         scheme = settings.path.partition("://")[0]
@@ -25,4 +26,6 @@ def open_store(project: Project, source: Source) -> Iterator[FileStore]:
             f"{suggest(scheme, SCHEMES)}"
         )
     else:
-        yield LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
+        local = LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
+        local.max_expansion = settings.max_expansion
+        yield local

@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
+from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing.files import WILDCARD, Complain, SourceFile
 
@@ -18,6 +19,8 @@ class LocalStore:
 
     They are plain strings, which lists half a million files several times faster than `Path`.
     """
+
+    max_expansion = MAX_EXPANSION
 
     def __init__(self, project_root: Path, pattern: str, warehouse: Path) -> None:
         self._project = project_root

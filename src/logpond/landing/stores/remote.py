@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import IO
 
+from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing.files import TMP_WAIT_SECONDS, WILDCARD, Complain, SourceFile
 from logpond.landing.pieces import as_file
@@ -59,6 +60,8 @@ class _Walk:
 
 class RemoteStore:
     """A file's path is its address without the login."""
+
+    max_expansion = MAX_EXPANSION
 
     def __init__(self, session: Session, server: str, pattern: str, quiet_seconds: float) -> None:
         self._session = session
