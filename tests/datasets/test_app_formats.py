@@ -123,3 +123,27 @@ def test_a_glued_last_line_that_grows_is_read_as_if_once(tmp_path):
 def test_a_search_source_needs_its_logger(tmp_path):
     with pytest.raises(SettingsError, match="needs 'logger'"):
         read(tmp_path, "search_log4j", [])
+
+
+def test_an_id_written_as_a_float_is_the_same_id_unless_it_lost_digits(tmp_path):
+    lines = [
+        action(articleId=[501.0, 502.0], userId=7.0),
+        action(articleId="[501.0, 502.0]", userId="7.0"),
+        action(articleId=[501.0, "502"], userId=float("nan")),
+        action(userId=12345678901234567890.0),
+        action(articleId=[1, 1e21]),
+    ]
+    preview = read(tmp_path, "user_action", lines)
+    assert values(preview, "user_id", "article_ids") == [
+        (who, "501,502") for who in ("7", "7", None)
+    ]
+    assert ["has lost digits" in each for each in reasons(preview)] == [True, True]
+
+
+def test_half_an_emoji_costs_only_that_character(tmp_path):
+    texts = ["cut \ud83d", "\ude00 \U0001f600", "\\ud83d \ud83d\ud83d"]
+    lines = [action(), *(action(algorithmCombine=each) for each in texts)]
+    preview = read(tmp_path, "user_action", [*lines, lines[1][:-1]])
+    wanted = ["C2", "cut \ufffd", "\ufffd \U0001f600", "\\ud83d \ufffd\ufffd"]
+    assert values(preview, "algorithm") == [(each,) for each in wanted]
+    assert len(preview.rejects) == 1

@@ -110,3 +110,17 @@ def test_subscribers_change_only_where_there_is_a_country(tmp_path):
 def test_an_unknown_country_is_refused():
     with pytest.raises(SettingsError, match="'China' is not a country"):
         numbering_of("China", "settings")
+
+
+def test_numbers_that_pandas_saved_as_floats(tmp_path):
+    lines = [",caller,callee,start,seconds", "0,13700000001.0,110.0,2024-03-14 09:10:11,65.0"]
+    preview = read(tmp_path, "call_record", lines)
+    assert values(preview, "caller", "callee", "duration_s") == [("13700000001", "110", 65)]
+    assert numbering_of("CN", "settings").number("8613700000001.0") == "13700000001"
+
+
+def test_a_subscriber_saved_as_a_float_is_the_same_person_unless_rounded(tmp_path):
+    lines = [flow_line(phone=each) for each in ("13700000001.0", "10.0.0.0", "1.37E+10")]
+    preview = read(tmp_path, "operator_flow", lines)
+    assert values(preview, "subscriber") == [("13700000001",), ("10.0.0.0",)]
+    assert "subscriber is not a whole id" in reasons(preview)[0]

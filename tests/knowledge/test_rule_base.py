@@ -12,6 +12,7 @@ from logpond.knowledge.rule_base import (
     current_version,
     load_history,
     load_rules,
+    match_keys,
     remove_rules,
     save_rules,
 )
@@ -76,6 +77,15 @@ def save_instance(catalog, url, category, confidence=0.9):
 def test_the_version_rises_only_when_a_label_does_change(catalog):
     steps = [("news", 0.9), ("news", 0.8), ("sport", 0.8), (None, 0), (None, 0)]
     assert [save_instance(catalog, "http://a.cn/", *step) for step in steps] == [1, 1, 2, 3, 3]
+
+
+def test_a_rule_matches_its_page_whatever_the_case_of_its_escapes(tmp_path):
+    project = make_project(tmp_path)
+    save_rules(project.catalog, [Rule("a.cn/%e6%96%b0/*", "news")])
+    assert explain_url(project, "a.cn/%E6%96%b0/1").as_dict()["category"] == "news"
+    with project.catalog.read() as db:
+        keys = sorted(row["match_key"] for row in match_keys(db))
+    assert keys == ["a.cn/%E6%96%B0/", "a.cn/%e6%96%b0/"]
 
 
 def test_any_rule_outranks_an_instance(tmp_path):

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from logpond.config.formats import builtin_formats
 from logpond.landing.parse.cells import matched_groups
+from logpond.landing.parse.clients import parties_of, read_prefix
 from logpond.landing.parse.urls import clean_urls, respelled
 
 COMBINED = builtin_formats()["combined"]
@@ -25,6 +26,21 @@ def pieces(choices):
 def test_urls(urls, drop):
     logged = pl.Series(urls, dtype=pl.String)
     assert clean_urls(logged, drop).rows() == respelled(logged, drop).rows()
+
+
+WORDS = ["1.2.3.4", "1.2.3.4:80", "1.2.3.400", "a.cn", "A.cn:443", "::1", "-", "ann", "a,b", ""]
+WORDS += ["1.2.3.4, 5.6.7.8", "1.2.3.4:5,6"]
+
+
+@given(
+    st.lists(st.tuples(*[st.sampled_from(WORDS)] * 3), max_size=30),
+    st.sampled_from([None, "a.cn", "1.2.3.4"]),
+)
+def test_prefixes(words, host):
+    prefixes = [f"{first} {second} - {user}".strip() for first, second, user in words]
+    prefixes += [f"{first} - {user}".strip() for first, _, user in words]
+    found = parties_of(pl.Series(prefixes, dtype=pl.String), host)
+    assert found.to_dicts() == [read_prefix(each, host)._asdict() for each in prefixes]
 
 
 @given(st.lists(st.tuples(st.integers(0, 80), st.integers(0, 2), pieces([*' \t"\\[]-a1,']))))

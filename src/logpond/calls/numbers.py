@@ -12,6 +12,8 @@ from logpond.privacy.pseudonyms import Pseudonyms
 
 SPACING = r"[\s-]+"
 NUMBER = r"^\+?[0-9]{3,20}$"
+# A whole number as pandas and spreadsheets may save it.
+AS_FLOAT = r"^(\+?[0-9]+)\.00?$"
 TYPED_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s().\-\u2010-\u2015]*")
 NUMBER_RULE = "an optional + and 3 to 20 digits"
 
@@ -27,7 +29,7 @@ class Numbering:
 
     def number(self, text: str) -> str | None:
         """None if `text` is not a number."""
-        compact = re.sub(SPACING, "", text)
+        compact = re.sub(SPACING, "", re.sub(AS_FLOAT, r"\1", text.strip()))
         if not re.search(NUMBER, compact):
             return None
         if self.prefixed is None:
@@ -41,7 +43,7 @@ class Numbering:
 
     def spellings(self, typed: str) -> set[str]:
         """How a subscriber that someone typed may have landed."""
-        compact = unicodedata.normalize("NFKC", typed)
+        compact = re.sub(AS_FLOAT, r"\1", unicodedata.normalize("NFKC", typed))
         if TYPED_NUMBER.fullmatch(compact) and not _is_address(compact):
             compact = re.sub(r"[^0-9+]", "", compact)
         return {typed, compact, self.subscriber(compact)}

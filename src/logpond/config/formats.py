@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
@@ -20,6 +20,7 @@ _OneOrMore = Annotated[
 Position = int | str | tuple[int | str, ...]
 
 MOST_FIELDS = 10_000
+_BUILTIN = PACKAGE / "landing" / "formats"
 
 ISO_TIMES = (
     *("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
@@ -38,6 +39,9 @@ class Format(Section):
     time_formats: _OneOrMore[str] | None = None
     # `folder`: the day is the one in the file's path, and `event_time` at most a time of day.
     dated_by: Literal["line", "folder"] = "line"
+    # Whether dates such as 14/03/2024 and 03/14/2024 are read too, in the order that their file
+    # shows. They always are where there are no `time_formats`.
+    any_date_order: bool = False
     # Lines that this regex is not found in are other messages, and are skipped.
     only: str | None = None
     # Values that mean "nothing", besides an empty one and `-`.
@@ -55,11 +59,15 @@ class Format(Section):
     header_prefix: str | None = None
     # The columns that a header need not name.
     optional: tuple[str, ...] = ()
+    # The names that a Zeek log's `#path` line may give.
+    zeek_path: _OneOrMore[str] | None = None
 
     # Named groups are the fields. Of several patterns, the first that fits a line is used.
     pattern: _OneOrMore[str] | None = None
     # Finds the time in a line that does not fit, so that the reject keeps its own day.
     time_pattern: str | None = None
+    # Whether the `client_ip` group holds all that an access log has before its time.
+    client_prefix: bool = False
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
@@ -74,6 +82,10 @@ class Format(Section):
             raise ValueError(
                 "'headings', 'header_prefix' and 'optional' are for delimited formats."
             )
+        if self.zeek_path and not self.needs_header:
+            raise ValueError("'zeek_path' is for formats whose columns a `#fields` line names.")
+        if self.client_prefix and (self.kind != "regex" or "client_ip" not in self.groups):
+            raise ValueError("'client_prefix' is for a regex format with a 'client_ip' group.")
         if self.kind == "json" and self.indexes():
             raise ValueError("a json format's 'fields' are paths such as user.id, not indexes.")
         if self.optional and self.named() <= set(self.optional):
@@ -100,8 +112,8 @@ class Format(Section):
         for spelling in self.spellings:
             if "%Z" in spelling:
                 raise ValueError(
-                    f"%Z in the time format '{spelling}' gives no offset. Write the zone's name "
-                    "in its place, and set the source's 'timezone'."
+                    f"%Z in the time format '{spelling}' gives no offset. Leave it out: a zone's "
+                    "name at the end of a time is read without it."
                 )
             if self.dated_by == "line" and not _GIVES_YEAR.search(spelling):
                 raise ValueError(
@@ -138,7 +150,7 @@ class Format(Section):
     @property
     def supplied(self) -> list[str]:
         """The fields that lines of this format have."""
-        layout = ["event_time"] if self.kind == "log4j" else []
+        layout = ["event_time"] if self.kind == "log4j" else ["host"] if self.client_prefix else []
         return list(dict.fromkeys([*self.fields, *self.headings, *self.groups, *layout]))
 
     @property
@@ -148,5 +160,22 @@ class Format(Section):
 
 @cache
 def builtin_formats() -> dict[str, Format]:
-    files = sorted((PACKAGE / "landing" / "formats").glob("*.yml"))
+    files = sorted(_BUILTIN.glob("*.yml"))
     return {file.stem: Format.parse(read_yaml(file), file) for file in files}
+
+
+def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
+    """The format as catalogs know it. A fix to a built-in one is not a change of settings.
+
+    So a built-in pattern counts as the first that the format had, and keys that formats have
+    gained since count only where a project sets them.
+    """
+    builtin, keys = builtin_formats().get(name), declared.model_dump()
+    for key in ("any_date_order", "zeek_path", "client_prefix"):
+        if not keys[key] or keys[key] == getattr(builtin, key, None):
+            del keys[key]
+    first = _BUILTIN / "fingerprinted" / f"{name}.yml"
+    if builtin and declared.pattern == builtin.pattern and first.exists():
+        pattern = read_yaml(first)["pattern"]
+        keys["pattern"] = [pattern] if isinstance(pattern, str) else pattern
+    return keys

@@ -49,6 +49,8 @@ class SourceSettings(Section):
     field_count: int | None = None
     time_formats: OneOrMany | None = None
     fields: dict[str, Position] = Field(default_factory=dict)
+    # Fingerprints have this one through the format.
+    zeek_path: OneOrMany | None = Field(None, exclude=True)
 
     @property
     def address(self) -> Address | None:
@@ -125,6 +127,10 @@ class SourceSettings(Section):
         overrides = self.model_dump(
             include={"dedupe", "delimiter", "field_count", "time_formats"}, exclude_none=True
         )
+        if self.zeek_path:
+            overrides["zeek_path"] = self.zeek_path
+        if self.time_formats:
+            overrides["any_date_order"] = False
         fields = {"fields": declared.fields | self.fields}
         adapted = Format.parse(declared.model_dump() | overrides | fields, origin)
         if self.topic and adapted.needs_header and not self.kafka.header:

@@ -1,11 +1,12 @@
 """Rule patterns: one page, a path prefix, or a domain."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 Kind = Literal["page", "prefix", "domain"]
+_Value = TypeVar("_Value")
 
 _PARTS = re.compile(
     r"(?:(?P<scheme>[a-z][a-z0-9+.-]*)://)?(?P<host>\[[0-9a-f:.]+\]|[^/?#:]*)(?::(?P<port>\d*))?"
@@ -55,6 +56,16 @@ def stored_pattern(text: str) -> Pattern:
     if text.endswith("/*") and "?" not in text:
         return Pattern("prefix", text.removesuffix("*"))
     return Pattern("page", text)
+
+
+def also_as_landed(by_pattern: Mapping[str, _Value]) -> dict[str, _Value]:
+    """Landing spells %e4 as %E4, so a pattern that has the first stands for the second too."""
+    respelled = {
+        re.sub("%[0-9A-Fa-f]{2}", lambda escape: escape[0].upper(), pattern): value
+        for pattern, value in sorted(by_pattern.items())
+        if "%" in pattern
+    }
+    return respelled | dict(by_pattern)
 
 
 def covering(url: str) -> Iterator[Pattern]:

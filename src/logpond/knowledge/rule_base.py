@@ -11,7 +11,7 @@ from sqlalchemy import Connection, literal, select
 from logpond.catalog.database import Catalog, counter, insert, remove, slices, take_numbers
 from logpond.fingerprints import hash_text
 from logpond.knowledge import schema
-from logpond.knowledge.patterns import parse_pattern, stored_pattern
+from logpond.knowledge.patterns import also_as_landed, parse_pattern, stored_pattern
 
 # The counter that rises with every change to the rules or to the instances' labels.
 VERSION = "knowledge_base"
@@ -133,7 +133,8 @@ def load_history(
 
 def match_keys(db: Connection) -> Iterator[dict[str, Any]]:
     """The rules in the form that the dbt models join on."""
-    return (rule._asdict() | vars(stored_pattern(rule.pattern)) for rule in _stored_rules(db))
+    rules = also_as_landed({rule.pattern: rule for rule in _stored_rules(db)})
+    return (rule._asdict() | vars(stored_pattern(pattern)) for pattern, rule in rules.items())
 
 
 def _stored_rules(db: Connection) -> Iterator[Rule]:

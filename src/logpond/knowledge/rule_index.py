@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from logpond.catalog.database import Catalog
-from logpond.knowledge.patterns import covering
+from logpond.knowledge.patterns import also_as_landed, covering
 from logpond.knowledge.rule_base import Rule, load_rules
 
 
@@ -11,7 +11,7 @@ class RuleIndex:
     """Finds the rules for a URL as `landed.http` spells it."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._by_pattern = {rule.pattern: rule for rule in rules}
+        self._by_pattern = also_as_landed({rule.pattern: rule for rule in rules})
 
     def matching(self, url: str) -> Iterator[Rule]:
         """Every rule that matches, the winner first."""

@@ -6,11 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 import polars as pl
 
 from logpond.errors import SourceError
 from logpond.landing.accounts import Accounts, ReadFile
+from logpond.landing.date_order import with_date_order
 from logpond.landing.files import FileStore
 from logpond.landing.lines import LineReader
 from logpond.landing.parse.chunks import Chunk, Run
@@ -68,9 +70,10 @@ class BatchReader:
     def _runs(self, file: PlannedFile) -> Iterator[list[Run]]:
         seen_length, seen_digest = file.seen
         digester = Digester([seen_length])
-        blocks = read_blocks(self.store, file.path, seen_length if file.seen_whole else None)
+        read = partial(read_blocks, self.store, file.path, seen_length if file.seen_whole else None)
+        blocks, order = with_date_order(read, file.path, self.lines.source)
         line_no, shown = file.first_line, 0
-        for runs in self.lines.runs(file.path, digester.watch(blocks), file.first_line):
+        for runs in self.lines.runs(file.path, digester.watch(blocks), file.first_line, order):
             yield runs
             line_no = runs[-1].first_line + len(runs[-1].lines)
             # Progress is in bytes on disk, which a compressed file's text outgrows.

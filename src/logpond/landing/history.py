@@ -4,6 +4,7 @@ from sqlalchemy import Connection, select
 
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.schema import marks
+from logpond.config.formats import as_fingerprinted
 from logpond.fingerprints import fingerprint
 from logpond.project import Source
 
@@ -12,10 +13,11 @@ _MARK = "readings of "
 
 def reading_of(source: Source) -> str:
     """A fingerprint of the settings that decide what a line becomes."""
+    declared = as_fingerprinted(source.settings.format, source.format)
     return fingerprint(
         source.settings.model_dump(include={"encoding", "region", "host", "logger", "drop_params"}),
         source.settings.kafka.header,
-        source.format.model_dump(exclude={"description", "dedupe"}),
+        {key: value for key, value in declared.items() if key not in ("description", "dedupe")},
         source.log_zone,
         source.warehouse_zone,
         source.numbering.prefixed,

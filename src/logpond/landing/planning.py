@@ -8,6 +8,7 @@ from logpond.catalog.database import insert, take_numbers
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.versions import add_versions, landed_versions
+from logpond.config.formats import as_fingerprinted
 from logpond.days import local_day
 from logpond.fingerprints import fingerprint
 from logpond.landing.files import Complain, FileStore, SourceFile, date_in_path, ready_files
@@ -20,9 +21,9 @@ FILES_PER_BATCH = 10_000
 
 
 def settings_fingerprint(source: Source) -> str:
-    declared = (source.settings, source.format, source.dataset)
+    declared = as_fingerprinted(source.settings.format, source.format)
     return fingerprint(
-        [each.model_dump() for each in declared],
+        [source.settings.model_dump(), declared, source.dataset.model_dump()],
         source.log_zone,
         source.warehouse_zone,
         source.numbering.prefixed,

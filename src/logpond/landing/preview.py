@@ -1,12 +1,14 @@
 """Parsing the start of a source without landing it."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from typing import Any
 
 import polars as pl
 
 from logpond.errors import SourceError
+from logpond.landing.date_order import with_date_order
 from logpond.landing.files import ready_files
 from logpond.landing.lines import LineReader
 from logpond.landing.parse.chunks import Chunk
@@ -56,7 +58,8 @@ def _first_lines_of_files(
         paths = sorted(f.path for f in ready_files(store, source.settings, problems.append))
         for file_id, path in enumerate(paths):
             try:
-                runs = chain.from_iterable(reader.runs(path, read_blocks(store, path)))
+                blocks, order = with_date_order(partial(read_blocks, store, path), path, source)
+                runs = chain.from_iterable(reader.runs(path, blocks, date_order=order))
                 for line_no, lines, around in runs:
                     chunk.add(file_id, line_no, lines[: LINES_READ - len(chunk.lines)], around)
                     if len(chunk.lines) == LINES_READ or chunk.is_full:

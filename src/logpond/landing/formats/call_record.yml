@@ -16,7 +16,7 @@ headings:
   callee: [callee, to]
   event_time: [date, start_date, start, time, start_time]
   duration_s: [seconds, duration, duration_s]
-# None is like 02/03/2024, which could be either of two days.
+any_date_order: true
 time_formats:
   - "%Y%m%d%H%M%S"
   - "%Y-%m-%d %H:%M:%S%.f"

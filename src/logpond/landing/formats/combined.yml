@@ -1,23 +1,19 @@
 description: Apache's and nginx's access log, common or combined, with or without a leading vhost.
 dataset: http
 kind: regex
+client_prefix: true
 time_formats: ["%d/%b/%Y:%H:%M:%S%.f %z", "%d/%b/%Y:%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M:%S%.f"]
 time_pattern: '\[([^\]]+)\]'
 pattern:
   # The usual line. With no choices in it, this is read several times as fast as the next.
   - |
     (?x) ^
-    (?P<client_ip> [0-9A-Fa-f.:]+ ) \ -\ -\ \[ (?P<event_time> [^\]]+ ) \]
+    (?P<client_ip> [^\[]* ) \[ (?P<event_time> [^\]]+ ) \]
     \ " (?P<request> [^"\\]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9-]+ )
     \ " (?P<referrer> [^"\\]* ) "\ " (?P<user_agent> [^"\\]* ) " $
   - |
     (?x) ^
-    (?: (?P<host> [A-Za-z0-9_.*-]+ | \[[0-9A-Fa-f:]+\] ) (?: :[0-9]+ )? [\ \t]+ )??
-    (?P<client_ip> [^\ \t,]+ ) (?: ,\ ?[^\ \t,]+ )* [\ \t]+       # the first of a forwarded list
-    # Identity and user. A user's name may have spaces, but a later "-" belongs to a glued-on line.
-    (?: - [\ \t]+ [^\[\ \t]+ (?: [\ \t]+ (?: [^\[\ \t-] | [^\[\ \t]{2,} ) )*
-    | [^\ \t]+ [\ \t]+ [^\ \t]+
-    ) [\ \t]+
+    (?P<client_ip> (?: [^\[] | \[ [0-9A-Fa-f:.]+ \] )* )
     \[ (?P<event_time> [^\]]+ ) \] [\ \t]+
     " (?P<request> (?: [^"\\] | \\. )* ) " [\ \t]+
     (?P<status> [^\ \t]+ ) [\ \t]+

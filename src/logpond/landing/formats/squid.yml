@@ -11,5 +11,7 @@ pattern: |
   (?P<down_bytes> [^\ \t]+ ) [\ \t]+
   (?P<method> [^\ \t]+ ) [\ \t]+
   (?P<url> [^\ \t]+ ) [\ \t]+
-  [^\ \t]+ [\ \t]+ [A-Z_-]+ / [^\ \t]* [\ \t]+ [^\ \t]+            # user, peer and content type
+  [^\ \t]+ (?: \ [^\ \t/-] [^\ \t/]* )* [\ \t]+                    # user, whose name may have spaces
+  [A-Z_-]+ / [^\ \t]* [\ \t]+                                      # peer
+  [^\ \t]+ (?: ;\ + [^\ \t\[]+ )*                                  # content type and its parameters
   (?: [\ \t]+ \[ .* )? $                                           # headers, with log_mime_hdrs

@@ -2,6 +2,7 @@ description: Zeek's conn.log. Its `#fields` line names the columns, which differ
 dataset: conn
 kind: delimited
 header_prefix: "#fields"
+zeek_path: conn
 nulls: ["(empty)"]
 time_formats: [epoch_seconds, "%+"]
 fields:

@@ -2,6 +2,7 @@ description: Zeek's dns.log. Its `#fields` line names the columns, which differ 
 dataset: dns
 kind: delimited
 header_prefix: "#fields"
+zeek_path: dns
 nulls: ["(empty)"]
 time_formats: [epoch_seconds, "%+"]
 fields:

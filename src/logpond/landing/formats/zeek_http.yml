@@ -2,6 +2,7 @@ description: Zeek's http.log. Its `#fields` line names the columns, which differ
 dataset: http
 kind: delimited
 header_prefix: "#fields"
+zeek_path: http
 nulls: ["(empty)"]
 time_formats: [epoch_seconds, "%+"]
 fields:

@@ -47,6 +47,10 @@ class Surroundings(NamedTuple):
     # The nearest header row at or above it, in a format that finds its columns by name.
     header: str | None = None
     folder_day: date | None = None
+    # Whether its file's dates have the day or the month first.
+    date_order: str | None = None
+    # Why no line here can be a record.
+    foreign: str | None = None
 
 
 class Run(NamedTuple):
@@ -107,9 +111,11 @@ class Chunk:
             readable = line.str.replace_all(UNDECODED, "", literal=True)
             cut = pl.when("too_long").then(readable.str.head(KEPT_OF_LONG_LINE)).otherwise(readable)
             lines = lines.with_columns(line=cut)
-        around = pl.DataFrame(
-            self.surroundings, schema={"header": pl.String, "folder_day": pl.Date}, orient="row"
+        schema = dict.fromkeys(Surroundings._fields, pl.String) | {"folder_day": pl.Date}
+        around = pl.DataFrame(self.surroundings, schema=schema, orient="row")
+        around = around.with_columns(
+            around[name].cast(pl.Enum(around[name].drop_nulls().unique()))
+            for name in ("header", "date_order", "foreign")
         )
-        headers = pl.Enum(around["header"].drop_nulls().unique())
         of_line = np.repeat(np.arange(len(counts)), counts)
-        return lines.drop("too_long").hstack(around.cast({"header": headers})[of_line])
+        return lines.drop("too_long").hstack(around[of_line])

@@ -9,6 +9,7 @@ from logpond.config.formats import Format
 from logpond.sheets import column_key
 
 LONGEST_HEADER = 64 * 1024
+_TIME = re.compile(r"[0-9]:[0-9]{2}|[0-9]{8}|[0-9]+[/.-][0-9]+[/.-][0-9]+")
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ def layout_under(header: str | None, declared: Format) -> Layout:
 
 def _placed(layout: Layout) -> dict[str, tuple[int, ...]]:
     return {column: indexes for column, indexes in layout.indexes.items() if indexes}
+
+
+def _named_in(layout: Layout, declared: Format) -> set[str]:
+    return _placed(layout).keys() & declared.named()
 
 
 def _layout(header: str, delimiter: str, declared: Format) -> Layout:
@@ -113,11 +118,15 @@ class HeaderFinder:
                 yield place, text
 
     def _is_header(self, text: str) -> bool:
-        if prefix := self._declared.header_prefix:
-            return text.startswith(prefix)
+        prefix = self._declared.header_prefix
+        if prefix and not text.startswith(prefix):
+            return False
         needed = _needed(self._declared)
-        layouts = (_layout(text, each, self._declared) for each in self._declared.delimiter)
-        return any(
+        layouts = [_layout(text, each, self._declared) for each in self._declared.delimiter]
+        # A record may start as a header does, or have a column's name or two among its values.
+        if _TIME.search(text) and all(len(_named_in(each, self._declared)) < 3 for each in layouts):
+            return False
+        return bool(prefix) or any(
             needed.keys() <= _placed(layout).keys() or self._moves_columns(layout)
             for layout in layouts
         )
@@ -152,6 +161,22 @@ class HeaderFinder:
             for letter in text
         )
         return b"".join(b"(?:%b)" % each for each in letters)
+
+
+def zeek_paths(lines: list[bytes], declared: Format) -> Iterator[tuple[int, str | None]]:
+    """Each `#path` line's place, and why the lines under it are not of this format, if so."""
+    if not declared.zeek_path or b"#path" not in b"".join(lines):
+        return
+    for place, line in enumerate(lines):
+        if found := re.match(rb"#path\s+(\S{1,100})", line):
+            path = found[1].decode(errors="replace")
+            problem = (
+                f"the file is Zeek's '{path}' log, not '{declared.zeek_path[0]}'; leave it out "
+                "with 'exclude', or add that name to the source's 'zeek_path'"
+            )
+            # Zeek adds a number to a path that another writer has taken.
+            is_ours = {path, re.sub("-[0-9]+$", "", path)} & set(declared.zeek_path)
+            yield place, None if is_ours else problem
 
 
 def header_finder(declared: Format, encoding: str) -> HeaderFinder | None:

@@ -5,18 +5,25 @@ import polars as pl
 from logpond.landing.parse.cells import matched_groups
 from logpond.project import Source
 
-_LEVEL = r"\] +(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)"
+_LEVEL = (
+    r"\] +(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL"
+    r"|WARNING|NOTICE|VERBOSE|AUDIT|CRITICAL|SEVERE|CONFIG|FINE|FINER|FINEST)"
+)
+# A program can name levels of its own.
+_BEFORE_LOGGER = rf"{_LEVEL} *$|^[0-9]+ +\[[^\]]*\] +\S+ *$"
+_COLOUR = r"\x1b\[[0-9;]*m"
 _HEAD = rf"[0-9]+ +\[.*?{_LEVEL} "
 _CUT_OFF = "the record is cut off before its message"
 
 
 def split_glued(lines: pl.DataFrame) -> pl.DataFrame:
     """One row a record, in order, with its `text`. A lost newline leaves several on one line."""
-    is_glued = (lines["line"].str.count_matches(f"{_LEVEL} ") > 1) & lines["reason"].is_null()
+    lines = lines.with_columns(text=pl.col("line").str.replace_all(_COLOUR, ""))
+    is_glued = (lines["text"].str.count_matches(f"{_LEVEL} ") > 1) & lines["reason"].is_null()
     if not is_glued.any():
-        return lines.with_columns(text="line")
-    numbered = lines.with_row_index("row").with_columns(text="line")
-    pieces = pl.col("line").str.replace_all(_HEAD, "\n$0").str.strip_prefix("\n").str.split("\n")
+        return lines
+    numbered = lines.with_row_index("row")
+    pieces = pl.col("text").str.replace_all(_HEAD, "\n$0").str.strip_prefix("\n").str.split("\n")
     glued = _mend_seams(numbered.filter(is_glued).with_columns(text=pieces).explode("text"))
     return (
         pl.concat([numbered.filter(~is_glued), glued]).sort("row", maintain_order=True).drop("row")
@@ -44,8 +51,13 @@ def split_log4j(records: pl.DataFrame, source: Source) -> pl.DataFrame:
     # Literal splits, since a regex with groups takes several times as long over whole lines.
     lines, logger = records["line"], f" {source.settings.logger} "
     halves = lines.set(~lines.str.contains(logger, literal=True), None).str.splitn(logger, 2).struct
-    ours = halves.field("field_0").str.contains(f"{_LEVEL} *$").fill_null(False)
-    rest = (halves.field("field_1").set(~ours, None) + " ").str.splitn(" - ", 2).struct
+    head = halves.field("field_0")
+    # In any other layout, the name is the logger's if it comes before the message, not in it.
+    is_before = ~head.str.contains(" - ", literal=True) & halves.field("field_1").str.contains(
+        "(?:^| )- "
+    )
+    ours = (head.str.contains(_BEFORE_LOGGER) | is_before).fill_null(False)
+    rest = (" " + halves.field("field_1").set(~ours, None) + " ").str.splitn(" - ", 2).struct
     messages = rest.field("field_1").str.strip_chars().to_frame("_message")
 
     distinct = messages["_message"].drop_nulls().unique()

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import polars as pl
 
-from logpond.landing.parse.chunks import Chunk
-from logpond.landing.parse.headers import headers_and_titles
+from logpond.landing.parse.chunks import Chunk, Surroundings
+from logpond.landing.parse.headers import VALUE, headers_and_titles
 from logpond.landing.parse.http import refine_http
 from logpond.landing.parse.log4j import split_glued
 from logpond.landing.parse.splitting import is_blank, split_fields
@@ -30,14 +30,14 @@ def parse_chunk(chunk: Chunk, source: Source) -> pl.DataFrame:
     adds to, `line` and `reason` describe a reject, and `dt` is the row's day, or NULL if it has no
     time that can be believed.
     """
-    lines = chunk.decode(source.settings.encoding)
-    lines = split_glued(lines) if source.format.kind == "log4j" else lines.with_columns(text="line")
+    lines = _records(chunk, source)
     fields = _fields(lines.select("header", line="text"), source)
-    times = place_in_time(fields["event_time"], lines["folder_day"], source)
-    values, bad_value = typed_columns(fields, source)
+    times = place_in_time(fields["event_time"], lines["folder_day"], source, lines["date_order"])
+    values, bad_value = typed_columns(fields, source, lines["date_order"])
+    fields = fields.with_columns(misfit=pl.coalesce(lines["foreign"].cast(pl.String), "misfit"))
     parsed = pl.DataFrame(
         [
-            *lines.drop("text", "header", "folder_day"),
+            *lines.drop("text", *Surroundings._fields),
             *fields.select("misfit", "ignored"),
             *times,
             *values,
@@ -49,7 +49,18 @@ def parse_chunk(chunk: Chunk, source: Source) -> pl.DataFrame:
         is_header=(lines["line"] == lines["header"].cast(pl.String)).fill_null(False),
         reason=pl.coalesce("reason", "misfit", "bad_time", bad_value),
     )
-    return pseudonymised(_with_outcome(parsed, source), source)
+    return pseudonymised(_with_outcome(parsed, fields["event_time"], source), source)
+
+
+def logged_times(chunk: Chunk, source: Source) -> pl.Series:
+    """The text of each record's time."""
+    fields = split_fields(_records(chunk, source).select("header", line="text"), source)
+    return fields["event_time"].set(fields["misfit"].is_not_null() | fields["ignored"], None)
+
+
+def _records(chunk: Chunk, source: Source) -> pl.DataFrame:
+    lines = chunk.decode(source.settings.encoding)
+    return split_glued(lines) if source.format.kind == "log4j" else lines.with_columns(text="line")
 
 
 def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
@@ -63,8 +74,21 @@ def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     return refine(fields, supplied, source) if refine else fields
 
 
-def _with_outcome(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
-    parsed = parsed.with_columns(pl.col("ignored") | is_blank(pl.col("line"), source.format))
+def _may_be_record(times: pl.Series, source: Source) -> pl.Expr:
+    """Whether a line that starts with `#` is a record, whole or faulty, and so no comment."""
+    has_shape = pl.col("misfit").is_null()
+    has_time = pl.col("dt").is_not_null() & (source.format.dated_by == "line")
+    has_values = pl.col("line").str.contains(rf"^#(?:[0-9]|\S.*(?:{VALUE}))")
+    return (
+        pl.col("reason").is_null()
+        | (has_time & (has_shape | (source.format.kind == "delimited")))
+        | (has_shape & has_values & ~times.str.starts_with("#").fill_null(False))
+    )
+
+
+def _with_outcome(parsed: pl.DataFrame, times: pl.Series, source: Source) -> pl.DataFrame:
+    blank = is_blank(pl.col("line"), source.format, _may_be_record(times, source))
+    parsed = parsed.with_columns(pl.col("ignored") | blank)
     if source.format.dated_by == "folder":
         # The folder dates a header as readily as a record, which would hide it.
         parsed = parsed.with_columns(dt=pl.when(pl.col("reason").is_null()).then("dt"))

@@ -12,6 +12,7 @@ import polars as pl
 
 from logpond.config.formats import Format
 from logpond.landing.parse.cells import ERROR_CELL, matched_groups, regex_setting
+from logpond.landing.parse.clients import parties_of
 from logpond.landing.parse.delimited import split_delimited
 from logpond.landing.parse.json_lines import split_json
 from logpond.landing.parse.log4j import split_log4j
@@ -41,16 +42,23 @@ def split_fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
 def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     fields, matched = matched_groups(lines["line"], source.format)
     reason = "the line does not fit the format: it is cut off, or the source's 'format' is wrong"
-    return fields.with_columns(misfit=pl.when(~matched).then(pl.lit(reason)))
+    misfit = pl.when(~matched).then(pl.lit(reason))
+    if source.format.client_prefix:
+        parties = parties_of(
+            fields["client_ip"].fill_null("").set(~matched, None), source.settings.host
+        )
+        return fields.with_columns(parties).with_columns(misfit=pl.coalesce(misfit, "misfit"))
+    return fields.with_columns(misfit=misfit)
 
 
-def is_blank(line: pl.Expr, declared: Format) -> pl.Expr:
-    """Whether it is a blank line, a comment, or a spreadsheet's empty row."""
+def is_blank(line: pl.Expr, declared: Format, fits: pl.Expr | None = None) -> pl.Expr:
+    """Whether it is a blank line, a spreadsheet's empty row, or a comment, unless that `fits`."""
     empty = [each.strip() or "," for each in declared.delimiter]
     if declared.quote:
         empty.append(declared.quote * 2)
-    blank = rf"^(?:\s*#|(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$)"
-    return line.str.contains(blank) & ~line.str.contains(ERROR_CELL)
+    is_empty = line.str.contains(rf"^(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$")
+    is_comment = line.str.contains(r"^\s*#") & ~line.str.contains(ERROR_CELL)
+    return is_empty | (is_comment if fits is None else is_comment & ~fits)
 
 
 _SPLITTERS: dict[str, Callable[[pl.DataFrame, Source], pl.DataFrame]] = {

@@ -8,6 +8,8 @@ import polars as pl
 
 from logpond.config.formats import ISO_TIMES
 from logpond.errors import SettingsError
+from logpond.landing.parse import dates
+from logpond.landing.parse.zones import ZONE_AT_END, zone_in_pattern, zone_named
 from logpond.project import Source
 
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
@@ -15,26 +17,28 @@ FURTHEST_AHEAD = timedelta(days=1)
 
 _MICROSECONDS = {"epoch_seconds": 1_000_000, "epoch_milliseconds": 1_000}
 _UNSEPARATED = re.compile(r"(?:%[YymdHMS]){2,}")
-_IN_UTC = re.compile(r"%s|(?<!%)(?:Z|UTC|GMT)\b")
+_GIVES_ZONE = re.compile(r"%[:#]*z|%[+s]|^epoch_")
 _YEAR_3000 = datetime(3000, 1, 1, tzinfo=UTC)
 _YEAR_9000 = 2.2e17
 _MOMENT = pl.Datetime("us", "UTC")
 
 
-def place_in_time(text: pl.Series, folder_days: pl.Series, source: Source) -> pl.DataFrame:
+def place_in_time(
+    text: pl.Series, folder_days: pl.Series, source: Source, date_orders: pl.Series | None = None
+) -> pl.DataFrame:
     """`event_time`, `local_time` and `dt` where the time can be believed, else a `bad_time`."""
     spellings = source.format.spellings
     by_folder = source.format.dated_by == "folder"
     if by_folder:
         moments = _on_folder_days(text, folder_days, source)
     else:
-        moments = _read(text, spellings, source.log_zone.key)
+        moments = _read_in_order(text, spellings, source, date_orders)
     moment = pl.col("moment")
     problem = (
         pl.when(pl.col("folder_day").is_null() & by_folder)
         .then(pl.lit("the file's path holds no date; put it in a folder such as 2024-03-02"))
         .when(moment.is_null())
-        .then(pl.lit(f"the time is missing, impossible, or not spelled as {_names(spellings)}"))
+        .then(_why_unread(text.set(moments.is_not_null(), None), source))
         .when(moment < EARLIEST)
         .then(pl.lit("the time is before 1990"))
         .when(moment > datetime.now(UTC) + FURTHEST_AHEAD)
@@ -50,10 +54,10 @@ def place_in_time(text: pl.Series, folder_days: pl.Series, source: Source) -> pl
     )
 
 
-def in_utc(text: pl.Series, source: Source) -> pl.Series:
+def in_utc(text: pl.Series, source: Source, date_orders: pl.Series | None = None) -> pl.Series:
     """A time other than the event's, spelled in the same way or as in ISO 8601."""
     own = source.format.spellings if source.format.dated_by == "line" else ()
-    return _read(text, [*own, *ISO_TIMES], source.log_zone.key).dt.replace_time_zone(None)
+    return _read_in_order(text, [*own, *ISO_TIMES], source, date_orders).dt.replace_time_zone(None)
 
 
 def _on_folder_days(text: pl.Series, days: pl.Series, source: Source) -> pl.Series:
@@ -73,7 +77,81 @@ def _names(spellings: Sequence[str]) -> str:
     return f"{' or '.join(named)} (see the source's 'time_formats')"
 
 
+def _why_unread(unread: pl.Series, source: Source) -> pl.Expr:
+    spellings, zone = source.format.spellings, source.log_zone.key
+    usual = pl.lit(f"the time is missing, impossible, or not spelled as {_names(spellings)}")
+    if not unread.count():
+        return usual
+    names = unread.str.extract_groups(ZONE_AT_END).struct.field("zone")
+    unknown = [
+        n
+        for n in names.drop_nulls().unique()
+        if n not in ("AM", "PM") and zone_named(n, zone) is None
+    ]
+    no_zone = (
+        "the time's zone is unknown, or could be any of several; "
+        "set the source's 'timezone' to the place that uses that name"
+    )
+    no_order = (
+        "the date is ambiguous: it is not spelled as 2024-03-14, and its file does not settle "
+        "whether the day or the month is first; set the source's 'time_formats', such as "
+        "'%d/%m/%Y %H:%M:%S'"
+    )
+    is_ambiguous = unread.str.contains(dates.AMBIGUOUS) & dates.takes_any_order(source.format)
+    return (
+        pl.when(names.is_in(unknown))
+        .then(pl.lit(no_zone))
+        .when(is_ambiguous)
+        .then(pl.lit(no_order))
+        .otherwise(usual)
+    )
+
+
+def _read_in_order(
+    text: pl.Series, spellings: Sequence[str], source: Source, of_file: pl.Series | None
+) -> pl.Series:
+    zone = source.log_zone.key
+    if not dates.leaves_order_open(source.format):
+        return _read(text, spellings, zone)
+    orders = dates.orders_shown(text, of_file)
+    moments = _read(text.set(orders.is_not_null(), None), spellings, zone)
+    for order in orders.drop_nulls().unique():
+        in_order = dates.spellings_in_order(order, spellings, source.format)
+        moments = moments.fill_null(_read(text.set(orders.ne_missing(order), None), in_order, zone))
+    return moments
+
+
 def _read(text: pl.Series, spellings: Sequence[str], zone: str) -> pl.Series:
+    """A zone at the end of a time is read even where no spelling has one."""
+    moments = _first_that_fits(text, spellings, zone)
+    if moments.null_count() == text.null_count():
+        return moments
+    parts = text.set(moments.is_not_null(), None).str.extract_groups(ZONE_AT_END).struct
+    names = parts.field("zone")
+    plain = [re.sub(" ?%[:#]*z$", "", each) for each in spellings]
+    plain = [each for each in plain if not (_GIVES_ZONE.search(each) or zone_in_pattern(each))]
+    if not (plain and names.count()):
+        return moments
+    clocks = _first_that_fits(parts.field("clock"), plain, "UTC")
+    zones = {name: zone_named(name, zone) for name in names.drop_nulls().unique()}
+    fixed = {name: each for name, each in zones.items() if isinstance(each, timedelta)}
+    offsets = names.replace_strict(fixed, default=None, return_dtype=pl.Duration("us"))
+    moments = moments.fill_null(clocks - offsets)
+    for name, key in zones.items():
+        if isinstance(key, str):
+            moments = moments.fill_null(
+                pl.select(_in_zone(pl.when(names == name).then(clocks), key)).to_series()
+            )
+    return moments
+
+
+def _in_zone(clock: pl.Expr, key: str) -> pl.Expr:
+    # When clocks go back, an hour happens twice; a time with no offset is taken as the first.
+    local = clock.dt.replace_time_zone(key, ambiguous="earliest", non_existent="null")
+    return local.dt.convert_time_zone("UTC")
+
+
+def _first_that_fits(text: pl.Series, spellings: Sequence[str], zone: str) -> pl.Series:
     first, *others = spellings
     try:
         moments = text.to_frame("text").select(_spelled(pl.col("text"), first, zone)).to_series()
@@ -81,7 +159,7 @@ def _read(text: pl.Series, spellings: Sequence[str], zone: str) -> pl.Series:
         reason = str(error).partition("\n")[0]
         raise SettingsError(f"'{first}' in 'time_formats' cannot be used: {reason}") from None
     if others and (unread := text.set(_is_likely(moments), None)).count():
-        later = _read(unread, others, zone)
+        later = _first_that_fits(unread, others, zone)
         return later.zip_with(_is_likely(later) | moments.is_null(), moments)
     return moments
 
@@ -109,10 +187,12 @@ def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
     if "%H" in spelling and "%M" not in spelling:
         # Polars takes no hour without minutes.
         text, spelling = text + " 00", f"{spelling} %M"
-    if _IN_UTC.search(spelling):
-        zone = "UTC"
     parsed = text.str.to_datetime(spelling, time_unit="us", strict=False)
-    if not any(code in spelling for code in ("%z", "%:z", "%#z", "%+")):
-        # When clocks go back, an hour happens twice; a time with no zone is taken as the first.
-        parsed = parsed.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null")
-    return parsed.dt.convert_time_zone("UTC")
+    if "%s" in spelling:
+        return _in_zone(parsed, "UTC")
+    if _GIVES_ZONE.search(spelling):
+        return parsed.dt.convert_time_zone("UTC")
+    written = zone_named(name, zone) if (name := zone_in_pattern(spelling)) else zone
+    if isinstance(written, str):
+        return _in_zone(parsed, written)
+    return _in_zone(parsed, "UTC") - pl.lit(written, pl.Duration("us"))

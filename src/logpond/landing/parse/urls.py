@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product
+from string import hexdigits
 
 import polars as pl
 
@@ -13,11 +15,17 @@ _PARTS = rf"""(?xs) ^
     (?P<host> \[[^\]/]*\] | [^/?\#:]* ) (?: : (?P<port> [^/?\#]* ) )?
     (?P<path> [^?\#]* ) (?: \? (?P<query> [^\#]* ) )?
 """
+# Two backslashes are one that was escaped, and start no escape themselves.
+_ESCAPES = {"\\\\": "\\\\"} | {
+    f"{mark}{high}{low}": f"%{high}{low}".upper()
+    for mark, high, low in product(["%", "\\x"], hexdigits, hexdigits)
+}
 _PLAIN = "^(?:https?://)?[a-z0-9._-]+/(?:[^#]*[^?#])?$"
 
 
 def clean_urls(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
     """`url` and `host` for each of `logged`. Both are NULL where it names no host."""
+    logged = _one_escape(logged)
     # Most need at most a scheme, and telling that is several times quicker than taking them apart.
     is_plain = logged.str.contains(_PLAIN).fill_null(False)
     if drop_params:
@@ -29,6 +37,14 @@ def clean_urls(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:
     host = url.str.splitn("/", 4).struct.field("field_2")
     others = respelled(logged.set(is_plain, None), drop_params)
     return others.select(pl.coalesce("url", url), pl.coalesce("host", host))
+
+
+def _one_escape(logged: pl.Series) -> pl.Series:
+    r"""Servers log the byte that a browser sends as %E4 also as %e4, \xe4 and \xE4."""
+    has_other = logged.str.contains(r"\\x|%(?:[a-f][0-9A-Fa-f]|[0-9A-F][a-f])").fill_null(False)
+    if not has_other.any():
+        return logged
+    return logged.set(~has_other, None).str.replace_many(_ESCAPES).zip_with(has_other, logged)
 
 
 def respelled(logged: pl.Series, drop_params: Sequence[str]) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from logpond.calls.numbers import NUMBER, NUMBER_RULE, SPACING, Numbering
+from logpond.calls.numbers import AS_FLOAT, NUMBER, NUMBER_RULE, SPACING, Numbering
 from logpond.config.datasets import Column
 from logpond.landing.parse.times import in_utc
 from logpond.project import Source
@@ -13,14 +13,20 @@ from logpond.warehouse.parquet import TYPES
 # No real count or size is larger, and a wild one must not overflow a day's sums.
 LARGEST_NUMBER = 10**15
 
+# A spreadsheet's 1.37E+10 has lost the digits that told one id from another.
+_ROUNDED = r"^[0-9](?:\.[0-9]+)?[Ee]\+[0-9]+$"
+
 _TRUTHS = dict.fromkeys(["true", "t", "yes", "y", "1"], True)
 _TRUTHS |= dict.fromkeys(["false", "f", "no", "n", "0"], False)
 
 
-def typed_columns(fields: pl.DataFrame, source: Source) -> tuple[pl.DataFrame, pl.Series]:
+def typed_columns(
+    fields: pl.DataFrame, source: Source, date_orders: pl.Series | None = None
+) -> tuple[pl.DataFrame, pl.Series]:
     """The dataset's columns, and for each row the reason to reject it, if a value gives one."""
     columns = source.dataset.columns
-    values = fields.select(_typed(column, fields, source).alias(column.name) for column in columns)
+    ids = fields.with_columns(_whole_ids(fields[c.name]) for c in columns if _is_id(c))
+    values = ids.select(_typed(c, ids, source, date_orders).alias(c.name) for c in columns)
     reasons = [pl.lit(None, pl.String)]
     for column in columns:
         text, value = fields[column.name], values[column.name]
@@ -37,7 +43,24 @@ def typed_columns(fields: pl.DataFrame, source: Source) -> tuple[pl.DataFrame, p
     return values.with_columns(defaults), reason
 
 
-def _typed(column: Column, fields: pl.DataFrame, source: Source) -> pl.Expr:
+def _is_id(column: Column) -> bool:
+    is_named_so = column.name == "id" or column.name.endswith(("_id", "_ids"))
+    return column.type == "string" and (
+        is_named_so or column.identity in ("person", "device") or bool(column.phone)
+    )
+
+
+def _whole_ids(text: pl.Series) -> pl.Series:
+    """pandas saves the id 7 as 7.0 when its column has a gap."""
+    if not text.str.contains(f"{AS_FLOAT}|{_ROUNDED}").any():
+        return text
+    whole = text.str.replace(AS_FLOAT, "${1}")
+    return whole.set(text.str.contains(_ROUNDED).fill_null(False), None)
+
+
+def _typed(
+    column: Column, fields: pl.DataFrame, source: Source, date_orders: pl.Series | None
+) -> pl.Expr:
     """The field as its column's type. NULL where it is absent, or is not of that type."""
     text = pl.col(column.name)
     if column.is_number:
@@ -47,7 +70,7 @@ def _typed(column: Column, fields: pl.DataFrame, source: Source) -> pl.Expr:
             _TRUTHS, default=None, return_dtype=pl.Boolean
         )
     if column.type == "timestamp":
-        return pl.lit(in_utc(fields[column.name], source))
+        return pl.lit(in_utc(fields[column.name], source, date_orders))
     if column.lower_case:
         text = text.str.to_lowercase()
     if column.many:
@@ -87,12 +110,18 @@ def _listed(text: pl.Series, column: Column, separator: str) -> pl.Expr:
     shape = f"{item}(?:{between}{item})*"
     logged = pl.col("logged")
     items = (
-        logged.str.replace_all(r"""[\[\]"']""", "")
+        # In brackets, a number with no quotes is the same with or without its `.0`.
+        pl.when(logged.str.contains(r"""^\[[^"']*$"""))
+        .then(logged.str.replace_all(r"([0-9])\.0\s*([,\]])", "${1}${2}"))
+        .otherwise(logged)
+        .str.replace_all(r"""[\[\]"']""", "")
         .str.replace_all(separator, ",", literal=True)
         .str.split(",")
         .list.eval(pl.element().str.strip_chars())
         .list.filter(~pl.element().is_in(["", "null"]))
     )
+    if _is_id(column):
+        items = items.list.eval(pl.element().str.replace(AS_FLOAT, "${1}"))
     if column.many == "set":
         items = items.list.unique().list.sort()
     is_list = logged.str.contains(rf"^(?:\[{shape}\]|{shape})$")
@@ -112,4 +141,6 @@ def _kind(column: Column) -> str:
         return "a value or a whole, flat list of values"
     if column.phone:
         return f"a phone number ({NUMBER_RULE}); in a spreadsheet, keep numbers as text"
+    if _is_id(column):
+        return "a whole id: it is rounded, as in 1.37E+10; in a spreadsheet, keep ids as text"
     return "true or false" if column.type == "boolean" else "a time in one of the 'time_formats'"

@@ -1,0 +1,87 @@
+"""A time zone as a time or its pattern spells it: `+08:00`, `GMT+8`, `CEST` or `Asia/Tokyo`."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache
+from zoneinfo import ZoneInfo, available_timezones
+
+# A fixed offset from UTC, or the key of a zone whose offset varies.
+Zone = timedelta | str
+
+# Abbreviations by their hours from UTC. Some, such as CST and IST, stand for several zones.
+_NAMES_AT = {
+    -10: "HST",
+    -9: "AKST",
+    -8: "PST AKDT",
+    -7: "MST PDT",
+    -6: "MDT",
+    -5: "EST CDT",
+    -4: "EDT",
+    -3: "BRT ART ADT",
+    0: "Z UT UTC GMT WET",
+    1: "CET MEZ BST WEST WAT",
+    2: "CEST MESZ EET SAST CAT",
+    3: "EEST EAT MSK",
+    5: "PKT",
+    7: "ICT WIB",
+    8: "HKT SGT MYT PHT AWST",
+    9: "JST KST",
+    9.5: "ACST",
+    10: "AEST",
+    10.5: "ACDT",
+    11: "AEDT",
+    12: "NZST",
+    13: "NZDT",
+}
+_OFFSETS = {name: timedelta(hours=at) for at, names in _NAMES_AT.items() for name in names.split()}
+_AMBIGUOUS = ("CST", "IST", "AST", "GST", "SST")
+
+_OFFSET = r"(?:GMT|UTC|UT)? ?([+-])(0?[0-9]|1[0-4])(?::?(00|30|45))?"
+_KEY = r"[A-Z][A-Za-z]+(?:/[A-Z][A-Za-z0-9_+-]+)+"
+# Splits a logged time into its clock and its zone. A name in brackets may follow an offset.
+ZONE_AT_END = (
+    r"^(?P<clock>.*?(?:[0-9]:[0-9]{2}(?::[0-9]{2})?|[0-9]{6})(?:[.,][0-9]+)?(?: ?[AP]M)?) *[(\[]?"
+    rf"(?P<zone>{_KEY}|{_OFFSET}|[A-Z]{{1,4}})"
+    r"[)\]]?(?: [A-Z]{3,4}| ?\([A-Za-z ]+\)|\[[A-Za-z/_]+\])?$"
+)
+
+
+def zone_in_pattern(spelling: str) -> str | None:
+    """The zone that is written into a strftime pattern, if any."""
+    literal = re.sub(r"%[-_0.:#]*[0-9]?[A-Za-z%+]", "\0", spelling)
+    if (key := re.search(_KEY, literal)) and key[0] in _keys():
+        return key[0]
+    # After a bare %m or %H, a hyphen and two digits are a day or a minute.
+    before = r"(?:(?<=[ (\[])|(?=GMT|UT|\+|-[0-9]{2}:?[0-9]{2})|(?<=%[STf])|(?<=%\.f))"
+    if offset := re.search(rf"{before}{_OFFSET}(?![0-9])", spelling):
+        return offset[0].strip()
+    words = re.findall("[A-Za-z]+", literal)
+    return next((word for word in words if word in _OFFSETS or word in _AMBIGUOUS), None)
+
+
+@lru_cache(maxsize=4096)
+def zone_named(name: str, own_zone: str) -> Zone | None:
+    """None if it is unknown or ambiguous. What the source's own zone means by it comes first."""
+    if found := re.fullmatch(_OFFSET, name.strip()):
+        sign, hours, minutes = found.groups("0")
+        return timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
+    if "/" in name:
+        return name if name in _keys() else None
+    if offsets := _abbreviations(own_zone).get(name):
+        return min(offsets) if len(offsets) == 1 else own_zone
+    return _OFFSETS.get(name)
+
+
+@cache
+def _keys() -> set[str]:
+    return available_timezones()
+
+
+@cache
+def _abbreviations(key: str) -> dict[str | None, set[timedelta]]:
+    found: dict[str | None, set[timedelta]] = {}
+    for year in range(1990, datetime.now(UTC).year + 1):
+        for month in (1, 7):
+            moment = datetime(year, month, 15, tzinfo=ZoneInfo(key))
+            found.setdefault(moment.tzname(), set()).add(moment.utcoffset() or timedelta())
+    return found
