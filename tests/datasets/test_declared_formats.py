@@ -136,7 +136,7 @@ def test_a_spelling_that_cannot_give_a_moment_is_refused(tmp_path, spelling, sai
 
 def test_a_header_is_skipped_where_lines_have_no_time_and_only_text(tmp_path):
     declared = {"kind": "delimited", "dated_by": "folder", "fields": {"who": 0, "tags": 1}}
-    preview = own(tmp_path, declared, ["Who\tTags", "who\ta"], "2024-03-02/a")
+    preview = own(tmp_path, declared, ["Who\tTags", "# who\ttags", "who\ta"], "2024-03-02/a")
     assert (values(preview, "who", "tags"), preview.rejects) == ([("who", "a")], [])
 
 

@@ -74,6 +74,12 @@ def test_a_name_that_several_zones_use_needs_the_sources_zone(tmp_path, spelling
     assert moments(times(tmp_path, logged, spellings, "Asia/Kolkata")) == ["2024-03-02 03:40:11"]
 
 
+def test_a_rare_name_in_a_pattern_is_the_sources_zone_but_never_utc(tmp_path):
+    logged, spelling = ["2024-03-02 09:10:11 NPT"], f"{CLOCK} NPT"
+    assert moments(times(tmp_path, logged, spelling, "Asia/Kathmandu")) == ["2024-03-02 03:25:11"]
+    assert "zone is unknown" in reasons(times(tmp_path, logged, spelling))[0]
+
+
 def calls(*starts):
     return [
         "caller,callee,start,seconds,note",

@@ -51,7 +51,11 @@ def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
     if declared.dated_by == "folder":
         # With no time to give it away, a header row is known by naming each column.
         keys = {
-            name: pl.col(name).str.to_lowercase().str.replace_all("[ -]", "_") for name in fields
+            name: pl.col(name)
+            .str.strip_chars_start("# ")
+            .str.to_lowercase()
+            .str.replace_all("[ -]", "_")
+            for name in fields
         }
         is_header = pl.all_horizontal(key.eq_missing(name) for name, key in keys.items())
         return found.with_columns(ignored=is_header)

@@ -9,7 +9,7 @@ import polars as pl
 from logpond.config.formats import ISO_TIMES
 from logpond.errors import SettingsError
 from logpond.landing.parse import dates
-from logpond.landing.parse.zones import ZONE_AT_END, zone_in_pattern, zone_named
+from logpond.landing.parse.zones import ZONE_AT_END, zone_in_pattern, zone_named, zone_of_pattern
 from logpond.project import Source
 
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
@@ -192,7 +192,7 @@ def _spelled(text: pl.Expr, spelling: str, zone: str) -> pl.Expr:
         return _in_zone(parsed, "UTC")
     if _GIVES_ZONE.search(spelling):
         return parsed.dt.convert_time_zone("UTC")
-    written = zone_named(name, zone) if (name := zone_in_pattern(spelling)) else zone
+    written = zone_of_pattern(spelling, zone)
     if isinstance(written, str):
         return _in_zone(parsed, written)
     return _in_zone(parsed, "UTC") - pl.lit(written, pl.Duration("us"))

@@ -46,6 +46,16 @@ ZONE_AT_END = (
 )
 
 
+def zone_of_pattern(spelling: str, own_zone: str) -> Zone | None:
+    """The zone that a pattern's times are in. None if the one that it names cannot be told."""
+    if (name := zone_in_pattern(spelling)) is None:
+        return own_zone
+    zone = zone_named(name, own_zone)
+    # The zone database has no names for many zones, so a rare one is taken as the source's.
+    is_own = zone is None and name not in _AMBIGUOUS and own_zone != "UTC"
+    return own_zone if is_own else zone
+
+
 def zone_in_pattern(spelling: str) -> str | None:
     """The zone that is written into a strftime pattern, if any."""
     literal = re.sub(r"%[-_0.:#]*[0-9]?[A-Za-z%+]", "\0", spelling)
@@ -56,7 +66,8 @@ def zone_in_pattern(spelling: str) -> str | None:
     if offset := re.search(rf"{before}{_OFFSET}(?![0-9])", spelling):
         return offset[0].strip()
     words = re.findall("[A-Za-z]+", literal)
-    return next((word for word in words if word in _OFFSETS or word in _AMBIGUOUS), None)
+    names = (w.upper() for w in words if w.upper() in _OFFSETS or re.fullmatch("[A-Z]{2,3}T", w))
+    return next(names, None)
 
 
 @lru_cache(maxsize=4096)
