@@ -26,7 +26,7 @@ def with_date_order(
         return blocks, None
     if not _HAS_DATE(first, 0, LOOKED_AT_BYTES):
         return chain([first], blocks), None
-    orders = set()
+    orders: set[str] = set()
     for chunk in _telling_lines(chain([first], blocks), path, source):
         orders.update(orders_shown(logged_times(chunk, source)).drop_nulls().unique())
     return read(), orders.pop() if len(orders) == 1 else None
