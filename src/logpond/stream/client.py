@@ -124,7 +124,18 @@ class Topic:
     def at(self, offsets: Offsets) -> list[TopicPartition]:
         return [TopicPartition(self.address.name, *place) for place in offsets.items()]
 
-    def failure(self, error: KafkaError) -> SourceError:
+    def failure(self, error: KafkaError, group: str | None = None) -> SourceError:
+        if error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED:
+            named = f" '{group}'" if group else ""
+            return SourceError(
+                f"The 'kafka' login may not use the consumer group{named}. Give "
+                "it the ACL Read on that group, or set 'stream.group' to a prefix that it may use."
+            )
+        if error.code() == KafkaError.TOPIC_AUTHORIZATION_FAILED:
+            return SourceError(
+                f"The 'kafka' login may not read or write {self.address}. It needs the ACL Read on "
+                "a source's topic, and Write on the output."
+            )
         if error.code() in (KafkaError.UNKNOWN_TOPIC_OR_PART, KafkaError._UNKNOWN_TOPIC):
             return SourceError(f"There is no topic {self.address}. Check its name, or create it.")
         if error.code() == KafkaError._AUTO_OFFSET_RESET:

@@ -26,7 +26,7 @@ from logpond.stream.reader import MOST_MESSAGES, Reader
 from logpond.stream.thinning import Trail
 
 # isort: split
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
 
 log = logging.getLogger(__name__)
 
@@ -117,19 +117,31 @@ class Feed:
             self._finish_publishing()
             self._finish_landing()
         try:
+            self._check_group(fetched)
             if self._reader is None:
                 self._begin()
                 return None
             if not fetched and time.monotonic() - self._checked > CHECK_SECONDS:
                 self._reader.confirm()
                 self._checked = time.monotonic()
-            return self._reader.accept(fetched)
+            messages = self._reader.accept(fetched)
+            # Beginning is no proof: a login may be allowed to see a topic, and not to read it.
+            if self.trouble and (fetched or self._reader.is_at_end):
+                self.trouble = None
+                self._announce(self._reader)
+            return messages
         except SourceError as error:
             if str(error) != self.trouble:
                 log.warning("%s: %s Still trying.", self.source.name, error)
             self.trouble = str(error)
             self._stop_reading()
             return None
+
+    def _check_group(self, fetched: list[Message]) -> None:
+        """Until it has partitions, the consumer's errors say why it cannot join its group."""
+        for message in fetched if self._partitions is None else ():
+            if (error := message.error()) and error.code() != KafkaError._PARTITION_EOF:
+                raise self.topic.failure(error, self._group)
 
     def _assigned(self, consumer: Consumer, partitions: list[TopicPartition]) -> None:
         self._partitions = [each.partition for each in partitions]
@@ -170,8 +182,11 @@ class Feed:
             self._lander = Lander(self._project, Bookmarks(self.source.name, topic_id), self._pool)
         self._trail = Trail(self._project.settings.interests.thin_within)
         self._reader = Reader(self.topic, topic_id, self._consumer, starts)
-        self.trouble = None
-        shown = ", ".join(map(str, sorted(partitions))) or "none, as the others have them all"
+        if not self.trouble:
+            self._announce(self._reader)
+
+    def _announce(self, reader: Reader) -> None:
+        shown = ", ".join(map(str, sorted(reader.positions))) or "none, as the others have them all"
         log.info("%s: reading partition(s) %s.", self.source.name, shown)
 
     def _starts(self, partitions: list[int]) -> Offsets:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import compress
+from itertools import compress, filterfalse
 from operator import itemgetter, not_
 
 import polars as pl
@@ -72,6 +72,11 @@ class Reader:
         return Messages([value or b"" for value in map(Message.value, messages)], places, spans)
 
 
+def _is_group_refusal(message: Message) -> bool:
+    error = message.error()
+    return error is not None and error.code() == KafkaError.GROUP_AUTHORIZATION_FAILED
+
+
 def read_spans(topic: Topic, topic_id: str, group: str, spans: Spans) -> Iterator[Messages]:
     """Read at least these offsets, without joining the group."""
     wanted = {partition: span for partition, span in spans.items() if span}
@@ -81,7 +86,11 @@ def read_spans(topic: Topic, topic_id: str, group: str, spans: Spans) -> Iterato
         reader = Reader(topic, topic_id, consumer, {n: span.start for n, span in wanted.items()})
         deadline = time.monotonic() + topic.timeout
         while any(reader.positions[n] < span.stop for n, span in wanted.items()):
-            messages = reader.accept(consumer.consume(MOST_MESSAGES, POLL_SECONDS))
+            fetched = consumer.consume(MOST_MESSAGES, POLL_SECONDS)
+            # The client looks its group up all the same, which the login need not be allowed.
+            if any(map(Message.error, fetched)):
+                fetched = list(filterfalse(_is_group_refusal, fetched))
+            messages = reader.accept(fetched)
             if messages.spans:
                 yield messages
                 deadline = time.monotonic() + topic.timeout
