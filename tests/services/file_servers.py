@@ -57,8 +57,11 @@ class _FaultyFile:
 
 
 @contextmanager
-def ftp_server(root, faults=None, *, tls=None, without=()):
-    """Yields the port. `without` names commands that the server does not have."""
+def ftp_server(root, faults=None, *, tls=None, without=(), denied=()):
+    """Yields the port. `without` names commands that the server does not have.
+
+    `denied` is a list, which may change, of the paths that the user may see listed but not use.
+    """
     need_module("pyftpdlib")
     from pyftpdlib import authorizers, filesystems, handlers, ioloop, servers
 
@@ -68,8 +71,12 @@ def ftp_server(root, faults=None, *, tls=None, without=()):
 
     base = handlers.TLS_FTPHandler if tls else handlers.FTPHandler
 
+    class Authorizer(authorizers.DummyAuthorizer):
+        def has_perm(self, username, perm, path=None):
+            return not any(Path(path).is_relative_to(each) for each in denied if path)
+
     class Handler(base):
-        authorizer = authorizers.DummyAuthorizer()
+        authorizer = Authorizer()
         abstracted_fs = Files
         use_sendfile = False
         auth_failed_timeout = 0

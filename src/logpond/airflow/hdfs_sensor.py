@@ -52,7 +52,8 @@ class MarkerSensor(WebHdfsSensor):
         try:
             with open_remote(project, settings.address, settings.remote) as store:
                 self.filepath, self.webhdfs_conn_id = store.locate(marker), conn_id
-            return super().poke(context)
+                # The provider takes any error for "not there", and the store tells them apart.
+                return super().poke(context) or store.exists(marker)
         except (*FAILURES, OSError, AirflowWebHDFSHookException, LogpondError) as error:
             self.log.warning("Could not look for %s: %s", marker, error)
             return False

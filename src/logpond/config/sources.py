@@ -25,6 +25,8 @@ class SourceSettings(Section):
     exclude: OneOrMany = ()
     since: date | None = None
     required: bool = False
+    # Whether it is normal for all its files to be gone. It is left out of fingerprints.
+    may_be_empty: bool = Field(False, exclude=True)
     # A file whose arrival says that a day is complete; strftime codes stand for the day.
     marker: str | None = None
     raw_table: bool = False
@@ -102,8 +104,8 @@ class SourceSettings(Section):
         given = self.model_fields_set
         if not self.topic and ("kafka" in given or not self.land):
             raise ValueError("'kafka' and 'land: false' are for a kafka:// path. Remove them.")
-        limits = {"max_expansion", "max_days_per_file"}
-        if self.topic and (extra := given & {"exclude", "marker", "raw_table", "remote", *limits}):
+        for_files = {"exclude", "marker", "may_be_empty", "raw_table", "remote"}
+        if self.topic and (extra := given & {*for_files, "max_expansion", "max_days_per_file"}):
             raise ValueError(f"'{min(extra)}' is for files, and this is a Kafka topic. Remove it.")
         if self.required and not self.land:
             raise ValueError("a source with 'land: false' cannot be 'required'. Remove one.")

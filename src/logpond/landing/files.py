@@ -42,6 +42,10 @@ class SourceFile:
 
 
 class FileStore(Protocol):
+    @property
+    def root(self) -> str:
+        """What the path of every file under the source's root starts with."""
+
     def walk(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[SourceFile]:
         """The files under the source's path whose names, and whose folders', `enter` allows.
 
@@ -55,28 +59,41 @@ class FileStore(Protocol):
         """The file's bytes. `read(n)` returns fewer than n only at the end of the file."""
 
     def exists(self, path: str) -> bool:
-        """Whether there is anything at a path, which is absolute or below the source's root."""
+        """Whether there is anything at a path, which is absolute or below the source's root.
+
+        Raises OSError if that cannot be found out.
+        """
 
 
 def ready_files(
-    store: FileStore, settings: SourceSettings, complain: Complain
+    store: FileStore, settings: SourceSettings, complain: Complain, *, had_files: bool = False
 ) -> Iterator[SourceFile]:
-    """The files to land. Warns when a glob or `exclude` leaves none, as a slip in either does."""
+    """The files to land. Warns when a glob or `exclude` leaves none, as a slip in either does.
+
+    A source that `had_files` and now has none at all is a problem: a lost mount looks like that.
+    """
     any_wanted = any_excluded = False
+    is_empty = True
+
+    def report(problem: str) -> None:
+        nonlocal is_empty
+        is_empty = False
+        complain(problem)
 
     def enter(relative: str) -> bool:
-        nonlocal any_excluded
+        nonlocal any_excluded, is_empty
         if relative.rstrip("/").rpartition("/")[2].startswith((".", "_")):
             return False
         if settings.exclude and _names_excluded(settings, relative):
             any_excluded = True
             return False
-        if settings.since and relative.endswith("/"):
-            return (date_in_path(relative) or date.max) >= settings.since
-        return True
+        is_folder = relative.endswith("/")
+        is_early = is_folder and (date_in_path(relative) or date.max) < (settings.since or date.min)
+        is_empty &= is_folder and not is_early
+        return not is_early
 
     settled = time.time() - TMP_WAIT_SECONDS
-    for file in store.walk(enter, complain):
+    for file in store.walk(enter, report):
         if settings.exclude and _path_excluded(settings, file.path):
             any_excluded = True
             continue
@@ -87,7 +104,12 @@ def ready_files(
     without_login = settings.model_dump(include={"path"})["path"]
     if any_excluded and not any_wanted:
         log.warning("'exclude' leaves out every file in %s. Is it too wide?", without_login)
-    elif not any_wanted and WILDCARD.search(without_login):
+    elif had_files and is_empty and not settings.may_be_empty:
+        complain(
+            f"{without_login} had files before, and has none now. Check that it is mounted. If "
+            "its files are removed after landing, give the source 'may_be_empty: true'."
+        )
+    elif not any_wanted and not settings.may_be_empty and WILDCARD.search(without_login):
         log.warning("No file matches %s. If one should, mend the source's 'path'.", without_login)
 
 

@@ -33,8 +33,22 @@ class FtpServer:
         self._has_mlsd = True
 
     def stat(self, path: str) -> Entry | None:
+        """FTP says 550 both for "no such file" and for "no access", so the folder is asked."""
         with self._connected() as ftp:
-            return _stat(ftp, path)
+            entry = _look_up(ftp, path)
+        if entry.problem is None:
+            return entry
+        folder = posixpath.dirname(path)
+        if folder != path:
+            parent = self.stat(folder)
+            if not (parent and parent.is_folder and entry.name in self._names_in(folder)):
+                return None
+        raise OSError(entry.problem)
+
+    def _names_in(self, folder: str) -> list[str]:
+        with self._connected() as ftp:
+            ftp.cwd(_to_wire(folder))
+            return _names(ftp)
 
     def entries(self, folder: str) -> list[Entry]:
         with self._connected() as ftp:
@@ -47,8 +61,7 @@ class FtpServer:
                     if not str(error).startswith(UNKNOWN_COMMAND):
                         raise
                     self._has_mlsd = False
-            # A name that cannot be looked up is kept, for the store to report if it is garbled.
-            return [_stat(ftp, posixpath.join(folder, n)) or Entry(n, False) for n in _names(ftp)]
+            return [_look_up(ftp, posixpath.join(folder, name)) for name in _names(ftp)]
 
     def read(self, path: str, offset: int) -> Generator[bytes]:
         with self._connected() as ftp:
@@ -147,20 +160,25 @@ def _listed(ftp: ftplib.FTP, folder: str, name: str, facts: dict[str, str]) -> E
         return Entry(name, is_folder=True, identity=facts.get("unique"))
     if kind == "file" and facts.get("size", "").isdecimal() and "modify" in facts:
         return Entry(name, False, int(facts["size"]), _moment(facts["modify"]))
-    return _stat(ftp, posixpath.join(folder, name))
+    return _look_up(ftp, posixpath.join(folder, name))
 
 
 def _names(ftp: ftplib.FTP) -> list[str]:
+    names: list[str] = []
     try:
-        return [posixpath.basename(_from_wire(name)) for name in ftp.nlst()]
+        reply = ftp.retrlines("NLST", names.append)
     except (ftplib.error_perm, ftplib.error_temp) as error:
         # How some servers say that a folder is empty.
         if "no files" in str(error).lower():
             return []
         raise
+    # vsftpd lists a folder that it may not read as empty, and says so only in passing.
+    if "failed to open directory" in reply:
+        raise ftplib.error_perm(reply)
+    return [posixpath.basename(_from_wire(name)) for name in names]
 
 
-def _stat(ftp: ftplib.FTP, path: str) -> Entry | None:
+def _look_up(ftp: ftplib.FTP, path: str) -> Entry:
     name, wire = posixpath.basename(path), _to_wire(path)
     with suppress(ftplib.error_perm):
         ftp.cwd(wire)
@@ -171,7 +189,7 @@ def _stat(ftp: ftplib.FTP, path: str) -> Entry | None:
         size = ftp.size(wire)
     except ftplib.error_perm as error:
         if str(error).startswith("550"):
-            return None
+            return Entry(name, False, problem=_from_wire(str(error)))
         raise
     modified = ""
     with suppress(ftplib.error_perm):

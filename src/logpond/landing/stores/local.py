@@ -2,7 +2,6 @@
 
 import glob
 import os
-import re
 import stat
 from collections.abc import Callable, Iterator
 from itertools import takewhile
@@ -12,6 +11,9 @@ from typing import IO
 from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing.files import WILDCARD, Complain, SourceFile
+from logpond.landing.stores.globs import Globs, after
+
+_MATCHED: Globs = frozenset([()])
 
 
 class LocalStore:
@@ -32,29 +34,38 @@ class LocalStore:
         else:
             fixed = tuple(takewhile(lambda part: not WILDCARD.search(part), given.parts))
         self._base = Path(os.path.normpath(project_root.joinpath(*fixed)))
-        self._glob = "/".join(given.parts[len(fixed) :])
+        self._glob = given.parts[len(fixed) :]
         if os.path.isfile(self._base):  # noqa: PTH113
-            self._base, self._glob = self._base.parent, glob.escape(self._base.name)
+            self._base, self._glob = self._base.parent, (glob.escape(self._base.name),)
         self._prefix = f"{self._base}/".removeprefix(f"{project_root}/")
+
+    @property
+    def root(self) -> str:
+        return self._prefix
 
     def walk(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[SourceFile]:
         self._check_base()
-        visited = {self._warehouse.resolve()}
-        waiting = list(self._matches(enter, complain)) if self._glob else [""]
+        warehouse = self._warehouse.resolve()
+        visited: set[tuple[Path, Globs]] = set()
+        waiting = [("", frozenset([self._glob]))]
         while waiting:
-            name = waiting.pop()
+            name, globs = waiting.pop()
             try:
                 status = os.stat(f"{self._base}/{name}")  # noqa: PTH116
                 if stat.S_ISDIR(status.st_mode):
-                    waiting += self._children(name, enter, visited)
-                elif stat.S_ISREG(status.st_mode) and enter(name):
+                    folder, prefix = (self._base / name).resolve(), name and f"{name}/"
+                    is_new = folder != warehouse and (folder, globs) not in visited
+                    if is_new and (not name or enter(prefix)):
+                        visited.add((folder, globs))
+                        waiting += _children(folder, prefix, globs)
+                elif stat.S_ISREG(status.st_mode) and () in globs and enter(name):
                     name.encode()
                     yield SourceFile(self._prefix + name, status.st_size, status.st_mtime)
             except UnicodeEncodeError:
                 complain(f"{self._prefix + name!a}: the name is not UTF-8. Rename the file.")
             except OSError as error:
                 # A file that was rotated away since it was listed is no fault.
-                if enter(name) and os.path.lexists(self._base / name):
+                if not _is_absent(self._base / name, error) and (not name or enter(name)):
                     complain(self._unreadable(name, error))
 
     def relative(self, path: str) -> str:
@@ -65,11 +76,16 @@ class LocalStore:
         return (self._project / path).open("rb")
 
     def exists(self, path: str) -> bool:
-        return (self._base / path).exists()
+        try:
+            (self._base / path).stat()
+        except (FileNotFoundError, NotADirectoryError):
+            self._check_base()
+            return False
+        return True
 
     def _check_base(self) -> None:
         try:
-            _try_folder(self._base, listing=False)
+            _try_folder(self._base)
         except (FileNotFoundError, NotADirectoryError):
             raise SourceError(
                 f"{self._base} does not exist. Create or mount it, or mend the source's 'path'."
@@ -80,40 +96,36 @@ class LocalStore:
                 "of the folders above it."
             ) from None
 
-    def _matches(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[str]:
-        # `glob` passes over a folder that it cannot read, so each one on its way is tried first.
-        parts = self._glob.split("/")
-        for depth, part in enumerate(parts):
-            above = "".join(f"{name}/" for name in parts[:depth])
-            for folder in self._expand(above, enter) if above else [""]:
-                try:
-                    _try_folder(self._base / folder, listing=bool(WILDCARD.search(part)))
-                except PermissionError as error:
-                    complain(self._unreadable(folder, error))
-        return self._expand(self._glob, enter)
-
-    def _expand(self, pattern: str, enter: Callable[[str], bool]) -> Iterator[str]:
-        for name in glob.iglob(pattern, root_dir=self._base, recursive=True):  # noqa: PTH207
-            if all(enter(name[: slash.end()]) for slash in re.finditer("/", name)):
-                yield name.rstrip("/")
-
     def _unreadable(self, name: str, error: OSError) -> str:
         return (
             f"{self._prefix}{name} cannot be read: {error.strerror}. "
             "Check its permissions, or leave it out with 'exclude'."
         )
 
-    def _children(self, name: str, enter: Callable[[str], bool], visited: set[Path]) -> list[str]:
-        prefix = f"{name}/" if name else ""
-        folder = (self._base / name).resolve()
-        if folder in visited or not enter(prefix):
-            return []
-        visited.add(folder)
-        return [prefix + child for child in os.listdir(folder)]  # noqa: PTH208
+
+def _children(folder: Path, prefix: str, globs: Globs) -> list[tuple[str, Globs]]:
+    """A name that the glob spells out is looked up, which needs no right to list the folder."""
+    if all(rest and not WILDCARD.search(rest[0]) for rest in globs):
+        _try_folder(folder)
+        names = list({rest[0] for rest in globs})
+    else:
+        names = os.listdir(folder)  # noqa: PTH208
+    if () in globs:
+        return [(prefix + name, _MATCHED) for name in names]
+    return [(prefix + name, left) for name in names if (left := after(globs, name))]
 
 
-def _try_folder(folder: Path, *, listing: bool) -> None:
-    """Raise unless names in the folder can be looked up and, with `listing`, listed."""
+def _is_absent(path: Path, error: OSError) -> bool:
+    """Whether `error` means that nothing is there. A link that leads nowhere is something."""
+    if not isinstance(error, FileNotFoundError):
+        return False
+    try:
+        path.lstat()
+    except OSError as again:
+        return isinstance(again, FileNotFoundError)
+    return False
+
+
+def _try_folder(folder: Path) -> None:
+    """Raise unless names in the folder can be looked up."""
     os.stat(f"{folder}/.")  # noqa: PTH116
-    if listing:
-        os.scandir(folder).close()

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
 from typing import IO
@@ -16,6 +15,7 @@ from logpond.config.sources import MAX_EXPANSION
 from logpond.errors import SourceError
 from logpond.landing.files import TMP_WAIT_SECONDS, WILDCARD, Complain, SourceFile
 from logpond.landing.pieces import as_file
+from logpond.landing.stores.globs import Globs, after
 from logpond.landing.stores.server import Entry
 from logpond.landing.stores.session import Session
 
@@ -27,28 +27,12 @@ UPLOADING = ("._COPYING_", ".part", ".filepart", ".partial", ".uploading")
 FRESH_SECONDS = 300
 DEEPEST = 32
 
-# The rests of a glob that may yet match below a folder. An empty one has matched.
-Globs = frozenset[tuple[str, ...]]
-
 
 def split_glob(pattern: str) -> tuple[str, tuple[str, ...]]:
     """The path before the first wildcard, and the names from there on."""
     names = [name for name in posixpath.normpath(pattern).split("/") if name]
     fixed = list(takewhile(lambda name: not WILDCARD.search(name), names))
     return "/" + "/".join(fixed), tuple(names[len(fixed) :])
-
-
-def _after(globs: Globs, name: str) -> Globs:
-    """What is left of `globs` below `name`. As on a local disk, a matched folder is read whole."""
-    left: set[tuple[str, ...]] = set()
-    for glob in globs:
-        if not glob or glob == ("**",):
-            left.add(())
-        elif glob[0] == "**":
-            left |= {glob, *_after(frozenset([glob[1:]]), name)}
-        elif name == glob[0] or fnmatchcase(name, glob[0]):
-            left.add(glob[1:])
-    return frozenset(left)
 
 
 @dataclass
@@ -68,6 +52,10 @@ class RemoteStore:
         self._server = server
         self._pattern = pattern
         self._quiet_seconds = quiet_seconds
+
+    @property
+    def root(self) -> str:
+        return self._server + split_glob(self._pattern)[0]
 
     def walk(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[SourceFile]:
         now = time.time()
@@ -121,14 +109,18 @@ class RemoteStore:
         path = self._layout[0] + folder
         for entry in self._entries(path, walk.complain):
             name = folder + entry.name + "/" * entry.is_folder
-            if not (left := _after(globs, entry.name)) or not walk.enter(name):
+            left = after(globs, entry.name)
+            if not (() in left or (left and (entry.is_folder or entry.problem))):
+                continue
+            if not walk.enter(name):
                 continue
             shown = self._server + self._layout[0] + name
             if self._is_garbled(f"{path}{entry.name}", entry):
                 walk.complain(f"{shown!a}: the name is not one line of UTF-8. Rename it.")
+            elif entry.problem:
+                walk.complain(self._unreadable(path + entry.name, OSError(entry.problem)))
             elif not entry.is_folder:
-                if () in left:
-                    yield SourceFile(shown, entry.size, entry.modified)
+                yield SourceFile(shown, entry.size, entry.modified)
             elif name.count("/") > DEEPEST:
                 walk.complain(f"{shown} is over {DEEPEST} folders deep. Look for a looping link.")
             elif entry.identity is None or entry.identity not in walk.visited:
@@ -139,7 +131,10 @@ class RemoteStore:
         """Some servers list a stand-in for each byte that is not UTF-8, and then lack that name."""
         if re.search("[\ud800-\udfff\r\n]", entry.name):
             return True
-        return bool(re.search("[?\ufffd]", entry.name)) and self._session.stat(path) is None
+        try:
+            return bool(re.search("[?\ufffd]", entry.name)) and self._session.stat(path) is None
+        except OSError:
+            return True
 
     def _entries(self, folder: str, complain: Complain) -> list[Entry]:
         try:

@@ -16,6 +16,8 @@ class Entry:
     modified: float = 0
     # The same for every way to a folder, where the server has links.
     identity: str | None = None
+    # Why nothing more is known of a name that is listed.
+    problem: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Server(Protocol):
     with that path.
     """
 
-    def stat(self, path: str) -> Entry | None: ...
+    def stat(self, path: str) -> Entry | None:
+        """None only if it is known that nothing is there."""
 
     def entries(self, folder: str) -> list[Entry]: ...
 

@@ -4,7 +4,7 @@ import logging
 import posixpath
 import socket
 import stat
-from collections.abc import Generator, Iterator
+from collections.abc import Container, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -28,9 +28,17 @@ LARGEST_WINDOW_BYTES = 4 * 1024**2
 
 
 class _RefuseUnknown(paramiko.MissingHostKeyPolicy):
+    def __init__(self, revoked: Container[str]) -> None:
+        self._revoked = revoked
+
     def missing_host_key(
         self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey
     ) -> None:
+        if key.get_base64() in self._revoked:
+            raise RefusedError(
+                f"its host key ({key.get_name()} {key.fingerprint}) is marked @revoked in "
+                "known_hosts. Ask the server's owner for a new one."
+            )
         raise RefusedError(
             f"its host key is not known ({key.get_name()} {key.fingerprint}). Check that with the "
             "server's owner, then add it to ~/.ssh/known_hosts or give it as 'remote.host_key'."
@@ -45,15 +53,22 @@ class SftpServer:
 
     def stat(self, path: str) -> Entry | None:
         with self._connected() as sftp:
-            return _followed(sftp, path)
+            try:
+                return _followed(sftp, path)
+            except FileNotFoundError:
+                return None
 
     def entries(self, folder: str) -> list[Entry]:
         with self._connected() as sftp:
+            listed = sftp.listdir_attr(folder)
+            if not listed:
+                # OpenSSH lists a folder as empty if its names may be read but not looked up.
+                sftp.stat(posixpath.join(folder, "."))
             found = (
-                _followed(sftp, posixpath.join(folder, each.filename))
+                _link(sftp, posixpath.join(folder, each.filename))
                 if stat.S_ISLNK(each.st_mode or 0)
                 else _entry(each.filename, each)
-                for each in sftp.listdir_attr(folder)
+                for each in listed
             )
             return list(filter(None, found))
 
@@ -128,16 +143,26 @@ class SftpServer:
 
 def _trusting(login: Login, host: str) -> paramiko.SSHClient:
     client = paramiko.SSHClient()
-    client.set_missing_host_key_policy(_RefuseUnknown())
     known_hosts = login.known_hosts or Path("~/.ssh/known_hosts").expanduser()
+    try:
+        lines = known_hosts.read_text("utf-8-sig", errors="replace").splitlines()
+    except (FileNotFoundError, NotADirectoryError):
+        lines = []
+    except OSError as error:
+        raise RefusedError(
+            f"{known_hosts} cannot be read: {error.strerror}. Check its permissions, or name "
+            "another file as 'remote.known_hosts'."
+        ) from None
+    # A key that is revoked for one host is trusted for none.
+    revoked = {words[3] for words in map(str.split, lines) if words[3:] and words[0] == "@revoked"}
+    client.set_missing_host_key_policy(_RefuseUnknown(revoked))
     if login.host_key:
         if not (entry := _known_host(f"{host} {login.host_key}")):
             raise RefusedError("'host_key' is not a public key such as 'ssh-ed25519 AAAAC3Nz...'.")
         entries = [entry]
     else:
-        lines = known_hosts.read_bytes().splitlines() if known_hosts.exists() else []
-        entries = list(filter(None, (_known_host(line.decode(errors="replace")) for line in lines)))
-    for entry in entries:
+        entries = list(filter(None, (_known_host(" ".join(line.split())) for line in lines)))
+    for entry in (each for each in entries if each.key.get_base64() not in revoked):
         for name in entry.hostnames:
             client.get_host_keys().add(name, entry.key.get_name(), entry.key)
     return client
@@ -176,9 +201,13 @@ def _entry(name: str, found: paramiko.SFTPAttributes) -> Entry | None:
     return None
 
 
-def _followed(sftp: paramiko.SFTPClient, path: str) -> Entry | None:
+def _link(sftp: paramiko.SFTPClient, path: str) -> Entry | None:
     try:
-        entry = _entry(posixpath.basename(path), sftp.stat(path))
-    except FileNotFoundError:
-        return None
+        return _followed(sftp, path)
+    except (FileNotFoundError, PermissionError) as error:
+        return Entry(posixpath.basename(path), False, problem=f"it is a link ({error.strerror})")
+
+
+def _followed(sftp: paramiko.SFTPClient, path: str) -> Entry | None:
+    entry = _entry(posixpath.basename(path), sftp.stat(path))
     return replace(entry, identity=sftp.normalize(path)) if entry and entry.is_folder else entry
