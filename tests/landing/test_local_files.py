@@ -1,5 +1,6 @@
 """Which local files a source finds, and what it says about those that it cannot."""
 
+import errno
 import os
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +12,10 @@ from logpond.config.sources import SourceSettings
 from logpond.errors import SourceError
 from logpond.landing.files import ready_files
 from logpond.landing.stores.local import LocalStore
+from logpond.pipeline.dry_run import describe_run
 from logpond.pipeline.run import land
-from tests.support import deliver, flow_lines, make_project
+from logpond.pipeline.selection import awaits_marker
+from tests.support import deliver, flow_lines, flow_project, make_project
 
 FILES = ["logs/web/a.log", "logs/web/login.txt", "logs/web/old/b.log"]
 NOBODY = 65534
@@ -30,10 +33,10 @@ def root():
 
 
 @contextmanager
-def locked(folder):
+def locked(folder, mode=0):
     """Permissions do not bind root, so root stands down for the while."""
     user = os.geteuid()
-    folder.chmod(0)
+    folder.chmod(mode)
     os.seteuid(user or NOBODY)
     try:
         yield
@@ -102,3 +105,72 @@ def test_a_source_that_the_system_refuses_does_not_stop_the_others(tmp_path, mon
 
     monkeypatch.setattr(LocalStore, "walk", lambda *_: os.close(-1))
     assert ["Bad file" in each.problems[0] for each in land(project).landings] == [True, True]
+
+
+@pytest.mark.parametrize("path", ["logs", "logs/*/*/b.log", "logs/**/*.log", "logs/web/*/*"])
+@pytest.mark.parametrize("failing", ["old", "b.log"])
+def test_a_stat_that_fails_is_reported(root, monkeypatch, path, failing):
+    def broken(call):
+        def stat(name, **options):
+            if failing in Path(name).parts:
+                raise OSError(errno.ESTALE, "Stale file handle")
+            return call(name, **options)
+
+        return stat
+
+    problems = []
+    with monkeypatch.context() as patch:
+        for name in ("stat", "lstat"):
+            patch.setattr(os, name, broken(getattr(os, name)))
+        assert "b.log" not in found(root, path, complain=problems.append)
+    (problem,) = set(problems)
+    assert f"{failing} cannot be read: Stale file handle" in problem
+
+
+def test_a_folder_that_can_be_listed_but_not_entered_is_reported(root):
+    problems = []
+    with locked(root / "logs/web/old", 0o444):
+        found(root, "logs", complain=problems.append)
+    assert [problem.partition(":")[0] for problem in problems] == [
+        "logs/web/old/b.log cannot be read"
+    ]
+
+
+def test_a_glob_reports_a_link_to_a_folder_that_is_not_mounted(root):
+    (root / "logs/nas").symlink_to("/nowhere/logs")
+    problems = []
+    assert found(root, "logs/*/*.log", complain=problems.append) == ["a.log"]
+    assert [problem.partition(":")[0] for problem in problems] == ["logs/nas cannot be read"]
+
+
+def test_a_marker_that_cannot_be_looked_for_is_reported(tmp_path, caplog):
+    project = flow_project(tmp_path, {"marker": "%Y%m%d/_SUCCESS"})
+    (tmp_path / "logs/20240301").symlink_to("20240301")
+    assert awaits_marker(project, project.source("gw"), "2024-03-02")
+    assert not caplog.text
+    assert awaits_marker(project, project.source("gw"), "2024-03-01")
+    assert "Could not look for the marker 20240301/_SUCCESS" in caplog.text
+
+
+@pytest.mark.parametrize("path", ["logs", "logs/*/*.log"])
+def test_a_source_that_had_files_and_has_none_fails_unless_it_may_be_empty(tmp_path, path):
+    (tmp_path / "logs").mkdir()
+    project = flow_project(tmp_path, {"path": path})
+    assert land(project).ok
+    file = deliver(project, "logs/nas/a.log", flow_lines("2024-03-01", 1))
+    assert land(project).ok
+    file.unlink()
+
+    (problem,) = land(project).landings[0].problems
+    assert problem.startswith(f"{path} had files before, and has none now")
+    assert f"gw: {problem}" in describe_run(project, None, None)
+    (report,) = land(flow_project(tmp_path, {"path": path, "may_be_empty": True})).landings
+    assert (report.problems, report.read_otherwise) == ([], False)
+
+
+@pytest.mark.parametrize("change", [{"exclude": "a"}, {"since": "2024-04-01"}, {"path": "logs2"}])
+def test_files_that_the_settings_leave_out_are_not_missing(tmp_path, change):
+    project = flow_project(tmp_path)
+    deliver(project, "logs/2024-03-01/a", flow_lines("2024-03-01", 1))
+    land(project)
+    assert land(flow_project(tmp_path, change)).ok

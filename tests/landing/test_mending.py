@@ -131,19 +131,19 @@ def test_an_earlier_version_is_new_again_once_its_lines_are_taken_out(tmp_path):
     assert subscribers(project) == [0]
 
 
-def test_a_renamed_source_is_noticed_and_its_old_rows_can_be_dropped(tmp_path, caplog, capsys):
+def test_a_removed_source_can_be_dropped_and_its_files_then_land_afresh(tmp_path, caplog, capsys):
     project = flow_project(tmp_path)
     deliver(project, "logs/a", [*flow_lines(DAY, 2), "torn"])
     land(project)
     project = make_project(tmp_path, sources={"gateway": FLOW})
     land(project)
     assert "`logpond land --drop gw`" in caplog.text
-    assert not land_source(project, "gateway").former_sources
 
     assert logpond_land(project, "--drop", "gw") == 0
     assert f"gw has 2 landed row(s) and 1 reject(s), on {DAY}." in capsys.readouterr().out
-    assert subscribers(project) == [0, 0, 1, 1]
+    assert subscribers(project) == [0, 1]
     assert logpond_land(project, "--drop", "gw", "--yes") == 0
+    assert land(project).ok
     assert subscribers(project) == [0, 1]
     assert rows(project, "select source from landed.rejects") == [("gateway",)]
     assert logpond_land(project, "--drop", "gw", "--yes") == 2

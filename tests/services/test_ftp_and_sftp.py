@@ -1,7 +1,7 @@
 import gzip
 import os
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -45,6 +45,7 @@ class Site:
     url: str
     remote: dict
     faults: Faults
+    denied: list = field(default_factory=list)
 
     def put(self, name, lines, *, old=True):
         data = "".join(f"{line}\n" for line in lines).encode()
@@ -71,9 +72,10 @@ def serve(kind, request, folder):
         return
     ca_file, tls = certificate(folder) if kind == "ftps" else (None, None)
     without = ("MLSD", "MLST", "REST") if kind == "old ftp" else ()
-    with ftp_server(files, faults, tls=tls, without=without) as port:
+    denied = []
+    with ftp_server(files, faults, tls=tls, without=without, denied=denied) as port:
         url = f"{kind.split()[-1]}://gateway:{PASSWORD}@127.0.0.1:{port}"
-        yield Site(files, url, {"ca_file": ca_file and str(ca_file)}, faults)
+        yield Site(files, url, {"ca_file": ca_file and str(ca_file)}, faults, denied)
 
 
 @pytest.fixture(params=["ftp", "old ftp", "ftps", "sftp"])
@@ -278,3 +280,60 @@ def test_sftp_names_a_wrong_key_or_passphrase(site, tmp_path):
     ssh_key(tmp_path / "other")
     assert "login was refused" in problems(site.project(key_file=str(tmp_path / "other")))[0]
     assert "passphrase" in problems(site.project(password="wrong"))[0]
+
+
+@only("ftp", "old ftp")
+@pytest.mark.parametrize("name", ["logs/b/1.log", "logs/b", "logs"])
+def test_what_ftp_refuses_with_550_is_reported_and_lands_once_it_is_allowed(site, name):
+    site.put("logs/a.log", flow_lines(DAY, 1))
+    site.put("logs/b/1.log", flow_lines(DAY, 1, 1))
+    site.denied.append(site.files / name)
+    project = site.project("/logs")
+    (problem,) = problems(project)
+    assert f"/{name} cannot be read: 550" in problem.replace("/ cannot", " cannot")
+
+    site.denied.clear()
+    assert problems(project) == []
+    assert sorted(phones(project)) == [0, 1]
+
+
+@only("ftp")
+def test_a_marker_that_ftp_refuses_is_reported(site, caplog):
+    site.put("logs/20240301/_SUCCESS", [])
+    site.denied.append(site.files / "logs/20240301")
+    project = site.project("/logs", {"marker": "%Y%m%d/_SUCCESS"})
+    assert awaits_marker(project, project.source("gw"), DAY)
+    assert "Could not look for the marker" in caplog.text
+
+
+@only("old ftp", "sftp")
+def test_a_link_to_a_folder_that_is_not_mounted_is_reported(site):
+    site.put("logs/here/a.log", flow_lines(DAY, 1))
+    (site.files / "logs/nas").symlink_to(site.files / "nowhere")
+    project = site.project("/logs/*/*.log")
+    (problem,) = problems(project)
+    assert "/logs/nas cannot be read" in problem
+    assert phones(project) == [0]
+
+
+@only("ftp", "sftp")
+def test_a_folder_that_had_files_and_has_none_is_reported(site):
+    site.put("logs/a", flow_lines(DAY, 1))
+    assert problems(site.project("/logs")) == []
+    (site.files / "logs/a").unlink()
+    (problem,) = problems(site.project("/logs"))
+    assert "had files before" in problem
+    assert PASSWORD not in problem
+
+
+@only("sftp")
+@pytest.mark.parametrize("is_given", [False, True])
+@pytest.mark.parametrize("mark", ["@revoked * ", "  @revoked\t[127.0.0.1]:*\t"])
+def test_sftp_refuses_a_revoked_host_key(site, ssh, tmp_path, mark, is_given):
+    site.put("a", flow_lines(DAY, 1))
+    port, known = site.url.split(":")[2].partition("/")[0], tmp_path / "known_hosts"
+    known.write_text(f"[127.0.0.1]:{port} {ssh.host_key}\n{mark}{ssh.host_key}\n")
+    project = site.project(known_hosts=str(known), host_key=ssh.host_key if is_given else None)
+    (problem,) = problems(project)
+    assert "@revoked" in problem
+    assert phones(project) == []

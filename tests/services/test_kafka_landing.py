@@ -10,9 +10,10 @@ from logpond.landing.land import land_source, share_landing
 from logpond.landing.preview import preview_source
 from logpond.pipeline.dry_run import describe_run
 from logpond.pipeline.status import day_statuses, stream_statuses
+from tests.landing.sealing import seal
 from tests.services.needs import free_port
 from tests.services.topics import Broker, address, eventually, landed_subscribers, topic_project
-from tests.support import flow_lines, logpond, make_project, rows
+from tests.support import flow_line, flow_lines, logpond, make_project, rows
 
 # They share one broker, which a test kills.
 pytestmark = pytest.mark.xdist_group("kafka")
@@ -156,3 +157,74 @@ def test_status_answers_while_the_broker_is_down(broker, tmp_path):
     done = logpond(tmp_path, "status")
     assert "the lag is unknown" in done.stderr
     assert "Connection refused" in done.stderr
+
+
+def test_a_redo_leaves_the_landings_that_compaction_has_thinned(broker, tmp_path):
+    eager = {"cleanup.policy": "compact", "segment.ms": "1", "min.cleanable.dirty.ratio": "0"}
+    topic = broker.topic(config=eager | {"min.compaction.lag.ms": "3600000"})
+    project = topic_project(tmp_path, topic, {"region": "wrong"})
+    broker.send(topic, flow_lines(DAY, 5), key=lambda line: "one key")
+    land(project)
+    for line in flow_lines(DAY, 2, first=5):
+        broker.send(topic, [line], key=lambda line: line)
+    land(project)
+    broker.unset(topic, "min.compaction.lag.ms")
+    eventually(lambda: broker.first_offset(topic) == 4)
+
+    project = topic_project(tmp_path, topic, {"region": "right"})
+    report = land(project, redo=True)
+    assert rows(project, "select subscriber, region from landed.http order by 1") == list(
+        zip(phones(*range(7)), ["wrong"] * 5 + ["right"] * 2, strict=True)
+    )
+    assert report.kept == [f"The older part of {address(topic)}"]
+
+
+def test_a_redo_is_not_put_off_by_the_gaps_of_transactions(broker, tmp_path):
+    topic = broker.topic(2)
+    producer = broker.producer(**{"transactional.id": topic})
+    producer.init_transactions(60)
+    project = topic_project(tmp_path, topic, {"region": "wrong"})
+    for number, line in enumerate(flow_lines(DAY, 3)):
+        producer.begin_transaction()
+        producer.produce(topic, line, partition=number % 2)
+        producer.commit_transaction()
+        eventually(lambda: land(project).messages)
+    project = topic_project(tmp_path, topic, {"region": "right"})
+    assert land(project, redo=True).kept == []
+    assert rows(project, "select region from landed.http") == [("right",)] * 3
+
+
+def test_a_redo_moves_no_message_onto_a_sealed_day(broker, tmp_path):
+    topic = broker.topic()
+    project = topic_project(tmp_path, topic)
+    for moment in (f"{DAY} 12:00", "2024-03-02 02:00", "2024-03-04 02:00"):
+        broker.send(topic, [flow_line(moment)])
+        land(project)
+    seal(project, DAY)
+    project = topic_project(tmp_path, topic, timezone="America/New_York")
+    land(project, redo=True)
+    assert rows(project, "select dt from landed.http order by 1") == [
+        ("2024-03-02",),
+        ("2024-03-03",),
+    ]
+
+
+def test_a_renamed_source_stops_and_then_goes_on_from_its_offsets(broker, tmp_path):
+    topic, other = broker.topic(), broker.topic()
+    broker.send(topic, flow_lines(DAY, 2))
+    land(topic_project(tmp_path, topic))
+    broker.send(topic, flow_lines(DAY, 1, first=2))
+    broker.send(other, flow_lines(DAY, 1, first=3))
+    paths = {"gateway": address(topic), "other": address(other)}
+    sources = {name: {"format": "operator_flow", "path": path} for name, path in paths.items()}
+    project = make_project(tmp_path, sources=sources)
+    assert land_source(project, "other").problems == []
+    problems = land_source(project, "gateway").problems
+    assert landed_subscribers(project) == phones(0, 1, 3)
+    assert "`logpond rename-source gw gateway`" in problems[0]
+
+    logpond(tmp_path, "rename-source", "gw", "gateway")
+    assert land_source(project, "gateway").total("rows_landed") == 1
+    assert land_source(project, "gateway", redo=True).total("rows_landed") == 3
+    found = rows(project, "select source from landed.http order by subscriber")
+    assert found == [("gateway",)] * 3 + [("other",)]

@@ -33,9 +33,10 @@ class Broker:
         self.admin = self.admin_api.AdminClient(SERVERS)
         self.made = set()
 
-    def topic(self, partitions=1, name=None):
+    def topic(self, partitions=1, name=None, config=()):
         name = name or f"test-{uuid4().hex[:12]}"
-        self.admin.create_topics([self.admin_api.NewTopic(name, partitions)])[name].result()
+        topic = self.admin_api.NewTopic(name, partitions, config=dict(config))
+        self.admin.create_topics([topic])[name].result()
         self.made.add(name)
         eventually(lambda: self._is_led(name, partitions))
         return name
@@ -43,6 +44,12 @@ class Broker:
     def delete(self, name):
         self.admin.delete_topics([name])[name].result()
         self.made.discard(name)
+
+    def unset(self, name, setting):
+        api = self.admin_api
+        entry = api.ConfigEntry(setting, None, incremental_operation=api.AlterConfigOpType.DELETE)
+        topic = api.ConfigResource("topic", name, incremental_configs=[entry])
+        self.admin.incremental_alter_configs([topic])[topic].result()
 
     def expire(self, name, before):
         """What retention does: drop partition 0's messages below an offset."""
@@ -69,6 +76,12 @@ class Broker:
             consumer.assign([start])
             found = consumer.consume(count, 60) if count else []
         return [json.loads(m.value()) | {"key": m.key() and m.key().decode()} for m in found]
+
+    def first_offset(self, name):
+        """That of the oldest message in partition 0, which compaction may have moved on."""
+        with closing(self.kafka.Consumer(SERVERS | {"group.id": "tests"})) as consumer:
+            consumer.assign([self.kafka.TopicPartition(name, 0, 0)])
+            return consumer.poll(60).offset()
 
     def close(self):
         for name in list(self.made):

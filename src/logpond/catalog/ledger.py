@@ -51,6 +51,10 @@ class Ending(Record):
     unsettled_from: int
     unsettled: tuple[Tally, ...] = ()
     anchor: Anchor | None = None
+    # The `line_hash` of its first records, by which it is noticed inside another file.
+    first_records: tuple[str, ...] = ()
+    # Whether it holds other contents whole, and so has only the lines between them.
+    joined: bool = False
 
 
 class Content(Record):
@@ -64,6 +68,10 @@ class Content(Record):
     parent_id: int | None
     ending: Ending
     continued: bool = False
+
+    @property
+    def identity(self) -> tuple[int, str]:
+        return self.length, self.digest
 
 
 class Delivery(Record):
@@ -98,6 +106,54 @@ def contents_with_heads(db: Connection, source: str, heads: Iterable[str]) -> li
         for some in slices(list(heads))
         for row in db.execute(query.where(contents.c.head.in_(some))).mappings()
     ]
+
+
+def contents_on(db: Connection, source: str, dts: Iterable[str]) -> list[tuple[Content, set[str]]]:
+    """The contents that have rows on these days, each with all the days that it has rows on."""
+    with_rows = select(tallies.c.file_id).where(tallies.c.rows_landed > 0).filter_by(source=source)
+    file_ids: set[int] = {
+        file_id
+        for some in slices(sorted(dts))
+        for file_id in db.scalars(with_rows.where(tallies.c.dt.in_(some)))
+    }
+    days = tallies_of(db, file_ids)
+    return [
+        (
+            Content(**row),
+            {dt for (_, dt), tally in days[row["file_id"]].items() if tally.rows_landed},
+        )
+        for some in slices(sorted(file_ids))
+        for row in db.execute(select(contents).where(contents.c.file_id.in_(some))).mappings()
+    ]
+
+
+def tallies_of(db: Connection, file_ids: Iterable[int]) -> dict[int, dict[tuple[str, str], Tally]]:
+    """For each of these contents, its tally on each dataset and day."""
+    found: dict[int, dict[tuple[str, str], Tally]] = {file_id: {} for file_id in file_ids}
+    for some in slices(sorted(found)):
+        for row in db.execute(select(tallies).where(tallies.c.file_id.in_(some))).mappings():
+            found[row["file_id"]][row["dataset"], row["dt"]] = Tally(**row)
+    return found
+
+
+def unsettled_contents(db: Connection, source: str, last_id: int) -> list[Content]:
+    """The contents up to `last_id` whose last lines would be taken back if their file grew."""
+    query = select(contents).filter_by(source=source, continued=False)
+    has_any = contents.c.ending["unsettled", 0, "dt"].as_string().is_not(None)
+    rows = db.execute(query.where(contents.c.file_id <= last_id, has_any)).mappings()
+    return [Content(**row) for row in rows]
+
+
+def set_identity(db: Connection, file_id: int, head: str, length: int, digest: str) -> None:
+    identity = {"head": head, "length": length, "digest": digest}
+    db.execute(contents.update().filter_by(file_id=file_id).values(identity))
+
+
+def has_delivered(db: Connection, source: str, folder: str) -> bool:
+    """Whether the source has had a file whose path starts with `folder`."""
+    is_below = deliveries.c.path.startswith(folder, autoescape=True)
+    query = select(deliveries.c.stamp).filter_by(source=source).where(is_below)
+    return db.scalar(query.limit(1)) is not None
 
 
 def add_contents(db: Connection, source: str, added: Iterable[Content]) -> None:

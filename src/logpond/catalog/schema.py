@@ -64,8 +64,8 @@ contents = Table(
     Index("contents_by_head", "source", "head"),
 )
 
-# A text that is the start of a longer one. A redo reads a grown file as one content, and these
-# keep its earlier versions known for as long as that content is.
+# A text that is inside a longer one. A redo reads a grown file or an archive as one content, and
+# these keep its earlier versions and its parts known for as long as that content is.
 earlier_versions = Table(
     "earlier_versions",
     metadata,

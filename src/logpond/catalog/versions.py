@@ -1,4 +1,4 @@
-"""The earlier versions of grown files, which a redo has merged into one content each."""
+"""Texts that landed inside a longer one: a grown file's earlier versions, an archive's parts."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from logpond.catalog.schema import contents, earlier_versions
 
 
 class Version(Record):
-    """A text that starts a whole one. That stays true whether or not the whole is ever landed."""
+    """A text inside a whole one. That stays true whether or not the whole is ever landed."""
 
     head: str
     length: int
@@ -19,6 +19,17 @@ class Version(Record):
     unsettled_from: int
     whole_head: str
     whole_digest: str
+
+
+def version_of(content: Content, whole_head: str, whole_digest: str) -> Version:
+    return Version(
+        head=content.head,
+        length=content.length,
+        digest=content.digest,
+        unsettled_from=content.ending.unsettled_from,
+        whole_head=whole_head,
+        whole_digest=whole_digest,
+    )
 
 
 def add_versions(db: Connection, source: str, added: Iterable[Version]) -> None:

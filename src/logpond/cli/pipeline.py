@@ -68,8 +68,8 @@ def land(
     After mending a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
     then `logpond run`. Rows from files that are gone by now stay as they are.
 
-    After renaming or removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes`
-    takes that out.
+    After removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes` takes that
+    out. After renaming one, use `logpond rename-source`.
     """
     from logpond.pipeline import run as pipeline
 
@@ -96,6 +96,24 @@ def _drop(project: "Project", name: str, *, yes: bool) -> None:
     if sealed := drop_source(project, name).sealed:
         log.warning("Retention has sealed %s, so those marts stay as they are.", describe(sealed))
     log.info("Took them out. `logpond run` builds those days again.")
+
+
+@app.command()
+def rename_source(
+    context: typer.Context,
+    old: Annotated[str, typer.Argument(help="The name that it has landed under.")],
+    new: Annotated[str, typer.Argument(help="Its name in logpond.yml now.")],
+) -> None:
+    """Give a renamed source all that it has landed, so that nothing lands twice.
+
+    Change the name in logpond.yml first. Afterwards, `logpond run` builds its days again.
+    """
+    from logpond.landing import rename
+
+    days = rename.rename_source(open_project(context), old, new)
+    if sealed := {day.dt for day in days if day.sealed}:
+        log.warning("Retention has sealed %s, so those marts keep the old name.", describe(sealed))
+    log.info("Renamed %s to %s. `logpond run` builds its days again.", old, new)
 
 
 @app.command()

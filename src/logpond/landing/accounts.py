@@ -126,6 +126,7 @@ class Accounts:
             tallies=_tallies(self._counts[file_id]),
             first_reject=self._first_rejects.get(file_id),
             parent=planned.parent,
+            parts=planned.parts,
         )
 
     def _find_endings(self, files: Sequence[ReadFile], edges: pl.DataFrame) -> None:
@@ -143,7 +144,7 @@ class Accounts:
             elif planned.parent and planned.parent.ending.anchor:
                 self._anchors[planned.file_id] = planned.parent.ending.anchor
             self._unsettled_from[planned.file_id] = max(
-                line_no + 1, planned.first_line, file.last_line + 1 - MOST_UNSETTLED_LINES
+                line_no + 1, planned.after_landed, file.last_line + 1 - MOST_UNSETTLED_LINES
             )
 
     def _count_unsettled(self, lines: pl.DataFrame) -> None:

@@ -74,7 +74,7 @@ class BatchReader:
         blocks, order = with_date_order(read, file.path, self.lines.source)
         line_no, shown = file.first_line, 0
         for runs in self.lines.runs(file.path, digester.watch(blocks), file.first_line, order):
-            yield runs
+            yield _unlanded(runs, file) if file.parts else runs
             line_no = runs[-1].first_line + len(runs[-1].lines)
             # Progress is in bytes on disk, which a compressed file's text outgrows.
             self.advance(min(digester.length, file.size) - shown)
@@ -87,6 +87,14 @@ class BatchReader:
                 file, digester.length, digester.digest, line_no - 1, digester.ends_with_newline
             )
         )
+
+
+def _unlanded(runs: Iterable[Run], file: PlannedFile) -> list[Run]:
+    return [
+        Run(wanted.start, lines[wanted.start - first : wanted.stop - first], around)
+        for first, lines, around in runs
+        for wanted in file.unlanded(range(first, first + len(lines)))
+    ]
 
 
 def stage_batch(

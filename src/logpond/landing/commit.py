@@ -99,7 +99,7 @@ def commit_landing(
     files = [file for outcome in outcomes for file in outcome.files]
     landed_ids = {file.content.file_id for file in files}
     repeats = [r for r in plan.repeats if not r.of_new_file or r.delivery.file_id in landed_ids]
-    grown = {f.parent.file_id: f.parent for f in files if f.parent and not f.parent.continued}
+    grown = {each.file_id: each for file in files for each in file.continues if not each.continued}
     delta = Delta(
         dataset=source.format.dataset,
         staged=[staged for outcome in outcomes for staged in outcome.staged],
@@ -121,6 +121,7 @@ def commit_landing(
     report.repeats += repeats
     report.kept += plan.kept
     report.excluded += plan.excluded
+    report.beside_sealed += plan.beside_sealed
 
 
 def _refuse_two_datasets(project: Project, source: str, delta: Delta) -> None:

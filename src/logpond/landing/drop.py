@@ -1,4 +1,4 @@
-"""Taking out everything that a source has landed, as after it was renamed."""
+"""Taking out everything that a source has landed."""
 
 from sqlalchemy import Connection
 

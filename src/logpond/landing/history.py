@@ -5,8 +5,9 @@ from sqlalchemy import Connection, select
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.schema import marks
 from logpond.config.formats import as_fingerprinted
+from logpond.errors import SourceError
 from logpond.fingerprints import fingerprint
-from logpond.project import Source
+from logpond.project import Project, Source
 
 _MARK = "readings of "
 
@@ -41,6 +42,24 @@ def note_redo(db: Connection, source: Source) -> None:
 
 def forget_readings(db: Connection, source: str) -> None:
     remove(db, marks, [{"name": _MARK + source}])
+
+
+def move_readings(db: Connection, old: str, new: str) -> None:
+    db.execute(marks.update().filter_by(name=_MARK + old).values(name=_MARK + new))
+
+
+def former_sources(db: Connection, project: Project) -> list[str]:
+    """The sources that have landed lines, and are no longer in the settings."""
+    return sorted(landed_sources(db) - project.sources.keys())
+
+
+def renamed_error(what: str, former: str, source: str) -> SourceError:
+    return SourceError(
+        f"{what} has already landed under the name '{former}', which is no longer in the "
+        f"settings. Nothing was landed, as it would count twice. If '{former}' was renamed, run "
+        f"`logpond rename-source {former} {source}`. If its rows should go instead, run "
+        f"`logpond land --drop {former}`."
+    )
 
 
 def landed_sources(db: Connection) -> set[str]:

@@ -2,27 +2,40 @@
 
 Every content is filed under its *head*, the digest of its first bytes. A file can repeat or
 continue only a content with one of its own heads, so most files are known to be new after one
-small read, and only the others are read to the end here.
+small read, and only the others are read to the end here. A file is searched for the contents that
+it holds further in only when there is a reason to: see `joins`.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from xxhash import xxh3_128_hexdigest
 
 from logpond.catalog.ledger import Content
+from logpond.days import local_day
 from logpond.errors import SourceError
-from logpond.landing.files import Complain, FileStore, SourceFile
+from logpond.landing.files import Complain, FileStore, SourceFile, date_in_path
+from logpond.landing.parts import (
+    HEAD_LENGTHS,
+    Identity,
+    Part,
+    Texts,
+    find_parts,
+    landed_lines,
+    texts_of,
+)
+from logpond.landing.plans import LandedParts, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 
-# A content's head is the longest of these that it fills, so a grown file still has the old head.
-HEAD_LENGTHS = (1, 8, 64, 512, 4096)
-
-# A text's length and digest.
-Identity = tuple[int, str]
 FindContents = Callable[[set[str]], Iterable[Content]]
+
+
+def heads_of(start: bytes) -> tuple[str, ...]:
+    return tuple(xxh3_128_hexdigest(start[:n]) for n in HEAD_LENGTHS if n <= len(start))
 
 
 @dataclass(frozen=True)
@@ -34,10 +47,31 @@ class Sighting:
     identity: Identity
     whole: bool
     prefixes: frozenset[Identity] = frozenset()
+    # The other texts that it holds whole. None unless it has been searched for them.
+    parts: tuple[Part, ...] | None = None
 
     @property
     def head(self) -> str:
         return self.heads[-1]
+
+    @property
+    def texts(self) -> dict[Identity, int]:
+        """Its prefixes and parts, each with the byte at which it ends."""
+        return {p: p[0] for p in self.prefixes} | {p.identity: p.stop for p in self.parts or ()}
+
+    def planned(self, file_id: int, zone: ZoneInfo, parent: Content | None = None) -> PlannedFile:
+        modified = datetime.fromtimestamp(self.file.modified, UTC)
+        return PlannedFile(
+            file_id=file_id,
+            path=self.file.path,
+            stamp=self.file.stamp,
+            size=self.file.size,
+            head=self.head,
+            seen=self.identity,
+            seen_whole=self.whole,
+            fallback_day=str(date_in_path(self.file.path) or local_day(modified, zone)),
+            parent=parent,
+        )
 
 
 @dataclass
@@ -47,8 +81,10 @@ class Identified:
     # Each file that adds nothing, with the content or the new file that it repeats.
     repeats: list[tuple[SourceFile, Content | SourceFile]] = field(default_factory=list)
     empty: list[SourceFile] = field(default_factory=list)
-    # Files that continue another new file, and so must land after it.
+    # Files that continue or hold another new file, and so must land after it.
     deferred: list[SourceFile] = field(default_factory=list)
+    # Of the files to land, those that hold known contents, with these contents.
+    joined: dict[SourceFile, tuple[LandedParts, list[Content]]] = field(default_factory=dict)
 
 
 class Reader:
@@ -62,10 +98,7 @@ class Reader:
         for file in files:
             with self._leaving_out():
                 start = b"".join(read_blocks(self._store, file.path, HEAD_LENGTHS[-1]))
-                heads = tuple(
-                    xxh3_128_hexdigest(start[:n]) for n in HEAD_LENGTHS if n <= len(start)
-                )
-                identity = len(start), xxh3_128_hexdigest(start)
+                heads, identity = heads_of(start), (len(start), xxh3_128_hexdigest(start))
                 yield Sighting(file, heads, identity, whole=len(start) < HEAD_LENGTHS[-1])
 
     def study(
@@ -84,6 +117,28 @@ class Reader:
                     identity = digester.length, digester.digest
                     yield replace(seen, identity=identity, whole=True, prefixes=prefixes)
 
+    def search(self, sightings: Iterable[Sighting], texts: Texts) -> Iterator[Sighting]:
+        """Look for `texts` anywhere in files that have been read to the end."""
+        for seen in sightings:
+            with self._leaving_out():
+                found = find_parts(self._again(seen), texts)
+                yield replace(seen, parts=tuple(p for p in found if p.identity != seen.identity))
+
+    def landed_parts(
+        self, seen: Sighting, parts: Sequence[Part], ledger: Mapping[Identity, Content]
+    ) -> LandedParts | None:
+        with self._leaving_out():
+            lines, torn = landed_lines(self._again(seen), parts, ledger)
+            paths = sorted({ledger[part.identity].path for part in parts} - {seen.file.path})
+            return LandedParts(lines=tuple(lines), paths=tuple(paths), torn=tuple(torn))
+        return None
+
+    def _again(self, seen: Sighting) -> Iterator[bytes]:
+        digester = Digester()
+        yield from digester.watch(read_blocks(self._store, seen.file.path, seen.identity[0]))
+        if (digester.length, digester.digest) != seen.identity:
+            raise FileChangedError(seen.file.path)
+
     @contextmanager
     def _leaving_out(self) -> Iterator[None]:
         try:
@@ -100,7 +155,14 @@ def lengths_by_head(entries: Iterable[tuple[str, int]]) -> dict[str, set[int]]:
     return lengths
 
 
-def identify(reader: Reader, sightings: Sequence[Sighting], find: FindContents) -> Identified:
+def identify(
+    reader: Reader,
+    sightings: Sequence[Sighting],
+    find: FindContents,
+    find_all: Callable[[], Iterable[Content]] = tuple,
+    archives: Container[str] = (),
+) -> Identified:
+    """`archives` are the paths of files that are known to hold others."""
     result = Identified(empty=[seen.file for seen in sightings if not seen.heads])
     sightings = [seen for seen in sightings if seen.heads]
     known = list(find({head for seen in sightings for head in seen.heads}))
@@ -108,6 +170,10 @@ def identify(reader: Reader, sightings: Sequence[Sighting], find: FindContents) 
 
     holders = Counter(head for seen in sightings for head in seen.heads)
     shared = {seen.head for seen in sightings if holders[seen.head] > 1} | known_lengths.keys()
+    # A file that holds others may hold any of these, so all must be known to their end.
+    joined = {content.identity for content in known if content.ending.joined}
+    if joined or any(seen.parts or seen.file.path in archives for seen in sightings):
+        shared |= holders.keys()
     result.new = [(seen, None) for seen in sightings if shared.isdisjoint(seen.heads)]
     related = reader.study((s for s in sightings if not shared.isdisjoint(s.heads)), known_lengths)
 
@@ -121,15 +187,44 @@ def identify(reader: Reader, sightings: Sequence[Sighting], find: FindContents) 
         else:
             fresh[seen.identity] = seen
 
-    for seen in _compared_with_each_other(reader, list(fresh.values())):
-        longest = max(
-            (p for p in seen.prefixes - {seen.identity} if p in ledger or p in fresh), default=None
-        )
-        if longest in fresh:
-            result.deferred.append(seen.file)
-        else:
-            result.new.append((seen, ledger[longest] if longest else None))
+    compared = list(_compared_with_each_other(reader, list(fresh.values())))
+    to_search = {
+        seen
+        for seen in compared
+        if seen.parts is None
+        and (seen.file.path in archives or not joined.isdisjoint(seen.prefixes))
+    }
+    if to_search or any(seen.parts for seen in compared):
+        ledger |= {content.identity: content for content in find_all()}
+        texts = Texts([*texts_of(ledger.values()), *((s.head, s.identity) for s in compared)])
+        compared = [*(s for s in compared if s not in to_search), *reader.search(to_search, texts)]
+    for seen in sorted(compared, key=lambda seen: seen.file.path):
+        _place(result, reader, seen, ledger, fresh)
     return result
+
+
+def _place(
+    result: Identified,
+    reader: Reader,
+    seen: Sighting,
+    ledger: Mapping[Identity, Content],
+    fresh: Container[Identity],
+) -> None:
+    longest = max(
+        (p for p in seen.prefixes - {seen.identity} if p in ledger or p in fresh), default=None
+    )
+    parts = [p for p in seen.parts or () if p.identity in ledger or p.identity in fresh]
+    parent = ledger.get(longest) if longest else None
+    if longest in fresh or any(part.identity not in ledger for part in parts):
+        result.deferred.append(seen.file)
+    elif not any(
+        part.start and (not parent or parent.ending.joined or part.stop > parent.length)
+        for part in parts
+    ):
+        result.new.append((seen, parent))
+    elif landed := reader.landed_parts(seen, parts, ledger):
+        result.new.append((seen, None))
+        result.joined[seen.file] = landed, [ledger[part.identity] for part in parts]
 
 
 def _compared_with_each_other(reader: Reader, fresh: list[Sighting]) -> Iterator[Sighting]:

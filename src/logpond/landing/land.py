@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 from logpond.catalog import schema
 from logpond.catalog.leases import Lease, lease
+from logpond.catalog.versions import add_versions
 from logpond.errors import LogpondError, SourceError
 from logpond.landing.files import FileStore
 from logpond.landing.history import landed_sources, note_redo, past_readings, reading_of
@@ -20,6 +21,7 @@ from logpond.landing.plans import (
     LandingReport,
     Plan,
     PlannedFile,
+    confirm_plan,
     drop_plan,
     load_plan,
 )
@@ -71,14 +73,20 @@ def _land_files(
 ) -> None:
     name = source.name
     with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
+        # The files in which others were found, or that were found in others.
+        joined: set[str] = set()
         if unfinished := _open_plan(project, source):
-            _carry_out(project, source, store, unfinished, held, report, progress)
+            _carry_out(project, source, store, unfinished, held, report, progress, joined)
         while True:
             with progress.step(f"Looking for new files in {name}"):
-                plan = make_plan(project, source, store, held, report.complain, redo=redo)
+                plan = make_plan(
+                    project, source, store, held, report.complain, redo=redo, archives=joined
+                )
             landed = len(report.files)
-            if plan:
-                _carry_out(project, source, store, plan, held, report, progress)
+            if plan and not _carry_out(
+                project, source, store, plan, held, report, progress, joined
+            ):
+                continue
             if not (plan and plan.has_deferred and len(report.files) > landed):
                 break
             redo = False
@@ -135,8 +143,11 @@ def _carry_out(
     held: Lease,
     report: LandingReport,
     progress: Progress,
-) -> None:
+    joined: set[str],
+) -> bool:
+    """False if it must be planned again, for the files that this adds to `joined`."""
     from logpond.landing.commit import commit_landing
+    from logpond.landing.joins import find_joins, with_first_records
 
     with progress.step(f"Landing {source.name}", plan.total_bytes) as advance:
         outcomes = [_staged(project, source, store, plan, n, advance) for n in range(plan.batches)]
@@ -149,12 +160,25 @@ def _carry_out(
                 f"A file of '{source.name}' changed or failed during the redo, so nothing was "
                 "replaced. Run the redo again."
             )
+        with project.catalog.read() as db:
+            confirm_plan(db, plan)
+        outcomes = [with_first_records(project, outcome) for outcome in outcomes]
+        # Planning a redo searches every file.
+        if not plan.replaced:
+            joins = find_joins(project, source, store, outcomes, joined)
+            if found := joins.archives | joins.inside.keys():
+                joined |= found
+                with project.catalog.write() as db:
+                    add_versions(db, source.name, joins.inside.values())
+                    drop_plan(db, plan)
+                return False
         commit_landing(project, source, plan, outcomes, held, report)
     except SourceError:
         # It would fail in the same way every time, and every later landing would wait behind it.
         with project.catalog.write() as db:
             drop_plan(db, plan)
         raise
+    return True
 
 
 def _staged(

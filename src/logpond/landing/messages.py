@@ -42,6 +42,12 @@ def log_landing(report: LandingReport) -> None:
     repeats = [
         f"{r.delivery.path} is a duplicate of {r.original}; it adds nothing" for r in report.repeats
     ]
+    repeats += [
+        f"{file.content.path} holds {len(parts.paths):,} landed file(s), such as "
+        f"{parts.paths[0]}; their lines are not added again"
+        for file in report.files
+        if (parts := file.parts) and parts.paths
+    ]
     _some(logging.INFO, name, repeats)
     worst_first = sorted(report.files, key=lambda file: -file.rejected)
     rejects = [
@@ -77,13 +83,14 @@ def _log_earlier_rows(report: LandingReport) -> None:
             "too, run `logpond land --redo %s`.",
             *[name] * 2,
         )
+    beside_sealed = [
+        f"{path} is left as it was landed: read again, its lines would change days, and "
+        "retention has sealed one of those"
+        for path in report.beside_sealed
+    ]
+    _some(logging.WARNING, name, beside_sealed)
     for former in report.former_sources:
-        log.warning(
-            "%s is new, and %s is no longer in the settings but keeps its rows. If it was renamed, "
-            "its files now count twice: run `logpond land --drop %s`.",
-            name,
-            *[former] * 2,
-        )
+        log.info("%s is new. %s is no longer in the settings, and keeps its rows.", name, former)
 
 
 def _some(level: int, name: str, messages: Sequence[str]) -> None:

@@ -1,7 +1,9 @@
 """Deciding what to land: which files are new, and how to share them between workers."""
 
-from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from collections.abc import Container, Iterator, Sequence
+from functools import partial
+
+from sqlalchemy import Connection
 
 from logpond.catalog import ledger, schema
 from logpond.catalog.database import insert, take_numbers
@@ -9,11 +11,12 @@ from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.versions import add_versions, landed_versions
 from logpond.config.formats import as_fingerprinted
-from logpond.days import local_day
 from logpond.fingerprints import fingerprint
-from logpond.landing.files import Complain, FileStore, SourceFile, date_in_path, ready_files
+from logpond.landing.files import Complain, FileStore, SourceFile, ready_files
+from logpond.landing.history import former_sources, renamed_error
 from logpond.landing.identity import Identified, Reader, Sighting, identify
-from logpond.landing.plans import Plan, PlannedFile, Repeat
+from logpond.landing.padding import unpad_contents
+from logpond.landing.plans import LandedParts, Plan, PlannedFile, Repeat
 from logpond.landing.redo import Redo, plan_redo
 from logpond.project import Project, Source
 
@@ -38,33 +41,87 @@ def make_plan(
     complain: Complain,
     *,
     redo: bool = False,
+    archives: Container[str] = (),
 ) -> Plan | None:
     """Settle what each unseen file is, and record the plan. None when there is nothing to do."""
     with project.catalog.read() as db:
         seen = set() if redo else ledger.seen_stamps(db, source.name)
-    unseen = {
-        file for file in ready_files(store, source.settings, complain) if file.stamp not in seen
-    }
+        former = former_sources(db, project)
+        # A redo names the files that are gone.
+        had_files = not redo and ledger.has_delivered(db, source.name, store.root)
+    files = ready_files(store, source.settings, complain, had_files=had_files)
+    unseen = {file for file in files if file.stamp not in seen}
     reader = Reader(store, complain)
     sightings = list(reader.glance(sorted(unseen, key=lambda file: file.path)))
+    if not sightings and not redo:
+        return None
+    for name in (source.name, *former):
+        unpad_contents(project, name, store, sightings)
 
     redone = Redo()
     if redo:
-        with project.catalog.read() as db:
-            contents = ledger.all_contents(db, source.name)
-            versions = landed_versions(db, source.name)
-        sightings, redone = plan_redo(reader, store, source, sightings, contents, versions)
+        sightings, redone = _plan_redo(project, source, store, reader, sightings)
+    owners: dict[int, str] = {}
 
-    def find(heads: set[str]) -> list[Content]:
+    def find(heads: set[str] | None = None) -> list[Content]:
+        found = []
         with project.catalog.read() as db:
-            # Where a text is both, `identify` takes the later: the content.
-            found = landed_versions(db, source.name, heads)
-            found += ledger.contents_with_heads(db, source.name, heads)
+            for name in former:
+                found += (theirs := _with_rows(db, _known(db, name, heads)))
+                owners.update((content.file_id, name) for content in theirs)
+            found += _known(db, source.name, heads)
         return [content for content in found if content.file_id not in redone.replaced]
 
-    if not sightings and not redo:
-        return None
-    return _record(project, source, held, identify(reader, sightings, find), redone)
+    found = identify(reader, sightings, find, find, archives)
+    for file, content in _landed_before(found):
+        if content.file_id in owners:
+            raise renamed_error(file.path, owners[content.file_id], source.name)
+    return _record(project, source, held, found, redone)
+
+
+def _known(db: Connection, source: str, heads: set[str] | None) -> list[Content]:
+    """Where a text is both a version and a content, `identify` takes the later: the content."""
+    if heads is None:
+        return landed_versions(db, source) + ledger.all_contents(db, source)
+    return landed_versions(db, source, heads) + ledger.contents_with_heads(db, source, heads)
+
+
+def _with_rows(db: Connection, contents: Sequence[Content]) -> list[Content]:
+    """Unrelated sources can have the same file if it is only a header."""
+    tallies = ledger.tallies_of(db, (content.file_id for content in contents))
+    return [
+        content
+        for content in contents
+        if content.ending.joined
+        or any(tally.records_read > tally.skipped for tally in tallies[content.file_id].values())
+    ]
+
+
+def _landed_before(found: Identified) -> Iterator[tuple[SourceFile, Content]]:
+    yield from ((file, each) for file, each in found.repeats if isinstance(each, Content))
+    yield from ((seen.file, parent) for seen, parent in found.new if parent)
+    yield from ((file, each) for file, (_, parts) in found.joined.items() for each in parts)
+
+
+def _plan_redo(
+    project: Project, source: Source, store: FileStore, reader: Reader, sightings: list[Sighting]
+) -> tuple[list[Sighting], Redo]:
+    from logpond.landing.sealed import moving_beside_sealed
+
+    with project.catalog.read() as db:
+        contents = ledger.all_contents(db, source.name)
+        versions = landed_versions(db, source.name)
+        tallies = ledger.tallies_of(db, (content.file_id for content in contents))
+    return plan_redo(
+        reader,
+        store,
+        source,
+        sightings,
+        contents,
+        versions,
+        with_lines={file_id for file_id, by_day in tallies.items() if by_day},
+        must_stay=partial(moving_beside_sealed, project, source, store, contents, tallies),
+    )
 
 
 def _record(project: Project, source: Source, held: Lease, found: Identified, redo: Redo) -> Plan:
@@ -72,7 +129,10 @@ def _record(project: Project, source: Source, held: Lease, found: Identified, re
         held.confirm(db)
         first_id = take_numbers(db, "file", len(found.new))
         files = [
-            _planned(source, first_id + offset, seen, parent)
+            _with_parts(
+                seen.planned(first_id + offset, source.warehouse_zone, parent),
+                found.joined.get(seen.file),
+            )
             for offset, (seen, parent) in enumerate(found.new)
         ]
         batches = list(_batched(files, project.settings.landing_batch_size))
@@ -88,6 +148,7 @@ def _record(project: Project, source: Source, held: Lease, found: Identified, re
             replaced=tuple(redo.replaced),
             kept=redo.kept,
             excluded=redo.excluded,
+            beside_sealed=redo.beside_sealed,
         )
         add_versions(db, source.name, redo.versions)
         key = {"landing_id": plan.landing_id}
@@ -100,21 +161,13 @@ def _record(project: Project, source: Source, held: Lease, found: Identified, re
     return plan
 
 
-def _planned(source: Source, file_id: int, seen: Sighting, parent: Content | None) -> PlannedFile:
-    modified = datetime.fromtimestamp(seen.file.modified, UTC)
-    return PlannedFile(
-        file_id=file_id,
-        path=seen.file.path,
-        stamp=seen.file.stamp,
-        size=seen.file.size,
-        head=seen.head,
-        seen=seen.identity,
-        seen_whole=seen.whole,
-        fallback_day=str(
-            date_in_path(seen.file.path) or local_day(modified, source.warehouse_zone)
-        ),
-        parent=parent,
-    )
+def _with_parts(file: PlannedFile, joined: tuple[LandedParts, list[Content]] | None) -> PlannedFile:
+    if joined is None:
+        return file
+    parts, contents = joined
+    # Blank lines between the parts must not make a day of their own.
+    days = (content.ending.anchor.dt for content in contents if content.ending.anchor)
+    return file.changed(parts=parts, fallback_day=next(days, file.fallback_day))
 
 
 def _repeats(found: Identified, new_ids: dict[str, int]) -> Iterator[Repeat]:

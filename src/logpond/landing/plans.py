@@ -1,5 +1,6 @@
 """What a landing will do, and what it did. Both are kept in the catalog between its steps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
@@ -9,6 +10,16 @@ from logpond.catalog.ledger import Content, Delivery, Tally
 from logpond.catalog.partitions import StagedFile
 from logpond.catalog.record import Record
 from logpond.errors import LogpondError
+
+
+class LandedParts(Record):
+    """What has already landed of a file that holds others whole."""
+
+    # The first and last line of each stretch.
+    lines: tuple[tuple[int, int], ...]
+    paths: tuple[str, ...]
+    # The contents whose last line goes on in this file.
+    torn: tuple[Content, ...]
 
 
 class PlannedFile(Record):
@@ -24,10 +35,26 @@ class PlannedFile(Record):
     # The day for lines that neither have a time nor a good record near them.
     fallback_day: str
     parent: Content | None
+    parts: LandedParts | None = None
 
     @property
     def first_line(self) -> int:
         return self.parent.ending.unsettled_from if self.parent else 1
+
+    @property
+    def after_landed(self) -> int:
+        """The line after the last one that belongs to another content."""
+        return self.parts.lines[-1][1] + 1 if self.parts else self.first_line
+
+    def unlanded(self, lines: range) -> Iterator[range]:
+        """The stretches of these lines that are in none of its parts."""
+        start = lines.start
+        for first, last in self.parts.lines if self.parts else ():
+            if before := range(start, min(first, lines.stop)):
+                yield before
+            start = max(start, first, last + 1)
+        if rest := range(start, lines.stop):
+            yield rest
 
 
 class Repeat(Record):
@@ -52,6 +79,8 @@ class Plan(Record):
     replaced: tuple[int, ...] = ()
     kept: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    # And the files that it leaves, because their lines would move to or from a sealed day.
+    beside_sealed: tuple[str, ...] = ()
 
     @property
     def folder(self) -> str:
@@ -90,6 +119,12 @@ class LandedFile(Record):
     tallies: tuple[Tally, ...]
     first_reject: RejectExample | None
     parent: Content | None
+    parts: LandedParts | None = None
+
+    @property
+    def continues(self) -> tuple[Content, ...]:
+        """The contents whose unsettled lines it has read again."""
+        return (self.parent,) if self.parent else self.parts.torn if self.parts else ()
 
     @property
     def rejected(self) -> int:
@@ -97,7 +132,9 @@ class LandedFile(Record):
 
     @property
     def has_record(self) -> bool:
-        return bool(self.content.ending.anchor) or any(tally.good_records for tally in self.tallies)
+        return bool(self.content.ending.anchor or self.parts) or any(
+            tally.good_records for tally in self.tallies
+        )
 
 
 class LandedMessages(Record):
@@ -126,6 +163,7 @@ class LandingReport:
     repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
+    beside_sealed: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
     # Days whose landed rows have expired. Their lines were only counted.
     sealed: set[str] = field(default_factory=set)

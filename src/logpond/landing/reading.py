@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO
 
 from xxhash import xxh3_128
@@ -21,16 +22,18 @@ class FileChangedError(Exception):
 
 
 def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterator[bytes]:
-    """The file's decompressed text, up to `limit` bytes of it."""
-    done = 0
+    """The file's decompressed text, up to `limit` bytes of it.
+
+    NULs at its end are not text, but room that its writer has set aside and will write over.
+    """
+    done, size = 0, BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit)
     try:
         with _open_text(store, path) as text:
-            while done != limit:
-                block = text.read(BLOCK_BYTES if limit is None else min(BLOCK_BYTES, limit - done))
-                if not block:
-                    return
+            for block in _without_last_nuls(iter(partial(text.read, size), b"")):
+                yield block if limit is None else block[: limit - done]
                 done += len(block)
-                yield block
+                if limit is not None and done >= limit:
+                    return
     except FileNotFoundError:
         raise FileChangedError(path) from None
     except DAMAGE as error:
@@ -50,6 +53,20 @@ def _open_text(store: FileStore, path: str) -> Iterator[IO[bytes]]:
     limit = getattr(store, "max_expansion", MAX_EXPANSION)
     with store.open(path) as raw, unpack(raw, path, limit) as text:
         yield text
+
+
+def _without_last_nuls(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    held = 0
+    for block in blocks:
+        if text := block.rstrip(b"\0"):
+            yield from nuls(held)
+            yield text
+            held = 0
+        held += len(block) - len(text)
+
+
+def nuls(count: int) -> Iterator[bytes]:
+    return (bytes(min(BLOCK_BYTES, left)) for left in range(count, 0, -BLOCK_BYTES))
 
 
 def _readable_lines(store: FileStore, path: str) -> int:

@@ -1,12 +1,13 @@
 """Choosing which landed contents a redo replaces: only those that it can read again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 
 from logpond.catalog.ledger import Content
-from logpond.catalog.versions import Version
+from logpond.catalog.versions import Version, version_of
 from logpond.landing.files import FileStore, is_excluded
 from logpond.landing.identity import Reader, Sighting, lengths_by_head
+from logpond.landing.parts import Texts, can_be_joined, texts_of
 from logpond.project import Source
 
 
@@ -18,6 +19,8 @@ class Redo:
     # Files whose rows go, because `exclude` now matches them.
     excluded: tuple[str, ...] = ()
     versions: tuple[Version, ...] = ()
+    # Files whose rows stay, because their lines would move to or from a sealed day.
+    beside_sealed: tuple[str, ...] = ()
 
 
 def plan_redo(
@@ -27,41 +30,48 @@ def plan_redo(
     sightings: Sequence[Sighting],
     contents: Sequence[Content],
     versions: Sequence[Content],
+    *,
+    with_lines: Container[int] | None = None,
+    must_stay: Callable[[Sequence[Sighting]], Collection[Content]] = lambda readable: (),
 ) -> tuple[list[Sighting], Redo]:
     """The files that can be read to their end, and what landing them again replaces."""
     known = [*versions, *contents]
     lengths = lengths_by_head((content.head, content.length) for content in known)
     readable = list(reader.study((seen for seen in sightings if seen.heads), lengths))
-    texts = {prefix for seen in readable for prefix in seen.prefixes}
-    unread = [content for content in contents if (content.length, content.digest) not in texts]
+    if can_be_joined(source):
+        wanted = Texts([*texts_of(known), *((seen.head, seen.identity) for seen in readable)])
+        readable = list(reader.search(readable, wanted))
+    texts = {text for seen in readable for text in seen.texts}
+    # An archive of landed files has no lines of its own, so nothing is lost with it.
+    unread = [
+        content
+        for content in contents
+        if content.identity not in texts and (with_lines is None or content.file_id in with_lines)
+    ]
     lost = [content for content in unread if not is_excluded(store, source.settings, content.path)]
+    left = must_stay(readable)
     # A content holds only the lines after its parent's, so it cannot stay without it.
     parents = {content.file_id: content.parent_id for content in contents}
     staying = set()
-    for content in lost:
+    for content in (*lost, *left):
         file_id: int | None = content.file_id
         while file_id is not None and file_id not in staying:
             staying.add(file_id)
             file_id = parents[file_id]
-    return readable, Redo(
+    unchanged = {content.identity for content in left}
+    return [seen for seen in readable if seen.identity not in unchanged], Redo(
         replaced=frozenset(parents.keys() - staying),
         kept=tuple(sorted({content.path for content in lost})),
         excluded=tuple(sorted({each.path for each in unread if each.file_id not in staying})),
         versions=tuple(_versions(readable, known)),
+        beside_sealed=tuple(sorted({content.path for content in left})),
     )
 
 
 def _versions(readable: Sequence[Sighting], known: Sequence[Content]) -> Iterator[Version]:
-    """The known texts that are the start of a file, and so are about to land as part of it."""
-    by_identity = {(content.length, content.digest): content for content in known}
+    """The known texts that are inside a file, and so are about to land as part of it."""
+    by_identity = {content.identity: content for content in known}
     for whole in {seen.identity: seen for seen in readable}.values():
-        for prefix in whole.prefixes - {whole.identity}:
-            if content := by_identity.get(prefix):
-                yield Version(
-                    head=content.head,
-                    length=content.length,
-                    digest=content.digest,
-                    unsettled_from=content.ending.unsettled_from,
-                    whole_head=whole.head,
-                    whole_digest=whole.identity[1],
-                )
+        for text in whole.texts.keys() - {whole.identity}:
+            if content := by_identity.get(text):
+                yield version_of(content, whole.head, whole.identity[1])

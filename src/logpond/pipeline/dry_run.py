@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from logpond.catalog.ledger import seen_stamps
+from logpond.catalog.ledger import has_delivered, seen_stamps
 from logpond.days import describe
 from logpond.errors import SourceError
 from logpond.landing.files import ready_files
@@ -38,12 +38,14 @@ def _describe_topic(project: Project, source: Source) -> Iterator[str]:
 def _describe_files(project: Project, source: Source) -> Iterator[str]:
     seen: set[int] = set()
     problems: list[str] = []
-    if project.has_catalog:
-        with project.catalog.read() as db:
-            seen = seen_stamps(db, source.name)
+    had_files = False
     try:
         with open_store(project, source) as store:
-            files = ready_files(store, source.settings, problems.append)
+            if project.has_catalog:
+                with project.catalog.read() as db:
+                    seen = seen_stamps(db, source.name)
+                    had_files = has_delivered(db, source.name, store.root)
+            files = ready_files(store, source.settings, problems.append, had_files=had_files)
             sizes = [file.size for file in files if file.stamp not in seen]
         yield f"{source.name}: would read {len(sizes):,} new file(s), {sum(sizes):,} bytes."
     except SourceError as error:

@@ -15,6 +15,7 @@ from logpond.stream.messages import Messages, message_address, parse_messages
 from logpond.stream.offsets import Bookmarks, rereadable
 from logpond.stream.positions import first_offsets, unlanded
 from logpond.stream.reader import read_spans
+from logpond.stream.redo import Recount
 
 
 def drain_topic(
@@ -32,17 +33,32 @@ def drain_topic(
                     staging.add(haul)
         return
 
-    with landing(project, marks, report) as staging:
-        held = topic.held(staging.before)
-        with project.catalog.read() as db:
-            landings = marks.landings(db)
-        staging.take_back(*rereadable(landings, held))
-        if len(staging.replaced) < len(landings):
-            report.kept.append(f"The older part of {topic.address}")
-        spans = {n: range(offset, held[n].stop) for n, offset in staging.after.items()}
-        with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
-            for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
-                staging.add(haul)
+    # Only reading a landing's offsets shows that it must stay. Then those before it stay too.
+    last_kept, is_sealed = 0, False
+    while True:
+        with landing(project, marks, report) as staging:
+            held = topic.held(staging.before)
+            with project.catalog.read() as db:
+                landings = marks.landings(db)
+            newer = {n: starts for n, starts in landings.items() if n > last_kept}
+            staging.take_back(*rereadable(newer, held))
+            replaced = {n: landings[n] for n in staging.replaced}
+            recount = Recount(source.format.dataset, replaced, staging.before)
+            spans = {n: range(offset, held[n].stop) for n, offset in staging.after.items()}
+            with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
+                for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
+                    staging.add(haul, recount.add)
+            with project.catalog.read() as db:
+                incomplete, beside_sealed = recount.incomplete(db), recount.beside_sealed(db)
+            if not (incomplete or beside_sealed):
+                break
+            staging.cancel()
+            last_kept = max(incomplete + beside_sealed)
+            is_sealed = last_kept not in incomplete
+    if len(replaced) < len(landings):
+        (report.beside_sealed if is_sealed else report.kept).append(
+            f"The older part of {topic.address}"
+        )
 
 
 def first_lines(project: Project, source: Source, most: int) -> pl.DataFrame | None:

@@ -33,7 +33,8 @@ class Haul:
     def beyond(self, landed: Offsets) -> "Haul":
         """The part that nobody else has landed in the meantime."""
         for partition, span in self.spans.items():
-            if span.start > landed[partition]:
+            # A source that was renamed meanwhile has no offsets.
+            if partition not in landed or span.start > landed[partition]:
                 raise OffsetsMovedError(partition)
         spans = {n: range(landed[n], span.stop) for n, span in self.spans.items()}
         if spans == self.spans:

@@ -1,6 +1,6 @@
 """Landing Kafka's messages: rows, tallies and offsets in the transaction that files use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
@@ -47,7 +47,11 @@ class Landing:
         self.replaced = file_ids
         self.after |= starts
 
-    def add(self, haul: Haul) -> None:
+    def cancel(self) -> None:
+        self.after, self.replaced = dict(self.before), ()
+
+    def add(self, haul: Haul, count: Callable[[pl.DataFrame], None] = lambda lines: None) -> None:
+        """`count` is shown each line's day, partition and offset."""
         haul = haul.beyond(self.after)
         self.after |= {partition: span.stop for partition, span in haul.spans.items()}
         if not haul.frames:
@@ -62,6 +66,7 @@ class Landing:
         self._stage(records, rejects, f"{self.folder}/{file_id}")
         counted = ("file_id", "dt", "outcome", "partition", "offset")
         lines = pl.concat([records.select(counted), others.select(counted)])
+        count(lines)
         examples = rejects.head(1).select(pl.format("{}, line {}: {}", "file", "line_no", "reason"))
         self.spans[file_id] = haul.spans
         self.landed[file_id] = LandedMessages(

@@ -5,6 +5,7 @@ from datetime import datetime, time
 from typing import TYPE_CHECKING
 
 from logpond.landing.files import Complain
+from logpond.landing.history import former_sources, renamed_error
 from logpond.project import Project, Source
 from logpond.stream.offsets import Bookmarks, Offsets, Spans
 
@@ -36,6 +37,10 @@ def unlanded(
     problems = []
     with project.catalog.write() as db:
         landed = marks.load(db)
+        for former in former_sources(db, project) if starts else ():
+            theirs = Bookmarks(former, marks.topic_id).load(db)
+            if any(start < theirs.get(n, 0) for n, start in starts.items()):
+                raise renamed_error(str(topic.address), former, marks.source)
         if not landed and marks.follows_another_topic(db):
             problems.append(
                 f"{topic.address} is not the topic that this source read before: it was deleted "

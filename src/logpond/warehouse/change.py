@@ -26,6 +26,7 @@ from logpond.project import Project
 from logpond.warehouse.follow import STAGING, finish_moves, hold_warehouse
 from logpond.warehouse.parquet import (
     concatenate,
+    copy_as_source,
     copy_without,
     frame_of,
     lines_where,
@@ -119,6 +120,19 @@ class Change:
                     if removed is not None:
                         removed += lines_where(original, unwanted)
         self._renew(partition, suspects, written, folder)
+
+    def rename_source(self, table: str, dt: str, old: str, new: str) -> None:
+        """Write a source's files of a landed day again, with another name in their rows."""
+        partition, storage = self.partition(table, dt), self._project.storage
+        if partition is None or not (own := [f for f in partition.files if f.source == old]):
+            return
+        folder = f"{self._staging}/{uuid4().hex}"
+        written = [file.changed(name=new_file_name(), source=new) for file in own]
+        with storage.writing(folder) as local:
+            for file, copy in zip(own, written, strict=True):
+                with storage.reading(partition.path_of(file)) as original:
+                    copy_as_source(original, new, local / copy.name)
+        self._renew(partition, own, written, folder)
 
     def merge(self, partition: Partition, groups: Sequence[Sequence[DataFile]]) -> None:
         """Write each group of a landed day's files again as one file."""

@@ -51,6 +51,10 @@ def copy_without(original: Path, unwanted: pl.Expr, copy: Path) -> int:
     return kept
 
 
+def copy_as_source(original: Path, source: str, copy: Path) -> None:
+    _sink(_scan(original).with_columns(source=pl.lit(source)), copy)
+
+
 def lines_where(landed: Path, wanted: pl.Expr) -> list[tuple[int, int]]:
     return _scan(landed, wanted).filter(wanted).select("file_id", "line_no").collect().rows()
 

@@ -1,0 +1,216 @@
+"""Noticing that a staged file holds other files whole, or is itself part of a landed one.
+
+Searching every file for every other would cost more than landing it. So the staged rows show which
+few are worth a search: those with the first records of another file. If the search finds
+something, the landing is planned again.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from logpond.catalog import ledger
+from logpond.catalog.erasures import delivered_as
+from logpond.catalog.ledger import Content
+from logpond.catalog.versions import Version, landed_versions, version_of
+from logpond.errors import SourceError
+from logpond.landing.files import FileStore
+from logpond.landing.history import former_sources
+from logpond.landing.parts import Part, Texts, can_be_joined, find_parts, texts_of
+from logpond.landing.plans import BatchOutcome, LandedFile
+from logpond.landing.reading import Digester, FileChangedError, read_blocks
+from logpond.project import Project, Source
+from logpond.warehouse.tables import REJECTS
+
+log = logging.getLogger(__name__)
+
+# A file's first records are looked for in this many lines.
+FIRST_LINES = 100
+# A landed file with lines on this many days is an archive, and is always searched for new files.
+ARCHIVE_DAYS = 3
+# Of the other landed files, a landing reads again at most this much.
+MOST_SEARCHED_FILES = 10
+MOST_SEARCHED_BYTES = 16 * 1024**2
+
+
+@dataclass
+class Joins:
+    # The paths of the staged files that hold others.
+    archives: set[str] = field(default_factory=set)
+    # The staged files that are inside a landed one, by their path.
+    inside: dict[str, Version] = field(default_factory=dict)
+
+
+def with_first_records(project: Project, outcome: BatchOutcome) -> BatchOutcome:
+    """Two for each file, since `cat` glues the first to a line that has no newline."""
+    found = defaultdict(list)
+    early = _staged_rows(project, [outcome], pl.col("line_no") <= FIRST_LINES)
+    for rows in early:
+        firsts = rows.sort("line_no").group_by("file_id").head(2)
+        for file_id, line_no, line_hash in firsts.iter_rows():
+            found[file_id].append((line_no, line_hash))
+
+    def noted(file: LandedFile) -> LandedFile:
+        hashes = tuple(line_hash for _, line_hash in sorted(found[file.content.file_id])[:2])
+        ending = file.content.ending.changed(first_records=hashes, joined=bool(file.parts))
+        return file.changed(content=file.content.changed(ending=ending))
+
+    return outcome.changed(files=tuple(map(noted, outcome.files)))
+
+
+def find_joins(
+    project: Project,
+    source: Source,
+    store: FileStore,
+    outcomes: Sequence[BatchOutcome],
+    searched: Collection[str],
+) -> Joins:
+    if not can_be_joined(source):
+        return Joins()
+    staged = [file for outcome in outcomes for file in outcome.files]
+    files = [file for file in staged if not file.parts and file.content.path not in searched]
+    dts = {dt for file in files for dt in _days_with_rows(file)}
+    with project.catalog.read() as db:
+        own = ledger.contents_on(db, source.name, dts)
+        former = [
+            each
+            for name in former_sources(db, project)
+            for each in ledger.contents_on(db, name, dts)
+        ]
+    others = [*own, *former, *((file.content, _days_with_rows(file)) for file in staged)]
+    joins = Joins(inside=dict(_inside_landed(project, store, files, own)))
+    if len(others) > 1 and (suspects := _suspects(project, outcomes, files, others)):
+        with project.catalog.read() as db:
+            versions = landed_versions(db, source.name)
+        parents = [file.parent for file in suspects if file.parent]
+        texts = Texts(texts_of([*versions, *parents, *(content for content, _ in others)]))
+        joins.archives = {f.content.path for f in suspects if _holds_others(store, f, texts)}
+    return joins
+
+
+def _days_with_rows(file: LandedFile) -> set[str]:
+    return {tally.dt for tally in file.tallies if tally.rows_landed}
+
+
+def _staged_rows(
+    project: Project, outcomes: Sequence[BatchOutcome], wanted: pl.Expr
+) -> Iterator[pl.DataFrame]:
+    for staged in (each for outcome in outcomes for each in outcome.staged):
+        if staged.table_name == REJECTS.qualified:
+            continue
+        try:
+            with project.storage.reading(staged.path) as local:
+                rows = pl.scan_parquet(local, glob=False, hive_partitioning=False)
+                found = rows.select("file_id", "line_no", "line_hash").filter(wanted)
+                yield found.collect(engine="streaming")
+        except (FileNotFoundError, pl.exceptions.PolarsError) as error:
+            raise SourceError(
+                f"{staged.path} cannot be read back: {error}. Nothing is lost: run again."
+            ) from None
+
+
+def _suspects(
+    project: Project,
+    outcomes: Sequence[BatchOutcome],
+    files: Sequence[LandedFile],
+    others: Sequence[tuple[Content, set[str]]],
+) -> list[LandedFile]:
+    # The length of the shortest text that starts with each record. Where a text's first records
+    # are not known, of the shortest on each of its days.
+    by_record: dict[str, int] = {}
+    by_day: dict[str, int] = {}
+    for content, dts in sorted(others, key=lambda each: -each[0].length):
+        by_record |= dict.fromkeys(content.ending.first_records, content.length)
+        if not content.ending.first_records and content.parent_id is None:
+            by_day |= dict.fromkeys(dts, content.length)
+    lengths = defaultdict(list)
+    for rows in _staged_rows(project, outcomes, pl.col("line_hash").is_in(list(by_record))):
+        for file_id, line_hash in rows.select("file_id", "line_hash").unique().iter_rows():
+            lengths[file_id].append(by_record[line_hash])
+
+    def is_suspect(file: LandedFile) -> bool:
+        of_days = [by_day[dt] for dt in _days_with_rows(file) if dt in by_day]
+        may_be_glued = file.rejected and file.parent and file.parent.ending.unsettled
+        return bool(may_be_glued) or any(
+            length < file.content.length for length in lengths[file.content.file_id] + of_days
+        )
+
+    return list(filter(is_suspect, files))
+
+
+def _holds_others(store: FileStore, file: LandedFile, texts: Texts) -> bool:
+    known = file.parent.length if file.parent else 0
+    try:
+        parts = find_parts(read_blocks(store, file.content.path, file.content.length), texts)
+    except (FileChangedError, SourceError):
+        # The new plan sees whatever is there now, or reports it.
+        return True
+    return any(part.start and part.stop > known for part in parts)
+
+
+def _inside_landed(
+    project: Project,
+    store: FileStore,
+    files: Sequence[LandedFile],
+    landed: Sequence[tuple[Content, set[str]]],
+) -> Iterator[tuple[str, Version]]:
+    # A file that grows in the usual way is no copy of anything.
+    new = [file for file in files if file.parent is None or file.parent.continued]
+    contents = {file.content.identity: file.content for file in new}
+    shortest: dict[str, int] = {}
+    for file in sorted(new, key=lambda file: -file.content.length):
+        shortest |= dict.fromkeys(_days_with_rows(file), file.content.length)
+    longer = [
+        (whole, dts)
+        for whole, dts in landed
+        if any(shortest.get(dt, whole.length) < whole.length for dt in dts)
+    ]
+    texts = Texts(texts_of(contents.values() if longer else ()))
+    for whole, dts in _worth_searching(longer):
+        with project.catalog.read() as db:
+            paths = sorted(delivered_as(db, [whole.file_id]))
+        for part in _parts_of_landed(store, whole, paths, texts, is_one_day=len(dts) == 1):
+            yield (
+                contents[part.identity].path,
+                version_of(contents[part.identity], whole.head, whole.digest),
+            )
+
+
+def _worth_searching(
+    landed: Sequence[tuple[Content, set[str]]],
+) -> Iterator[tuple[Content, set[str]]]:
+    files, size = MOST_SEARCHED_FILES, MOST_SEARCHED_BYTES
+    for whole, dts in sorted(landed, key=lambda each: -each[0].length):
+        if len(dts) >= ARCHIVE_DAYS:
+            yield whole, dts
+        elif files and whole.length <= size:
+            files, size = files - 1, size - whole.length
+            yield whole, dts
+
+
+def _parts_of_landed(
+    store: FileStore, whole: Content, paths: Sequence[str], texts: Texts, *, is_one_day: bool
+) -> list[Part]:
+    """Empty if it is gone. The start of a plain file of one day is only a shortened copy."""
+    for path in paths:
+        try:
+            with suppress(FileChangedError, FileNotFoundError):
+                digester = Digester()
+                parts = find_parts(digester.watch(read_blocks(store, path, whole.length)), texts)
+                if digester.digest != whole.digest:
+                    continue
+                may_be_shortened = is_one_day and parts and not any(part.start for part in parts)
+                return [] if may_be_shortened and _is_plain(store, path) else parts
+        except SourceError:
+            log.warning("%s cannot be read, so new files were not compared with it.", path)
+    return []
+
+
+def _is_plain(store: FileStore, path: str) -> bool:
+    text = b"".join(read_blocks(store, path, 64))
+    with store.open(path) as raw:
+        return raw.read(len(text)) == text

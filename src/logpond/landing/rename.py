@@ -1,0 +1,80 @@
+"""Giving all that a source has landed to its new name."""
+
+from polars.exceptions import PolarsError
+from sqlalchemy import Connection
+
+from logpond.catalog import ledger, schema
+from logpond.catalog.database import take_numbers
+from logpond.catalog.days import Day
+from logpond.catalog.leases import lease
+from logpond.errors import EngineError, SettingsError, SourceError, suggest
+from logpond.landing.history import former_sources, landed_sources, move_readings
+from logpond.landing.plans import drop_plan, load_plan
+from logpond.project import Project
+from logpond.stream import schema as kafka
+from logpond.warehouse.change import Change
+from logpond.warehouse.follow import add_partitions, hold_warehouse
+from logpond.warehouse.tables import REJECTS
+
+_BY_SOURCE = (
+    *(schema.contents, schema.earlier_versions, schema.deliveries, schema.tallies),
+    *(kafka.offsets, kafka.landings),
+)
+
+
+def rename_source(project: Project, old: str, new: str) -> list[Day]:
+    """One transaction moves the rows, the ledger and the offsets. Returns the source's days."""
+    project.source(new)
+    with project.catalog.read() as db:
+        _check(project, db, old, new)
+    with (
+        lease(project.catalog, f"source {old}") as held_old,
+        lease(project.catalog, f"source {new}") as held_new,
+        hold_warehouse(project) as warehouse,
+    ):
+        with project.catalog.write() as db:
+            _check(project, db, old, new)
+            keys = ledger.days_of(db, sorted(ledger.all_file_ids(db, old)))
+            version = take_numbers(db, "landed_version")
+        change = Change(project, warehouse, {dt for _, dt in keys})
+        for dataset, dt in sorted(keys):
+            for table in (f"landed.{dataset}", REJECTS.qualified):
+                try:
+                    change.rename_source(table, dt, old, new)
+                except (OSError, EngineError, PolarsError) as error:
+                    raise SourceError(
+                        f"{table} cannot be rewritten for {dt}: {error}. Nothing was changed. If a "
+                        "landed file is lost or damaged, `logpond doctor` says how to repair it."
+                    ) from None
+            change.days[dataset, dt] = _renamed(change.days[dataset, dt], old, new, version)
+        with change.commit() as db:
+            held_old.confirm(db)
+            held_new.confirm(db)
+            for plan in filter(None, (load_plan(db, old), load_plan(db, new))):
+                drop_plan(db, plan)
+            for each in _BY_SOURCE:
+                # The new name has no lines, but may have seen empty files or an empty topic.
+                db.execute(each.delete().filter_by(source=new))
+                db.execute(each.update().filter_by(source=old).values(source=new))
+            move_readings(db, old, new)
+    add_partitions(project)
+    return [change.days[key] for key in sorted(keys)]
+
+
+def _check(project: Project, db: Connection, old: str, new: str) -> None:
+    if old in project.sources:
+        raise SettingsError(f"'{old}' is still in logpond.yml. Rename it there first.")
+    if old not in (former := former_sources(db, project)):
+        raise SettingsError(f"No source '{old}' has landed anything. {suggest(old, former)}")
+    if new in landed_sources(db):
+        raise SettingsError(
+            f"'{new}' has landed lines of its own, and two histories cannot be merged. Keep both, "
+            f"or first take one out: see `logpond land --drop {new}`."
+        )
+
+
+def _renamed(day: Day, old: str, new: str, version: int) -> Day:
+    if day.publication:
+        audit = [a.changed(source=new) if a.source == old else a for a in day.publication.audit]
+        day = day.changed(publication=day.publication.changed(audit=tuple(audit)))
+    return day if day.sealed else day.changed(landed_version=version)
