@@ -7,10 +7,11 @@ import pytest
 from logpond.pipeline.run import land, run
 from logpond.pipeline.status import day_statuses
 from logpond.upkeep.retention import expire
+from tests.privacy.test_completeness import findings
 from tests.privacy.test_erasure import THEM, erase
 from tests.support import deliver, flow_lines, flow_project, resettled
 
-EXPIRED, BEFORE, AFTER, GROWN, REDONE, GOOD, ALONE = (f"2024-03-0{n}" for n in range(1, 8))
+EXPIRED, BEFORE, AFTER, GROWN, REDONE, GOOD, ALONE, SPOILT = (f"2024-03-0{n}" for n in range(1, 9))
 TORN = [f"torn {THEM}"] * 10
 
 
@@ -23,7 +24,10 @@ def project(tmp_path_factory):
     sources = {name: {"format": "operator_flow", "path": f"logs/{name}"} for name in ("a", "b")}
     project = resettled(flow_project(folder), sources=sources, retention={"landed.rejects": "1d"})
     deliver(project, "logs/a/expired", day(EXPIRED, ["junk"] * 10))
+    for dt in (GOOD, SPOILT):
+        deliver(project, f"logs/a/first-{dt}", flow_lines(dt, 2))
     run(project)
+    deliver(project, f"logs/a/{SPOILT}", ["junk"] * 10)
     expire(project, datetime(2024, 3, 3, tzinfo=UTC))
     deliver(project, "logs/a/before", day(BEFORE))
     deliver(project, "logs/a/grown", day(GROWN))
@@ -35,7 +39,7 @@ def project(tmp_path_factory):
     deliver(project, "logs/a/grown", day(GROWN) + flow_lines(GROWN, 1, first=99))
     deliver(project, f"logs/a/{ALONE}", TORN)
     land(project, ["b"], redo=True)
-    run(project, [EXPIRED, BEFORE, AFTER, GROWN, REDONE, GOOD, ALONE])
+    run(project, [EXPIRED, BEFORE, AFTER, GROWN, REDONE, GOOD, ALONE, SPOILT])
     return project
 
 
@@ -59,4 +63,10 @@ def test_a_file_of_erased_rejects_has_no_records(project):
 
 def test_good_records_that_were_erased_are_not_held_against_their_day(project):
     (day,) = day_statuses(project, [GOOD])
-    assert (day["state"], day["erased"], day["warnings"]) == ("published", 20, [])
+    assert (day["state"], day["erased"], day["warnings"]) == ("published", 21, [])
+
+
+def test_the_doctor_reports_only_the_totals_that_could_not_be_built_again(project):
+    assert findings(project) == [
+        ("problem", f"the totals of {SPOILT} still count the person, since the checks failed.")
+    ]

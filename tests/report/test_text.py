@@ -22,6 +22,17 @@ from logpond.report.masking import mask
         "１３９１２３４５６７８",
         "2012031456",
         "5550123",
+        "138%20-%200013%20-%208002",
+        "06/12/34/56/78",
+        "06%2F12%2F34%2F56%2F78",
+        "(0 30) / 12 34 56",
+        "138%25200013%25208002",
+        "138%C2%A00013%E2%80%938002",
+        "１３８－００１３　８００２",
+        "%EF%BC%91%EF%BC%93%EF%BC%98-0013",
+        r"138\xE2\x80\x910013\u00a08002",
+        "138&nbsp;0013&#45;8002",
+        "138·0013·8002",
     ],
 )
 def test_no_digit_of_a_phone_number_is_left(number):
@@ -35,6 +46,8 @@ def test_no_digit_of_a_phone_number_is_left(number):
         "logs/2024-03-02/FlumeData.1709308800000",
         "access.log-20240302.gz",
         "http://a.cn/2024/03/02/123456.html",
+        "http://a.cn/2024/03/12345.html?q=%E6%96%B0%E9%97%BB%20%20%20%20",
+        "02/03/2024 09:10",
         "expected 49 fields, found 7",
     ],
 )

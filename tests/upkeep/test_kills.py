@@ -49,4 +49,5 @@ def test_doing_it_again_ends_as_if_it_had_not_been_killed(tmp_path):
         assert [each for each in findings(killed) if each.severity == "problem"] == []
         delete(killed)
         assert outcome(killed) == wanted
-        assert [each.what for each in findings(killed) if "retention" not in each.what] == []
+        left = [each.remedy for each in findings(killed) if "retention" not in each.what]
+        assert set(left) == {"Build those days with `logpond run`."}

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from logpond.catalog.database import put, slices
+from logpond.catalog.database import mark, put, remove, set_mark, slices
 from logpond.catalog.erased_rejects import add_erased_rejects
 from logpond.catalog.ledger import Content, Ending, Tally
 from logpond.catalog.record import Record
-from logpond.catalog.schema import contents, deliveries, erasures, tallies
+from logpond.catalog.schema import contents, deliveries, erasures, marks, tallies
 
 
 class Erasure(Record):
@@ -21,6 +21,29 @@ class Erasure(Record):
     finished: bool = False
     # The source files that they came from.
     files: tuple[str, ...] = ()
+
+
+class Pending(Record):
+    """What must still follow an erasure. It is kept until all that is done and exported."""
+
+    # Each dataset and day that lost rows, with the landed version that is without them.
+    days: tuple[tuple[str, str, int], ...] = ()
+    # The tables that may hold the person in undeclared columns, and their fingerprint then.
+    tables: tuple[str, ...] = ()
+    tables_fingerprint: str = ""
+
+
+def load_pending(db: Connection, erasure_id: int) -> Pending | None:
+    stored = mark(db, f"erasure {erasure_id}")
+    return Pending.model_validate_json(stored) if stored else None
+
+
+def save_pending(db: Connection, erasure_id: int, pending: Pending) -> None:
+    set_mark(db, f"erasure {erasure_id}", pending.model_dump_json())
+
+
+def drop_pending(db: Connection, erasure_id: int) -> None:
+    remove(db, marks, [{"name": f"erasure {erasure_id}"}])
 
 
 def load_erasures(db: Connection) -> list[Erasure]:

@@ -58,6 +58,10 @@ def maintain(context: typer.Context, yes: Yes = False) -> None:
     # Even with no steps: a target that was down last time still holds the days that expired then.
     if yes and send_exports(project, Bars()):
         raise typer.Exit(1)
+    with project.catalog.read() as db:
+        if yes and erasures and unfinished_erasures(db):
+            log.error("An erasure could not be finished. `logpond doctor` says why.")
+            raise typer.Exit(1)
 
 
 @app.command()
@@ -70,6 +74,7 @@ def forget(
 
     It lists the source files that hold them. Logpond never changes those, so that is up to you.
     Builds and landings that are under way are cancelled, and done again by the next run.
+    It exits with 1 if the erasure is not complete.
     """
     from logpond.privacy import request
 
@@ -77,7 +82,7 @@ def forget(
     found = request.look_up(project, subscriber, Bars())
     if found.tables:
         print_table(["table", "rows", "days"], found.tables)
-    else:
+    elif not found.uncertain:
         why = "They have been erased before." if found.was_erased else "Check the spelling."
         log.info("No table holds '%s'. %s", subscriber, why)
     if found.files:
@@ -89,17 +94,17 @@ def forget(
             describe(found.sealed),
         )
     for table in found.unsearched:
-        log.warning(
-            "%s is no longer declared, so it was not searched, but its files are still in the "
-            "warehouse. Declare it again, and repeat this command.",
-            table,
-        )
+        log.warning("%s is no longer declared. If it was ever exported, drop that copy.", table)
+    for table in found.uncertain:
+        log.warning("%s may hold them too, in a column that is no longer declared.", table)
     if not yes:
         log.info("Nothing has changed. Add --yes to erase them. That cannot be undone.")
     elif request.forget(project, subscriber, Bars()):
         log.info("They are erased, and will be kept out. Take them off your reference files too.")
     else:
-        log.error("They are erased from the warehouse, but see above. Mend that and `logpond run`.")
+        log.error(
+            "They will be kept out. `logpond doctor` reports the erasure until it is complete."
+        )
         raise typer.Exit(1)
 
 

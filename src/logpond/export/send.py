@@ -8,6 +8,7 @@ from logpond.errors import LogpondError, SettingsError, suggest
 from logpond.export.debts import doubt_table, table_debts
 from logpond.export.exports import resolve_export
 from logpond.export.schema import attempts
+from logpond.privacy.pending import close_erasures
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 
@@ -23,6 +24,7 @@ def send_exports(project: Project, progress: Progress = SILENT) -> list[str]:
     ]
     for problem in problems:
         log.error("%s", problem)
+    close_erasures(project)
     return problems
 
 

@@ -8,24 +8,31 @@ import time
 from collections.abc import Collection
 
 import polars as pl
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from logpond.catalog import schema
-from logpond.catalog.database import slices, take_numbers
+from logpond.catalog.database import take_numbers
 from logpond.catalog.days import DayKey
 from logpond.catalog.erasures import (
     Erasure,
+    Pending,
     count_as_erased,
     load_erasures,
+    load_pending,
     save_erasure,
+    save_pending,
     unfinished_erasures,
 )
 from logpond.catalog.leases import lease
 from logpond.catalog.ledger import days_of
+from logpond.catalog.partitions import PartitionKey, load_partitions
 from logpond.errors import SettingsError
+from logpond.fingerprints import fingerprint
 from logpond.landing.plans import drop_all_plans
-from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.forgotten import Forgotten, holds_any
+from logpond.privacy.quotes import erase_quotes
 from logpond.privacy.traces import Traces, find_traces, origins, personal_tables
+from logpond.privacy.undeclared import in_undeclared
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 from logpond.warehouse.change import change_warehouse, holding
@@ -60,8 +67,16 @@ def finish_erasures(project: Project, progress: Progress = SILENT) -> set[DayKey
     """Carry out those that are recorded and not finished. Gives the days that became stale."""
     with lease(project.catalog, "erasure"):
         with project.catalog.read() as db:
-            unfinished = unfinished_erasures(db)
-        return {key for each in unfinished for key in _erase(project, each, progress)}
+            due = [each for each in unfinished_erasures(db) if not _is_held_up(project, db, each)]
+        return {key for each in due for key in _erase(project, each, progress)}
+
+
+def _is_held_up(project: Project, db: Connection, erasure: Erasure) -> bool:
+    """Whether it waits for tables to be declared again, and nothing about those has changed."""
+    pending = _pending(db, erasure)
+    return bool(pending.tables) and (
+        pending.tables_fingerprint == _fingerprint(project, db, pending.tables)
+    )
 
 
 def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey]:
@@ -76,36 +91,46 @@ def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey
     dts, stale = sorted({dt for _, dt in traces.rows}), set()
     with progress.step("Erasing", len(dts)) as advance:
         for dt in dts:
-            stale |= _erase_day(project, person, traces, dt)
+            stale |= _erase_day(project, erasure, person, traces, dt)
             advance(1)
     with project.catalog.write() as db:
-        _erase_from_checks(db, person)
-        _end_grace(db, [table.qualified for table in personal_tables(project)])
+        erase_quotes(project, db, person, ERASED)
+        _end_grace(project, db, traces)
     add_partitions(project)
     with project.catalog.write() as db:
-        save_erasure(db, erasure.changed(finished=True))
+        tables = tuple(sorted(traces.uncertain))
+        pending = _pending(db, erasure).changed(
+            tables=tables, tables_fingerprint=_fingerprint(project, db, tables)
+        )
+        save_pending(db, erasure.erasure_id, pending)
+        save_erasure(db, erasure.changed(finished=not tables))
     return stale
 
 
-def _erase_day(project: Project, person: Forgotten, traces: Traces, dt: str) -> set[DayKey]:
+def _erase_day(
+    project: Project, erasure: Erasure, person: Forgotten, traces: Traces, dt: str
+) -> set[DayKey]:
     """Marts lose the rows at once, since a sealed or failing day is not going to be rebuilt."""
+    names = {table for table, day in traces.rows if day == dt}
+    # A build may have published the day since we looked.
+    names |= {
+        table.qualified
+        for table in personal_tables(project)
+        if table.schema == "marts" and f"landed.{table.dataset}" in names
+    }
     with change_warehouse(project, [dt]) as change:
         lines: dict[str, list[tuple[int, int]]] = {"rows_landed": [], "rejected": []}
-        for table in personal_tables(project):
-            key = table.qualified, dt
-            theirs = person.in_text("line") if table == REJECTS else person.in_row(table)
-            if table.schema == "marts":
-                # A build may have published the day since we looked.
-                if key in traces.rows or (f"landed.{table.dataset}", dt) in traces.rows:
-                    change.write_without(*key, theirs, lambda file: True)
-            elif key in traces.rows:
-                count = "rejected" if table == REJECTS else "rows_landed"
-                change.write_without(
-                    *key, theirs, holding(traces.file_ids[key]), removed=lines[count]
-                )
+        for name in sorted(names):
+            theirs = _their_rows(project, person, traces, (name, dt))
+            if name.startswith("marts."):
+                change.write_without(name, dt, theirs, lambda file: True)
+            else:
+                removed = lines["rejected" if name == REJECTS.qualified else "rows_landed"]
+                may_hold = holding(traces.file_ids[name, dt])
+                change.write_without(name, dt, theirs, may_hold, removed=removed)
         with project.catalog.write() as db:
             file_ids = sorted({file_id for some in lines.values() for file_id, _ in some})
-            datasets = {dataset for dataset, _ in days_of(db, file_ids)}
+            datasets = {dataset for dataset, _ in days_of(db, file_ids)} & project.datasets.keys()
             version = take_numbers(db, "landed_version")
         stale = {key for key, day in change.days.items() if key[0] in datasets and not day.sealed}
         for key in stale:
@@ -113,26 +138,38 @@ def _erase_day(project: Project, person: Forgotten, traces: Traces, dt: str) -> 
         with change.commit() as db:
             for count, some in lines.items():
                 count_as_erased(db, dt, count, some)
+            pending = _pending(db, erasure)
+            days = (*pending.days, *((*key, version) for key in sorted(stale)))
+            save_pending(db, erasure.erasure_id, pending.changed(days=days))
             _cancel_builds(db)
     return stale
+
+
+def _their_rows(project: Project, person: Forgotten, traces: Traces, key: PartitionKey) -> pl.Expr:
+    name, dt = key
+    if name == REJECTS.qualified:
+        of_files = pl.col("file_id").is_in(traces.file_ids[key])
+        return of_files & holds_any(["line"], traces.rejected_lines[dt])
+    theirs = in_undeclared(person, traces.undeclared_columns[key])
+    return theirs | person.in_row(project.tables[name]) if name in project.tables else theirs
+
+
+def _pending(db: Connection, erasure: Erasure) -> Pending:
+    return load_pending(db, erasure.erasure_id) or Pending()
+
+
+def _fingerprint(project: Project, db: Connection, tables: Collection[str]) -> str:
+    folders = [each.folder for each in load_partitions(db).values() if each.table_name in tables]
+    return fingerprint([project.tables.get(name) for name in tables], folders)
 
 
 def _cancel_builds(db: Connection) -> None:
     db.execute(schema.builds.delete())
 
 
-def _erase_from_checks(db: Connection, person: Forgotten) -> None:
-    """A failed check quotes rows."""
-    results = schema.check_results
-    rows = db.execute(
-        select(results.c.result_id, results.c.observed).where(results.c.observed != "")
-    )
-    quotes = pl.DataFrame(list(map(tuple, rows)), {"id": pl.Int64, "text": pl.String}, orient="row")
-    for some in slices(quotes.filter(person.in_text("text"))["id"].to_list()):
-        db.execute(results.update().where(results.c.result_id.in_(some)).values(observed=ERASED))
-
-
-def _end_grace(db: Connection, tables: Collection[str]) -> None:
-    """Any replaced version may hold the person, even of a day that no longer does."""
+def _end_grace(project: Project, db: Connection, traces: Traces) -> None:
+    """Any replaced version may hold the person, unless its table is known to have no ids."""
+    personal = {table.qualified for table in personal_tables(project)}
+    spared = project.tables.keys() - personal - {table for table, _ in traces.rows}
     replaced = schema.replaced_folders
-    db.execute(replaced.update().where(replaced.c.table_name.in_(tables)).values(replaced_at=0))
+    db.execute(replaced.update().where(replaced.c.table_name.not_in(spared)).values(replaced_at=0))

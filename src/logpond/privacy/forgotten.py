@@ -1,49 +1,126 @@
 """Recognising the people who are to be forgotten, in columns and in the text of bad lines."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import polars as pl
 
 from logpond.catalog.erasures import load_erasures
-from logpond.project import Project
-from logpond.warehouse.tables import Table
+from logpond.privacy.escapes import decoded
+from logpond.privacy.numbers import NumberFinder
+from logpond.project import Project, Source
+from logpond.warehouse.tables import Table, landed_table
 
-# A number this long is the person's wherever it stands, behind a country code for instance.
 _LONG_NUMBER = re.compile(r"\+?[0-9]{8,}")
+# An id this long is the person's wherever it stands. A shorter one may be a count or a version.
+_LONG_ID = re.compile(r"(?!\+[0-9]{7}$).{8,}|[0-9]+(?:\.[0-9]+){3}")
+_SMALL_NUMBER = re.compile(r"\+?[0-9]{1,4}")
+_SPACE = r"[\s,;|]"
 
 
 @dataclass(frozen=True)
 class Forgotten:
     ids: frozenset[str] = frozenset()
+    country_code: str = ""
 
     @classmethod
     def of(cls, project: Project, ids: Iterable[str]) -> Self:
         """`country` may have been set since the ids were recorded, and changes how they land."""
-        return cls(
-            frozenset(form for id_ in ids for form in (id_, project.numbering.subscriber(id_)))
-        )
+        forms = (form for id_ in ids for form in (id_, project.numbering.subscriber(id_)))
+        return cls(frozenset(forms), project.numbering.code)
 
     @classmethod
     def everyone(cls, project: Project) -> Self:
         with project.catalog.read() as db:
             return cls.of(project, (id_ for each in load_erasures(db) for id_ in each.ids))
 
+    @cached_property
+    def short_ids(self) -> list[str]:
+        return sorted(id_ for id_ in self.ids if not _LONG_ID.fullmatch(id_))
+
     def in_row(self, table: Table) -> pl.Expr:
         """Whether a row of the table is theirs. A call is both parties'."""
-        ids = sorted(self.ids)
-        theirs = (pl.col(name).cast(pl.String).is_in(ids) for name in table.identifying("person"))
-        return pl.any_horizontal(pl.lit(False), *theirs).fill_null(False)
+        return holds_any(table.identifying("person"), self.ids)
 
     def in_text(self, column: str) -> pl.Expr:
-        """A short id counts only as a word of its own: user 7 is not in every date."""
-        text = pl.col(column)
-        numbers = sorted(filter(_LONG_NUMBER.fullmatch, self.ids))
-        found = [text.str.contains_any(numbers)] if numbers else []
-        if words := sorted(self.ids.difference(numbers)):
-            edge = "[^0-9A-Za-z]"
-            choice = "|".join(map(pl.escape_regex, words))
-            found.append(text.str.contains(f"(?:^|{edge})(?:{choice})(?:$|{edge})"))
-        return pl.any_horizontal(pl.lit(False), *found).fill_null(False)
+        """Whether the text has one of the long ids, in any spelling."""
+        return pl.col(column).map_batches(self._in_texts, pl.Boolean, is_elementwise=True)
+
+    def in_reject(self, source: Source) -> pl.Expr:
+        """Whether a parsed line that is no record is theirs.
+
+        A short id counts only where the line shows it to be a person's.
+        """
+        table = landed_table(source.format.dataset, source.dataset)
+        people = table.identifying("person")
+        # In the tail of a torn line, the fields are not in their places.
+        is_aligned = pl.col("misfit").is_null() | pl.col("event_time").is_not_null()
+        found = [self.in_text("line"), is_aligned & self.in_row(table)]
+        if self.short_ids and set(people) & set(source.format.supplied):
+            line, keys = pl.col("line"), "|".join(_keys(source, people))
+            assigned = rf"""(?i:\b(?:{keys}))[\\"']*\s*[:=]\s*[\\"']*{any_of(self.short_ids)}"""
+            found.append(line.str.contains(rf"{assigned}(?:\.0)?(?:$|[^\w.@-])"))
+            has_owner = is_aligned & pl.any_horizontal(pl.col(people).is_not_null())
+            found.append(~has_owner & line.str.contains(_standing_alone(self.short_ids)))
+        return pl.any_horizontal(found).fill_null(False)
+
+    def _in_texts(self, texts: pl.Series) -> pl.Series:
+        """Polars picks out the few texts that are worth a close look."""
+        found = pl.repeat(False, len(texts), eager=True)
+        spelled = texts.str.contains(r"[%\\&[:^ascii:]]").arg_true()
+        plain = texts.clone().scatter(spelled, [decoded(text) for text in texts[spelled]])
+        # Both, since the % before a number need not start an escape.
+        both = texts + "\n" + plain
+        if self._words:
+            word = re.compile(
+                rf"(?<!\w)(?<!\w[.-]){any_of(self._words)}(?![.-]?\w)", re.ASCII
+            ).search
+            likely = both.str.contains_any(self._words).arg_true()
+            found.scatter([row for row in likely if word(both[row])], True)
+        if numbers := self._numbers:
+            digits = both.str.replace_all("[^0-9]+", "")
+            likely = digits.str.contains_any(sorted(numbers.digits)).arg_true()
+            found.scatter([row for row in likely if numbers.is_in(both[row])], True)
+        return found
+
+    @cached_property
+    def _words(self) -> list[str]:
+        long_ids = self.ids.difference(self.short_ids)
+        return sorted(id_ for id_ in long_ids if not _LONG_NUMBER.fullmatch(id_))
+
+    @cached_property
+    def _numbers(self) -> NumberFinder | None:
+        numbers = list(filter(_LONG_NUMBER.fullmatch, self.ids))
+        return NumberFinder(numbers, self.country_code) if numbers else None
+
+
+def holds_any(columns: Iterable[str], ids: Iterable[str]) -> pl.Expr:
+    values = sorted(ids)
+    found = (pl.col(name).cast(pl.String).is_in(values) for name in columns)
+    return pl.any_horizontal(pl.lit(False), *found).fill_null(False)
+
+
+def any_of(ids: Iterable[str]) -> str:
+    """A pattern that suits both `re` and Polars."""
+    return f"(?:{'|'.join(map(pl.escape_regex, ids))})"
+
+
+def _standing_alone(ids: Collection[str]) -> str:
+    """A pattern for a word of its own. A small number must also be the line's only one."""
+    only_number = rf"^(?:[^0-9]*{_SPACE})?{any_of(ids)}(?:{_SPACE}[^0-9]*)?$"
+    words = [id_ for id_ in ids if not _SMALL_NUMBER.fullmatch(id_)]
+    return only_number + (rf"|(?:^|{_SPACE}){any_of(words)}(?:$|{_SPACE})" if words else "")
+
+
+def _keys(source: Source, people: Iterable[str]) -> Iterator[str]:
+    """Patterns for the names that a line may give a person's field, as in `"userId": 7`."""
+    for column in people:
+        yield column.replace("_", "_?")
+        for path in source.format.parts().get(column, ()):
+            if isinstance(path, str):
+                yield r"\b[^}]*\b".join(re.findall(r"\w+", path))
+        for pattern in source.format.pattern or ():
+            yield from re.findall(rf"""(?<!\\)(\w+)[:=]["' ]*\(\?P?<{column}>""", pattern)

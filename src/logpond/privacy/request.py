@@ -1,18 +1,24 @@
 """A request to be forgotten, from the first look to the rebuilt days and exports."""
 
+import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from logpond.catalog.days import load_days
+from logpond.catalog.erasures import load_pending
 from logpond.catalog.partitions import load_partitions
 from logpond.days import describe
 from logpond.export.send import send_exports
 from logpond.pipeline.run import build_days
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure, recorded
 from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.pending import days_to_rebuild, gaps
 from logpond.privacy.traces import find_traces, origins
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -20,11 +26,13 @@ class Holdings:
     # A table's name, the person's rows in it, and their days.
     tables: list[tuple[str, int, str]]
     files: list[str]
-    # Tables that still have files, but are no longer declared, so that their ids are unknown.
+    # Tables that still have files, but are no longer declared, so that no engine searches them.
     unsearched: list[str]
     # Days whose landed rows have expired, and with them all trace of who was in which file.
     sealed: set[str]
     was_erased: bool
+    # Tables with the id in an undeclared column, where it may as well be some other value.
+    uncertain: Sequence[str] = ()
 
 
 def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
@@ -41,15 +49,23 @@ def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> H
         sealed = {day.dt for day in load_days(db).values() if day.sealed}
         unsearched = {table for table, _ in load_partitions(db)} - project.tables.keys()
     tables = [(name, sum(days.values()), describe(days)) for name, days in by_table.items()]
-    return Holdings(tables, sorted(files), sorted(unsearched), sealed, was_erased=bool(earlier))
+    return Holdings(
+        tables, sorted(files), sorted(unsearched), sealed, bool(earlier), sorted(traces.uncertain)
+    )
 
 
 def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bool:
-    """Erase a person. False if a day could not be rebuilt, or an export could not be reached."""
-    record_erasure(project, ids_of(project, subscriber))
-    stale = finish_erasures(project, progress)
+    """Erase a person. False if that is not complete, with the reasons logged."""
+    ids = ids_of(project, subscriber)
+    record_erasure(project, ids)
+    finish_erasures(project, progress)
     with project.catalog.read() as db:
-        days = load_days(db, (dt for _, dt in stale))
-    # Totals still count the person until their days are built again.
-    builds = build_days(project, {key for key in stale if days[key].publication}, progress=progress)
-    return not send_exports(project, progress) and all(build.ok for build in builds)
+        numbers = [each.erasure_id for each in recorded(db, ids)]
+        pending = filter(None, (load_pending(db, number) for number in numbers))
+        days = {day.key for each in pending for day in days_to_rebuild(db, each)}
+    build_days(project, days, progress=progress)
+    send_exports(project, progress)
+    left = dict.fromkeys(gap for number in numbers for gap in gaps(project, number))
+    for gap in left:
+        log.error("The erasure is not complete: %s %s", gap.what, gap.remedy)
+    return not left

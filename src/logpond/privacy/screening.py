@@ -26,17 +26,12 @@ def screened(parsed: pl.DataFrame, source: Source, forgotten: Forgotten) -> pl.D
     outcome = pl.col("outcome")
     if forgotten.ids:
         table = landed_table(source.format.dataset, source.dataset)
-        rejected_text = pl.when(outcome == "rejected").then("line")
-        theirs = forgotten.in_row(table) | forgotten.in_text("rejected_text")
-        erased = pl.when(outcome == "rejected").then(pl.lit("erased_rejects"))
-        erased = erased.otherwise(pl.lit("erased")).cast(parsed.schema["outcome"])
-        parsed = (
-            parsed.with_columns(rejected_text=rejected_text)
-            .with_columns(
-                outcome=pl.when(theirs & (outcome != "skipped")).then(erased).otherwise(outcome)
-            )
-            .drop("rejected_text")
-        )
+        outcomes = parsed["outcome"].clone()
+        is_theirs = (outcome == "rows_landed") & forgotten.in_row(table)
+        outcomes.scatter(parsed.select(is_theirs).to_series().arg_true(), "erased")
+        rejects = parsed.with_row_index("_row").filter(outcome == "rejected")
+        outcomes.scatter(rejects.filter(forgotten.in_reject(source))["_row"], "erased_rejects")
+        parsed = parsed.with_columns(outcomes)
     return (
         parsed.with_columns(line=pl.lit(None, pl.String))
         if source.numbering.pseudonyms.key

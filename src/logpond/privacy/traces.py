@@ -1,17 +1,17 @@
-"""Where a person's rows are. The engine does the looking, so that no file has to be fetched."""
+"""Where a person's rows are. The engine searches what is declared, so few files are fetched."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 
-import polars as pl
 from sqlalchemy import Connection
 
 from logpond.catalog.erasures import delivered_as, sources_of
-from logpond.catalog.partitions import PartitionKey, load_partitions
+from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
 from logpond.interests.tree.dialects import Dialect, dialect_of
 from logpond.privacy.forgotten import Forgotten
+from logpond.privacy.rejects import their_rejects
+from logpond.privacy.undeclared import search_undeclared
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
 from logpond.warehouse.tables import REJECTS, Table
@@ -26,6 +26,18 @@ _Found = Iterator[tuple[str, int | None, int]]
 class Traces:
     rows: Counter[PartitionKey] = field(default_factory=Counter)
     file_ids: dict[PartitionKey, set[int]] = field(default_factory=lambda: defaultdict(set))
+    # By day.
+    rejected_lines: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    undeclared_columns: dict[PartitionKey, set[str]] = field(
+        default_factory=lambda: defaultdict(set)
+    )
+    # Tables with the id in an undeclared column, where it may as well be some other value.
+    uncertain: set[str] = field(default_factory=set)
+
+    def add(self, key: PartitionKey, file_id: int | None, rows: int) -> None:
+        self.rows[key] += rows
+        if file_id is not None:
+            self.file_ids[key].add(file_id)
 
     @property
     def all_file_ids(self) -> set[int]:
@@ -45,17 +57,21 @@ def origins(project: Project, db: Connection, traces: Traces) -> set[str]:
 
 def find_traces(project: Project, person: Forgotten, progress: Progress = SILENT) -> Traces:
     with project.catalog.read() as db:
-        in_use = {table for table, _ in load_partitions(db)}
+        partitions = load_partitions(db)
+    in_use = {table for table, _ in partitions}
     tables = [table for table in personal_tables(project) if table.qualified in in_use]
     traces, dialect = Traces(), dialect_of(project.settings.engine)
-    with progress.step("Looking through the tables", len(tables)) as advance:
+    with progress.step("Looking through the tables", len(tables) + 1) as advance:
         for table in tables:
-            search = _in_rejects if table == REJECTS else _in_columns
-            for dt, file_id, rows in search(project, table, person, dialect):
-                traces.rows[table.qualified, dt] += rows
-                if file_id is not None:
-                    traces.file_ids[table.qualified, dt].add(file_id)
+            if table == REJECTS:
+                _add_rejects(traces, project, person)
+            else:
+                for dt, file_id, rows in _in_columns(project, table, person, dialect):
+                    traces.add((table.qualified, dt), file_id, rows)
             advance(1)
+        for partition in partitions.values():
+            _add_undeclared(traces, project, person, partition)
+        advance(1)
     return traces
 
 
@@ -70,10 +86,20 @@ def _in_columns(project: Project, table: Table, person: Forgotten, dialect: Dial
         yield from ((row["dt"], row.get("file_id"), row["found"]) for row in result.dicts())
 
 
-def _in_rejects(project: Project, table: Table, person: Forgotten, dialect: Dialect) -> _Found:
-    likely = " or ".join(f"instr(line, {dialect.text(id_)}) > 0" for id_ in sorted(person.ids))
-    sql = f"select dt, file_id, line from {table.qualified} where {likely}"
-    with project.engine.query(sql) as result:
-        while some := list(islice(result.rows, REJECTS_AT_ONCE)):
-            theirs = pl.DataFrame(some, result.columns, orient="row").filter(person.in_text("line"))
-            yield from theirs.group_by("dt", "file_id").len().iter_rows()
+def _add_rejects(traces: Traces, project: Project, person: Forgotten) -> None:
+    for rejects in their_rejects(project, person, REJECTS_AT_ONCE):
+        for dt, file_id, line in rejects.select("dt", "file_id", "line").iter_rows():
+            traces.add((REJECTS.qualified, dt), file_id, 1)
+            traces.rejected_lines[dt].add(line)
+
+
+def _add_undeclared(
+    traces: Traces, project: Project, person: Forgotten, partition: Partition
+) -> None:
+    for columns, counts in search_undeclared(project, person, partition):
+        for file_id, is_sure, rows in counts.iter_rows():
+            if is_sure:
+                traces.add(partition.key, file_id, rows)
+                traces.undeclared_columns[partition.key].update(columns)
+            else:
+                traces.uncertain.add(partition.table_name)

@@ -3,18 +3,35 @@
 import re
 from collections.abc import Callable
 
+from logpond.privacy.escapes import decoded, spellings
+from logpond.privacy.numbers import MOST_SEPARATORS, SEPARATOR
 from logpond.project import Project
 
+_YEAR, _MONTH = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])"
 # Nothing tells a phone number from another long number, so all of them go, but for these.
-_HARMLESS = r"(?:19|20)\d\d-?(?:0[1-9]|1[0-2])-?[0-3]\d(?!\d)|FlumeData\.\d+"
-# Seven digits or more, grouped as people write them or as a URL encodes that.
-_NUMBER = r"\d(?:(?:[ ().+_\u00a0\u2013-]|%2[089B-Eb-e]){0,2}(?:%3)?\d){6,}"
+_HARMLESS = (
+    rf"{_YEAR}-?{_MONTH}-?[0-3]\d(?!\d)|{_YEAR}/{_MONTH}(?:/[0-3]\d)?(?!\d)"
+    rf"|[0-3]\d/[0-3]\d/{_YEAR}(?!/?\d)|FlumeData\.\d+"
+)
+# Seven digits or more, grouped as people write them.
+_NUMBER = rf"\d(?:{SEPARATOR}{{0,{MOST_SEPARATORS}}}\d){{6,}}"
 _CANDIDATE = re.compile(rf"(?P<harmless>{_HARMLESS})|{_NUMBER}")
 
 
 def mask(text: str) -> str:
     """`text` with a dot for each digit of anything that could be a phone number."""
-    return _CANDIDATE.sub(lambda found: found["harmless"] or re.sub(r"\d", "•", found[0]), text)
+    pieces = spellings(text)
+    # Where a comma is escaped it is inside a value, and may be between a number's digits.
+    plain = "".join("-" if piece.upper() == "%2C" else decoded(piece) for piece in pieces)
+    for found in _CANDIDATE.finditer(plain):
+        if not found["harmless"]:
+            pieces[found.start() : found.end()] = map(_dots, pieces[found.start() : found.end()])
+    # Again as it stands, since the % before a number need not start an escape.
+    return _CANDIDATE.sub(lambda found: found["harmless"] or _dots(found[0]), "".join(pieces))
+
+
+def _dots(text: str) -> str:
+    return re.sub(r"\d", "•", text)
 
 
 def observation_mask(project: Project) -> Callable[[str], str]:

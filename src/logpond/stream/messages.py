@@ -62,7 +62,7 @@ def parse_messages(messages: Messages, source: Source) -> pl.DataFrame:
         )
     return parsed.select(
         *landed_table(source.format.dataset, source.dataset).column_names,
-        *("dt", "outcome", "reason", "partition", "offset", "fallback_day"),
+        *("dt", "outcome", "reason", "misfit", "partition", "offset", "fallback_day"),
         line=pl.when(~IS_RECORD).then("line"),
     )
 

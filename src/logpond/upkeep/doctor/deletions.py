@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from logpond.catalog.erasures import unfinished_erasures
+from logpond.catalog.erasures import Pending, load_erasures, load_pending
 from logpond.days import describe
+from logpond.privacy.pending import gaps
 from logpond.project import Project
-from logpond.upkeep.doctor.findings import Finding
+from logpond.upkeep.doctor.findings import Finding, Severity
 from logpond.upkeep.retention import plan_expiry, retention_by_table
 
 # Maintenance is nightly, so by then it has missed a turn.
@@ -19,15 +20,23 @@ def check_erasures(project: Project) -> Iterator[Finding]:
     if not project.has_catalog:
         return
     with project.catalog.read() as db:
-        unfinished = unfinished_erasures(db)
-    for erasure in unfinished:
+        pending = {
+            each: load_pending(db, each.erasure_id) or Pending() for each in load_erasures(db)
+        }
+    for erasure in pending:
         began = datetime.fromtimestamp(erasure.requested_at, project.settings.zone)
-        yield Finding(
-            f"The erasure that began on {began:%Y-%m-%d at %H:%M} is not finished, so tables may "
-            "still hold that person.",
-            "Unless it is still at work, finish it with `logpond run`.",
-            "problem" if datetime.now(UTC) - began > OVERDUE else "warning",
-        )
+        which = f"The erasure that began on {began:%Y-%m-%d at %H:%M}"
+        by_age: Severity = "problem" if datetime.now(UTC) - began > OVERDUE else "warning"
+        if not erasure.finished and not pending[erasure].tables:
+            yield Finding(
+                f"{which} is not finished, so tables may still hold that person.",
+                "Unless it is still at work, finish it with `logpond run`.",
+                by_age,
+            )
+            continue
+        for gap in gaps(project, erasure.erasure_id):
+            severity = "problem" if gap.is_stuck else by_age
+            yield Finding(f"{which} is not complete: {gap.what}", gap.remedy, severity)
 
 
 def check_retention(project: Project) -> Iterator[Finding]:

@@ -1,0 +1,87 @@
+"""Finding a person's lines in `landed.rejects`, by the rules that landing keeps them out by."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import date
+from functools import cache, partial
+from itertools import islice
+
+import polars as pl
+
+from logpond.calls.numbers import SPACING
+from logpond.errors import SourceError
+from logpond.landing.lines import LineReader
+from logpond.landing.parse.chunks import Chunk, Surroundings
+from logpond.landing.parse.headings import header_finder
+from logpond.landing.parse.parser import parse_chunk
+from logpond.landing.reading import FileChangedError, read_blocks
+from logpond.landing.stores import open_store
+from logpond.privacy.forgotten import Forgotten, any_of
+from logpond.project import Project, Source
+from logpond.warehouse.tables import REJECTS
+
+_HEADER_WITHIN_BYTES = 1024**2
+
+
+def their_rejects(project: Project, person: Forgotten, at_once: int) -> Iterator[pl.DataFrame]:
+    """Rows with `dt`, `file_id` and `line`. No engine can decode the spellings, so all are read."""
+    sql = f"select * from {REJECTS.qualified} where line is not null"
+    compact = [re.sub(SPACING, "", id_) or id_ for id_ in person.ids]
+    is_likely = (
+        pl.col("line")
+        .str.replace_all(SPACING, "")
+        .str.contains_any(compact, ascii_case_insensitive=True)
+    )
+    header_of = cache(partial(_header, project))
+    with project.engine.query(sql) as result:
+        while some := list(islice(result.rows, at_once)):
+            rows = pl.DataFrame(some, result.columns, orient="row", infer_schema_length=None)
+            rows = rows.with_columns(named=person.in_text("line"))
+            yield rows.filter("named")
+            for (name,), lines in rows.filter(~pl.col("named"), is_likely).group_by("source"):
+                yield _by_field(lines, project.sources.get(name), person, header_of)
+
+
+def _by_field(
+    lines: pl.DataFrame,
+    source: Source | None,
+    person: Forgotten,
+    header_of: Callable[[str, str], str | None],
+) -> pl.DataFrame:
+    """Parse the lines again. Where the source or the header is gone, any field may be theirs."""
+    edge = r"""[\s,;|"'=]"""
+    in_any_field = pl.col("line").str.contains(f"(?:^|{edge}){any_of(person.ids)}(?:$|{edge})")
+    if source is None:
+        return lines.filter(in_any_field)
+    encoding = source.settings.encoding
+    chunk, unknown = Chunk(), []
+    for row, (file, dt, line) in enumerate(lines.select("file", "dt", "line").iter_rows()):
+        try:
+            header = (
+                source.settings.kafka.header
+                if source.settings.topic
+                else header_of(source.name, file)
+            )
+        except FileChangedError:
+            unknown.append(row)
+            header = None
+        around = Surroundings(header, date.fromisoformat(dt))
+        chunk.add(row, 1, [line.encode(encoding, "replace")], around)
+    found = parse_chunk(chunk, source).filter(person.in_reject(source))["file_id"].to_list()
+    number = pl.int_range(pl.len())
+    return lines.filter(number.is_in(found) | (number.is_in(unknown) & in_any_field))
+
+
+def _header(project: Project, name: str, path: str) -> str | None:
+    source = project.source(name)
+    if not header_finder(source.format, source.settings.encoding):
+        return None
+    try:
+        with open_store(project, source) as store:
+            blocks = list(read_blocks(store, path, _HEADER_WITHIN_BYTES))
+    except SourceError as error:
+        raise SourceError(
+            f"The header of {path} is needed to tell whose its rejects are. {error}"
+        ) from None
+    headers = (run.around.header for runs in LineReader(source).runs(path, blocks) for run in runs)
+    return next(filter(None, headers), None)

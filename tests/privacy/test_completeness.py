@@ -1,0 +1,89 @@
+"""An erasure reaches what is no longer declared, and says so when it cannot be completed."""
+
+import polars as pl
+
+from logpond.export.send import send_exports
+from logpond.pipeline.run import land, run
+from logpond.privacy.request import forget
+from logpond.project import Project
+from logpond.upkeep.doctor.deletions import check_erasures
+from tests.export.published import DAY, execute, phones, publish, visits_project, with_visits
+from tests.privacy.test_erasure import ORDERS, OTHER, THEM, erase
+from tests.support import deliver, logpond, make_project
+
+
+def stored(project, table, column):
+    """The column's values in every file of the table, current or replaced."""
+    files = (project.root / "warehouse/_versions" / table.replace(".", "/")).rglob("*.parquet")
+    frames = (pl.read_parquet(file, hive_partitioning=False) for file in files)
+    return sorted(value for frame in frames for value in frame[column])
+
+
+def findings(project):
+    return [(each.severity, each.what.partition(": ")[2]) for each in check_erasures(project)]
+
+
+def test_a_deleted_model_and_its_replaced_versions_lose_the_person(tmp_path):
+    project = with_visits(make_project(tmp_path), {"buyer": "string"})
+    for _ in range(2):
+        publish(project, DAY, [{"buyer": THEM}, {"buyer": OTHER}])
+    assert "marts.visits" in logpond(tmp_path, "forget", THEM, "--yes").stdout
+    assert stored(project, "marts.visits", "buyer") == [OTHER]
+    assert findings(project) == []
+
+
+def test_the_replaced_versions_of_a_deleted_model_go_even_if_it_has_no_days(tmp_path):
+    project = with_visits(make_project(tmp_path))
+    publish(project, DAY, phones(THEM))
+    publish(project, DAY)
+    erase(Project(tmp_path))
+    assert stored(project, "marts.visits", "phone") == []
+
+
+def test_a_column_that_was_taken_out_of_a_model_loses_the_person(tmp_path):
+    publish(with_visits(make_project(tmp_path)), DAY, phones(THEM, OTHER))
+    project = with_visits(Project(tmp_path), {"url": "string"})
+    erase(project)
+    assert stored(project, "marts.visits", "phone") == [OTHER]
+
+
+def test_a_deleted_dataset_loses_the_person_and_still_adds_up(tmp_path):
+    project = make_project(tmp_path, **ORDERS)
+    deliver(project, "logs/a", ["20240301,2", "20240301,8"])
+    land(project)
+    assert forget(make_project(tmp_path), "2")
+    project = make_project(tmp_path, **ORDERS)
+    assert stored(project, "landed.orders", "user_id") == [8]
+    with project.catalog.read() as db:
+        assert db.exec_driver_sql("select rows_landed, erased from tallies").all() == [(1, 1)]
+
+
+def test_an_id_that_may_be_another_value_waits_for_its_model_to_be_declared(tmp_path):
+    project = with_visits(make_project(tmp_path))
+    publish(project, DAY, [{"phone": "5", "order": 1}, {"phone": "6", "order": 5}])
+    said = logpond(tmp_path, "forget", "5", "--yes", status=1).stderr
+    assert "not complete: marts.visits" in said
+    assert "They are erased" not in said
+    assert stored(project, "marts.visits", "phone") == ["6"]
+    run(Project(tmp_path))
+    assert "not complete: marts.visits" in logpond(tmp_path, "doctor", status=1).stdout
+    run(project)
+    assert findings(project) == []
+    assert stored(project, "marts.visits", "phone") == ["6"]
+
+
+def test_an_export_that_is_behind_is_reported_until_it_has_caught_up(tmp_path):
+    url = f"sqlite:///{tmp_path}/bi.db"
+    project = visits_project(tmp_path, url)
+    publish(project, DAY, phones(THEM, OTHER))
+    send_exports(project)
+    refuse = "create trigger refuse before delete on visits begin select raise(abort, 'no'); end"
+    execute(url, refuse)
+    assert not forget(project, THEM)
+    assert findings(project) == [
+        ("problem", "the export 'bi' is behind, and may still hold the person.")
+    ]
+    execute(url, "drop trigger refuse")
+    assert send_exports(project) == []
+    publish(project, DAY, phones(OTHER, OTHER))
+    assert findings(project) == []
