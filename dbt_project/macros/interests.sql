@@ -4,9 +4,20 @@ lower(case when substr({{ column }}, 1, 1) = '+' then substr({{ column }}, 2) el
 {%- endmacro %}
 
 
-{# Whether a category is among `names`, which are SQL literals in lower case. #}
+{# A category with no spaces, and a slash around each level: `Health > Clinics` is /health/clinics/. #}
+{% macro category_path(column) -%}
+'/' || translate(lower({{ column }}), '>:|. ', '////') || '/'
+{%- endmacro %}
+
+
+{# Whether one of `names`, which are SQL literals, is the category or one of its levels. #}
 {% macro is_among(column, names) -%}
-{% if names %}lower(trim({{ column }})) in ({{ names | join(', ') }}){% else %}1 = 0{% endif %}
+(
+    1 = 0
+    {%- for name in names %}
+    or instr({{ category_path(column) }}, {{ category_path(name) }}) > 0
+    {%- endfor %}
+)
 {%- endmacro %}
 
 

@@ -16,7 +16,7 @@ BYTES_WEIGHT = 0.25
 SAMPLE_PER_DAY = 600
 
 QUOTED = "kids' {{ tv }}"
-LABELS = {"v.cn": "video", "n.cn": "news", "k.cn": QUOTED, "h.cn": "Health", "x.cn": None}
+LABELS = {"v.cn": "video", "n.cn": "news", "k.cn": QUOTED, "h.cn": "Health > Clinics", "x.cn": None}
 REGIONS = {"north": "Hebei", "south": "hunan"}
 PEOPLE = [f"1370000{n:04d}" for n in range(40)]
 OPTED_OUT = PEOPLE[5]

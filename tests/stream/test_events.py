@@ -73,7 +73,7 @@ def published(project, make, values, **place):
 def test_visits_are_labelled_and_never_sensitive_or_of_someone_who_opted_out(tmp_path):
     (tmp_path / "opt_out.csv").write_text("subscriber\n+3\n")
     project = topic_project(tmp_path, reference={"opt_out": "opt_out.csv"})
-    save_rules(project.catalog, [Rule("a.cn", "news", site='"A"'), Rule("b.cn", "Health")])
+    save_rules(project.catalog, [Rule("a.cn", "news", site='"A"'), Rule("b.cn", "Health/Clinics")])
     lines = [
         flow_line(phone=phone, host=host)
         for phone, host in (

@@ -10,6 +10,7 @@ from random import Random
 from typing import NamedTuple, TextIO
 
 from logpond.errors import SettingsError, suggest
+from logpond.interests.sensitive import is_sensitive
 from logpond.interests.subscribers import keys_of, subscriber_key
 from logpond.interests.window import Window, permitted_rows, render
 from logpond.project import Project
@@ -49,7 +50,7 @@ def select_audience(
     category, region = criteria.category.strip().lower(), criteria.region.strip().lower()
     if not category:
         raise SettingsError("Name a category, as in `logpond audience video`.")
-    if category in project.settings.interests.sensitive:
+    if is_sensitive(category, project.settings.interests.sensitive):
         raise SettingsError(
             f"'{category}' is a sensitive category ('interests.sensitive'), and has no audience."
         )
@@ -64,7 +65,8 @@ def select_audience(
 def _refuse_unknown_names(project: Project, window: Window, category: str, region: str) -> None:
     with project.engine.query(render(project, "categories.sql", window)) as result:
         found = list(result.rows)
-    categories = {row[0] for row in found} - set(project.settings.interests.sensitive)
+    sensitive = project.settings.interests.sensitive
+    categories = {row[0] for row in found if not is_sensitive(row[0], sensitive)}
     regions = {row[1] for row in found if row[1]}
     for kind, name, known in (("category", category, categories), ("region", region, regions)):
         if name and name not in known:

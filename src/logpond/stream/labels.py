@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from logpond.bundled import DBT_PROJECT
 from logpond.interests import references as interests
 from logpond.interests.attributes import ATTRIBUTES, as_the_tree_sees
+from logpond.interests.sensitive import is_sensitive
 from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import Tree, from_json, predict
 from logpond.interests.versions import load_tree
@@ -85,8 +86,9 @@ class Labeller:
             basis=pl.col("basis").fill_null("predicted"),
         )
         # A tree may be older than the setting that made one of its classes sensitive.
-        name = pl.col("category").str.strip_chars(" ").str.to_lowercase()
-        return classed.remove(name.is_in(self._sensitive))
+        classes = classed["category"].drop_nulls().unique()
+        sensitive = [name for name in classes if is_sensitive(name, self._sensitive)]
+        return classed.remove(pl.col("category").is_in(sensitive))
 
 
 def _versions(db: Connection) -> dict[str, int]:

@@ -40,7 +40,7 @@ unit_tests:
           - {dt: d2, source: web, subscriber: "+1", event_time: "2024-03-01 10:00:05", line_hash: fe, total_bytes: 128}
           - {dt: d2, source: web, subscriber: null, event_time: "2024-03-01 10:00:05", line_hash: fd, total_bytes: 256}
       - input: ref('int_url_labels')
-        rows: [{url: clinic, category: Health}]
+        rows: [{url: clinic, category: Health/Clinics}]
       - input: ref('int_page_labels')
         rows: []
       - input: source('interests', 'opt_outs')
