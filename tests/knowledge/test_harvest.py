@@ -135,3 +135,16 @@ def test_no_nul_reaches_the_catalog(project, web):
         visit = load_visits(db, [FILM])[FILM]
     assert visit.title.startswith("a")
     assert "\0" not in visit.title + visit.text
+
+
+def test_a_page_that_breaks_the_extractor_fails_alone(project, web, monkeypatch):
+    def extract(document, **_):
+        raise RecursionError("too\0deep")
+
+    monkeypatch.setattr("trafilatura.extract", extract)
+    fetched = crawl(project, web)
+    with project.catalog.read() as db:
+        visits = load_visits(db, fetched)
+    assert visits.keys() >= {FILM, *EXAMPLES}
+    assert visits[EXAMPLES[0]].summary == "failed: RecursionError: too deep"
+    assert visits[FILM].result == "fetched"

@@ -13,7 +13,7 @@ from logpond.errors import SettingsError
 from logpond.fingerprints import fingerprint
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
-from logpond.knowledge.crawl.outcome import Outcome, Result
+from logpond.knowledge.crawl.outcome import Outcome, Result, described
 from logpond.knowledge.instance_base import Instance, expire_instances, save_instances
 from logpond.knowledge.recognise.extraction import Extraction
 from logpond.knowledge.recognise.links import LinkLimits
@@ -133,6 +133,16 @@ class _Reader:
         visit = self._visit(outcome)
         if outcome.result is not Result.FETCHED:
             return visit, None
+        try:
+            return self._read_page(outcome, visit)
+        except SettingsError:
+            raise
+        except Exception as error:  # A page that breaks a parser costs only its own URL.
+            return self._visit(
+                replace(outcome, result=Result.FAILED, detail=described(error))
+            ), None
+
+    def _read_page(self, outcome: Outcome, visit: Visit) -> tuple[Visit, Instance | None]:
         page = Page.parse(outcome.final_url, outcome.body, outcome.charset)
         visit = replace(visit, template=self._fingerprint(page.url), title=page_title(page))
         instance = None

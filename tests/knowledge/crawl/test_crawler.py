@@ -150,3 +150,37 @@ def test_links_come_before_lighter_urls_and_within_their_budget(web):
             added = [link for link in links if crawler.follow(link, outcome)]
     assert added == ["x", "y"]
     assert fetched == [("0", first), ("x", first), ("y", first), ("1", second)]
+
+
+@pytest.mark.parametrize(
+    "content_type",
+    [
+        "text/html; charset*0=a; charset*=b",
+        "text/html; charset*=a%00b''x",
+        f"text/html; charset*{'9' * 5000}=a",
+        "text/html, text/html",
+    ],
+)
+def test_a_malformed_content_type_costs_no_page(web, content_type):
+    web.on("a.test", "/0", b"<p>page", content_type=content_type)
+    assert [outcome.body[:7] for outcome in web.crawl(pages(web, "a.test", 2))] == [b"<p>page"] * 2
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_ours"),
+    [
+        *((name, True) for name in ("LOGPOND", "Logpond/2.0", "logpond*", "Logpond # us")),
+        *((name, False) for name in ("log", "Lo*", "logpond2", "logpond-news", "pond", "")),
+    ],
+)
+def test_a_robots_group_applies_only_if_it_has_our_whole_name(web, agent, is_ours):
+    rules = f"User-agent: {agent}\nDisallow: /0\n\nUser-agent: * # the rest\nDisallow: /1\n"
+    web.on("a.test", "/robots.txt", rules.encode())
+    web.crawl(pages(web, "a.test", 2))
+    assert web.paths("a.test") == ["/robots.txt", "/1" if is_ours else "/0"]
+
+
+@pytest.mark.parametrize("status", [201, 202, 203, 206, 299])
+def test_robots_sent_with_any_success_are_obeyed(web, status):
+    web.on("a.test", "/robots.txt", b"User-agent: *\nDisallow: /\n", status=status)
+    assert web.fetch().result == Result.DISALLOWED

@@ -77,3 +77,14 @@ def test_the_document_is_left_whole_for_templates():
 @given(st.lists(st.binary(max_size=9) | st.sampled_from([b"<p>", b"<nav>", b"</nav>", b"&#1;"])))
 def test_any_bytes_can_be_read(pieces):
     read(b"".join(pieces)).text.encode()
+
+
+@pytest.mark.parametrize("tags", ["<div>" * 300, "<font>" * 2000, "<table><tr><td>" * 600])
+def test_text_below_many_unclosed_tags_is_read(tags):
+    found = read(f"<title>Cup</title>{tags}<p>{ENGLISH} <b>Again</b>.</p><p>{CHINESE}".encode())
+    assert all(text in found.main_text for text in (ENGLISH, "Again", CHINESE))
+
+
+def test_the_domain_helps_to_guess_the_encoding_of_a_short_page():
+    page = Page.parse("http://a.cn/", "<title>新闻</title>".encode("gbk"))
+    assert page_text(page).title == "新闻"

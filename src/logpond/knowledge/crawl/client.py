@@ -10,7 +10,6 @@ rules can stop DNS rebinding. `proxy_resolves` leaves names to it altogether.
 """
 
 import time
-import zlib
 from collections.abc import Callable
 
 import httpcore
@@ -19,18 +18,10 @@ import httpx
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.guard import RefusedError, literal_address
 from logpond.knowledge.crawl.network import AddressBook, Deadline, PinnedBackend, Resolver
-from logpond.knowledge.crawl.outcome import Reply, Result
+from logpond.knowledge.crawl.outcome import Reply, Result, described
 from logpond.knowledge.crawl.replies import read_page, read_robots
 
 Reader = Callable[[httpcore.Response], Reply]
-
-_FAILURES = (
-    httpcore.NetworkError,
-    httpcore.ProtocolError,
-    httpcore.ProxyError,
-    OSError,
-    zlib.error,
-)
 
 
 class Client:
@@ -62,8 +53,8 @@ class Client:
             return Reply(Result.REFUSED, str(error))
         except httpcore.TimeoutException:
             return Reply(Result.TIMED_OUT, f"no whole reply in {seconds:g} s (crawl.timeout)")
-        except _FAILURES as error:
-            return Reply(Result.FAILED, f"{type(error).__name__}: {error}"[:200])
+        except Exception as error:  # Whatever a server sends, it costs only its own URL.
+            return Reply(Result.FAILED, described(error))
 
     def _pool(self, url: httpx.URL, deadline: Deadline) -> httpcore.ConnectionPool:
         if self._proxy is None:

@@ -56,3 +56,9 @@ class Outcome:
     """From the Content-Type header."""
     retry_after: timedelta | None
     """The pause that the host asked for, if any."""
+
+
+def described(error: Exception) -> str:
+    """An error as an outcome's detail. It may quote the reply, and must be fit to store."""
+    text = f"{type(error).__name__}: {error}"[:200]
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,9 +1,9 @@
 """Reads an untrusted HTTP response within limits."""
 
+import re
 import zlib
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
-from email.message import Message
 from email.utils import parsedate_to_datetime
 from string import punctuation
 from urllib.parse import quote
@@ -14,6 +14,9 @@ from logpond.knowledge.crawl.outcome import Reply, Result
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HTML = ("text/html", "application/xhtml+xml")
+# 203 is a page that a proxy has passed on.
+_PAGES = (200, 203)
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", re.ASCII)
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _ROBOTS_SIZE = 500 * 1024  # The least that RFC 9309 has a crawler read.
 _LONGEST_RETRY_AFTER = timedelta(days=30)
@@ -21,26 +24,26 @@ _LONGEST_RETRY_AFTER = timedelta(days=30)
 
 def read_page(response: httpcore.Response, limit: int) -> Reply:
     """Read an HTML page of at most `limit` bytes. No other body is downloaded."""
-    if response.status != 200:
+    if (status := response.status) not in _PAGES:
         return _without_body(response)
-    content_type = Message()
-    content_type["content-type"] = _header(response, b"content-type")
-    if content_type.get_content_type() not in _HTML:
-        return Reply(Result.NOT_HTML, content_type["content-type"][:100] or "no Content-Type", 200)
+    content_type = _header(response, b"content-type")
+    if re.split(r"[;,\s]", content_type.lower())[0] not in _HTML:
+        return Reply(Result.NOT_HTML, content_type[:100] or "no Content-Type", status)
     body = _read_body(response, limit)
     if len(body) > limit:
-        return Reply(Result.TOO_LARGE, f"over {limit} bytes (crawl.max_page_size)", 200)
-    return Reply(Result.FETCHED, "", 200, body, content_type.get_content_charset())
+        return Reply(Result.TOO_LARGE, f"over {limit} bytes (crawl.max_page_size)", status)
+    charset = _CHARSET.search(content_type.lower())
+    return Reply(Result.FETCHED, "", status, body, charset[1] if charset else None)
 
 
 def read_robots(response: httpcore.Response) -> Reply:
     """Read a robots.txt of any content type. An overlong one is cut at a line's end."""
-    if response.status != 200:
+    if not 200 <= response.status < 300:
         return _without_body(response)
     body = _read_body(response, _ROBOTS_SIZE)
     if len(body) > _ROBOTS_SIZE:
         body = body.rpartition(b"\n")[0]
-    return Reply(Result.FETCHED, "", 200, body)
+    return Reply(Result.FETCHED, "", response.status, body)
 
 
 def parse_retry_after(value: str, now: datetime) -> timedelta | None:
@@ -76,7 +79,7 @@ def _read_body(response: httpcore.Response, limit: int) -> bytes:
     """The decoded body, or its first `limit + 1` bytes."""
     body = _take(response.iter_stream(), limit + 1)
     encoding = _header(response, b"content-encoding").lower()
-    if encoding in ("", "identity"):
+    if not body or encoding in ("", "identity"):
         return body
     if encoding not in ("gzip", "x-gzip", "deflate"):
         raise httpcore.RemoteProtocolError(f"Content-Encoding {encoding!r} was not asked for")

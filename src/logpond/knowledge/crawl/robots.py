@@ -8,6 +8,8 @@ from protego import Protego
 
 from logpond.knowledge.crawl.outcome import Reply, Result
 
+_USER_AGENT_LINE = re.compile(r"\s*user[ -]?agent\b[\s:]*(?P<token>[\w-]*)(?P<rest>[^#]*)", re.I)
+
 
 @dataclass(frozen=True)
 class Robots:
@@ -21,7 +23,7 @@ class Robots:
     def from_reply(cls, reply: Reply, user_agent: str) -> "Robots":
         """No file allows everything, and one that cannot be reached allows nothing (RFC 9309)."""
         name = re.split("[/ ]", user_agent)[0]
-        rules = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
+        rules = Protego.parse(_without_others(reply.body.decode("utf-8-sig", "replace"), name))
         if reply.result in (Result.FETCHED, Result.GONE, Result.UNAVAILABLE):
             return cls(rules, name)
         if reply.result is Result.REFUSED and reply.status is None:  # The host, not the file.
@@ -38,6 +40,22 @@ class Robots:
         if self.failure is None and not self.rules.can_fetch(str(url), self.name):
             return Reply(Result.DISALLOWED, "disallowed by robots.txt")
         return self.failure
+
+
+def _without_others(text: str, name: str) -> str:
+    """Rename other crawlers' groups, or Protego would take one for `log` to mean Logpond.
+
+    A group is ours if its product token, which a version may follow, is our whole name.
+    """
+
+    def renamed(line: str) -> str:
+        found = _USER_AGENT_LINE.match(line)
+        if not found or (not found["token"] and found["rest"].strip() == "*"):
+            return line
+        is_ours = found["token"].lower() == name.lower()
+        return f"User-agent: {name if is_ours else '(another)'}"
+
+    return "\n".join(map(renamed, text.splitlines()))
 
 
 def robots_url(url: httpx.URL) -> httpx.URL:

@@ -33,6 +33,7 @@ _FURNITURE_NAMES = (
     r"|sidebar|footer)([\s\d_-]|$)"
 )
 _MOST_ELEMENTS = 5_000
+_DEEPEST = etree.XPath("/*" * 100)
 _LONGEST_TITLE = 300
 _LONGEST_TEXT = 20_000
 
@@ -47,9 +48,11 @@ class Page:
     @classmethod
     def parse(cls, url: str, body: bytes, charset: str | None = None) -> "Page":
         """Decode and parse as a browser would. `charset` is the Content-Type header's."""
-        _, text = html_to_unicode(f"text/html; charset={charset}" if charset else None, body)
+        content_type = f"text/html; charset={charset}" if charset else None
+        _, text = html_to_unicode(content_type, body, url=url)
         # Given as UTF-8 bytes, because lxml refuses text that opens with an XML declaration.
-        parser = html.HTMLParser(encoding="utf-8", remove_comments=True)
+        # Without `huge_tree` it stops at 256 nested tags, which unclosed ones soon add up to.
+        parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
         try:
             return cls(url, html.document_fromstring(text.encode(), parser=parser))
         except etree.ParserError:  # There is no element in it.
@@ -80,8 +83,18 @@ def page_text(page: Page) -> PageText:
     document = _opening(page.document)
     for element in _FURNITURE(document, names=_FURNITURE_NAMES):
         element.clear(keep_tail=True)
+    _flatten(document)
     main_text = trafilatura.extract(document, fast=True, include_comments=False) or ""
     return PageText(page_title(page), main_text[:_LONGEST_TEXT])
+
+
+def _flatten(document: html.HtmlElement) -> None:
+    """Keep only the innermost tags of what lies very deep. Nested tables take minutes otherwise."""
+    for deep in _DEEPEST(document):
+        for element in deep.iterdescendants(etree.Element):
+            if len(element):
+                element.tag = "logpond-nested"
+        etree.strip_tags(deep, "logpond-nested")
 
 
 def _opening(document: html.HtmlElement) -> html.HtmlElement:
