@@ -8,9 +8,10 @@ from pathlib import Path
 
 import psutil
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import NullPool, create_engine, inspect, make_url
 
 from logpond.export.send import send_exports
+from logpond.pipeline.run import land
 from tests.export.every_target import EveryTarget
 from tests.export.published import (
     DAY,
@@ -22,8 +23,9 @@ from tests.export.published import (
     received,
     visits_project,
 )
+from tests.privacy.test_erasure import LINES, OTHER, erase, landed
 from tests.services.databases import PASSWORD, mariadb_url, postgres_url, serve  # noqa: F401
-from tests.support import logpond
+from tests.support import deliver, flow_project, logpond
 
 
 class EveryServer(EveryTarget):
@@ -57,6 +59,35 @@ class EveryServer(EveryTarget):
         assert send_exports(project) == []
         assert received(url) == [(NEXT_DAY, "2")]
 
+    @pytest.mark.parametrize("made_before", [False, True])
+    def test_a_server_that_wants_keys_for_replication_is_kept_right(
+        self, tmp_path, url, made_before
+    ):
+        project = visits_project(tmp_path, url, {"phone": "string"}, rules=True)
+        publish(project, DAY, phones("1"))
+        if made_before:
+            assert send_exports(project) == []
+        with self.wanting_keys(url):
+            publish(project, NEXT_DAY, phones("2", "2"))
+            assert send_exports(project) == []
+            project = visits_project(tmp_path, url, {"phone": "string", "n": "int"}, rules=True)
+            publish(project, DAY, [{"phone": "3", "n": 4}])
+            assert send_exports(project) == []
+        with connected(url) as db:
+            held = db.exec_driver_sql("select * from visits order by dt").all()
+        assert held == [(DAY, "3", 4), (NEXT_DAY, "2", None), (NEXT_DAY, "2", None)]
+
+    def test_a_server_that_wants_keys_can_hold_the_catalog(self, tmp_path, url):
+        with self.wanting_keys(url):
+            project = flow_project(tmp_path, catalog=url)
+            deliver(project, "logs/a", LINES)
+            assert land(project).ok
+            erase(project)
+            assert landed(project) == [OTHER, OTHER]
+            inspector = inspect(create_engine(url, poolclass=NullPool))
+            keys = map(inspector.get_pk_constraint, inspector.get_table_names())
+            assert all(key["constrained_columns"] for key in keys)
+
     def test_a_wrong_password_or_option_is_a_problem_that_shows_no_secret(self, tmp_path, url):
         for wrong in (url.replace(PASSWORD, f"{PASSWORD}%40x"), f"{url}?useSSL=false"):
             [problem] = send_exports(visits_project(tmp_path, wrong))
@@ -83,6 +114,11 @@ class TestPostgreSQL(EveryServer):
     @pytest.fixture
     def url(self, request):
         return request.getfixturevalue("postgres_url")
+
+    @contextmanager
+    def wanting_keys(self, url):
+        execute(url, "create publication everything for all tables")
+        yield
 
     def test_an_airflow_connection_names_the_target(self, tmp_path, url):
         parts = make_url(url)
@@ -112,6 +148,14 @@ class TestMariaDB(EveryServer):
     @pytest.fixture
     def url(self, request):
         return request.getfixturevalue("mariadb_url")
+
+    @contextmanager
+    def wanting_keys(self, url):
+        execute(url, "set global innodb_force_primary_key = on")
+        try:
+            yield
+        finally:
+            execute(url, "set global innodb_force_primary_key = off")
 
     @pytest.mark.parametrize(
         ("definition", "cause"),

@@ -10,11 +10,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import sqlalchemy as sa
+from sqlalchemy.types import UserDefinedType
 
 from logpond.errors import LogpondError
 from logpond.export.batches import rows_of
 
 Batches = Iterable[pa.RecordBatch]
+
+_LACKS_REPLICA_IDENTITY = sa.text(
+    """
+    select 1 from pg_class
+    join pg_namespace on pg_namespace.oid = relnamespace
+    join pg_publication_tables on (schemaname, tablename) = (nspname, relname)
+    join pg_publication using (pubname)
+    where pg_class.oid = to_regclass(:name) and pubdelete and relreplident = 'd'
+        and not exists (select from pg_index where indrelid = pg_class.oid and indisprimary)
+    """
+)
+_ROW_ID = "logpond_row_id"
+
+
+class _HiddenRowId(UserDefinedType[int]):
+    """`select *` leaves it out, on the versions of MySQL and MariaDB that can hide a column."""
+
+    cache_ok = True
+
+    def get_col_spec(self, **_: Any) -> str:
+        return "bigint unsigned auto_increment /*!80023 invisible */ /*M!100303 invisible */"
 
 
 @dataclass(frozen=True)
@@ -31,6 +53,17 @@ class Dialect(ABC):
     def has_transactions(self, db: sa.Connection, table: str) -> bool:
         return True
 
+    def create(self, db: sa.Connection, table: sa.Table) -> None:
+        table.create(db)
+
+    def allow_deletes(self, db: sa.Connection, table: str) -> None:
+        """A mart has no key, and a server that is replicated may want one for this."""
+        return
+
+    def allow_new_columns(self, db: sa.Connection, table: str) -> None:
+        """Or for this."""
+        return
+
     @abstractmethod
     def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
         """Add rows that have the table's columns, in its order."""
@@ -43,6 +76,11 @@ class PostgreSQL(Dialect):
     def begin(self, db: sa.Connection, lock: str) -> None:
         db.exec_driver_sql(f"set local lock_timeout = '{self.timeout_seconds}s'")
         db.execute(sa.select(sa.func.pg_advisory_xact_lock(int(lock[:15], 16))))
+
+    def allow_deletes(self, db: sa.Connection, table: str) -> None:
+        name = db.dialect.identifier_preparer.quote(table)
+        if db.scalar(_LACKS_REPLICA_IDENTITY, {"name": name}):
+            db.exec_driver_sql(f"alter table {name} replica identity full")
 
     def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
         # Arrow quotes every string and leaves NULL bare, which is how COPY tells them apart.
@@ -73,6 +111,23 @@ class MySQL(Dialect):
     def has_transactions(self, db: sa.Connection, table: str) -> bool:
         engine = sa.inspect(db).get_table_options(table).get("mysql_engine", "")
         return engine.lower() not in ("myisam", "aria", "memory", "csv")
+
+    def create(self, db: sa.Connection, table: sa.Table) -> None:
+        if self._requires_keys(db):
+            table.append_column(sa.Column(_ROW_ID, _HiddenRowId(), primary_key=True))
+        table.create(db)
+
+    def allow_new_columns(self, db: sa.Connection, table: str) -> None:
+        keys = sa.inspect(db).get_pk_constraint(table)["constrained_columns"]
+        if not keys and self._requires_keys(db):
+            name, kind = db.dialect.identifier_preparer.quote(table), _HiddenRowId().get_col_spec()
+            db.exec_driver_sql(f"alter table {name} add {_ROW_ID} {kind} primary key")
+
+    @staticmethod
+    def _requires_keys(db: sa.Connection) -> bool:
+        names = "'sql_require_primary_key', 'innodb_force_primary_key'"
+        settings = db.exec_driver_sql(f"show variables where variable_name in ({names})")
+        return any(value == "ON" for _, value in settings)
 
     def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
         # The driver joins the rows into statements of about 1 MB.

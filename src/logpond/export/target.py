@@ -70,7 +70,7 @@ class Target:
         return sa.inspect(db).has_table(self._copy_of(table).name)
 
     def create(self, db: sa.Connection, table: Table) -> None:
-        self._copy_of(table).create(db)
+        self._dialect.create(db, self._copy_of(table))
 
     def add_columns(self, db: sa.Connection, table: Table) -> None:
         """Columns are never dropped or retyped, so people may make the table as they like it."""
@@ -84,11 +84,13 @@ class Target:
         name = db.dialect.identifier_preparer.format_table(copy)
         for column in copy.columns:
             if column.name.lower() not in present:
+                self._dialect.allow_new_columns(db, copy.name)
                 db.exec_driver_sql(f"alter table {name} add {CreateColumn(column).compile(db)}")
 
     def replace(self, db: sa.Connection, table: Table, dt: str | None, batches: Batches) -> None:
         """Replace one day's rows, or with None all rows."""
         copy = self._copy_of(table)
+        self._dialect.allow_deletes(db, copy.name)
         delete = copy.delete()
         if dt:
             # With no type, the day also compares with a column that someone made a DATE.
