@@ -1,5 +1,6 @@
 """The terminal. Results go to standard output; messages and progress to standard error."""
 
+import io
 import logging
 import re
 import sys
@@ -26,6 +27,15 @@ def harmless(value: object, style: str = "") -> Text:
 class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         errors.print(harmless(record.getMessage(), _STYLES.get(record.levelno, "")), soft_wrap=True)
+
+
+def write_unicode() -> None:
+    """Files and pipes get UTF-8, whatever the locale. A terminal shows what it can."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if sys.stdout.isatty():
+            sys.stdout.reconfigure(errors="backslashreplace")
+        else:
+            sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
 def show_messages(*, verbose: bool) -> None:

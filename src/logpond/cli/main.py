@@ -25,7 +25,7 @@ from logpond.cli import (
     stream,
     upkeep,
 )
-from logpond.cli.console import show_messages
+from logpond.cli.console import show_messages, write_unicode
 from logpond.errors import LogpondError
 
 log = logging.getLogger(__name__)
@@ -110,6 +110,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.umask(os.umask(0) | 0o027)
     # Polars would hand memory back between one chunk of lines and the next, and fault it in again.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
+    write_unicode()
     try:
         app(arguments, prog_name="logpond")
     except LogpondError as error:

@@ -87,12 +87,15 @@ def run_dbt(
     # Settings meant for the host's own dbt projects must not steer this one.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     # An orphaned dbt would go on writing into a build that the next run has swept away.
-    with (folder / "output.txt").open("w+", errors="replace") as output, tethered_group() as group:
+    with (
+        (folder / "output.txt").open("w+", encoding="utf-8", errors="replace") as output,
+        tethered_group() as group,
+    ):
         try:
             process = subprocess.Popen(
                 [*dbt, *command, *options],
                 cwd=folder,
-                env=inherited | {"DO_NOT_TRACK": "1"},
+                env=inherited | {"DO_NOT_TRACK": "1", "PYTHONUTF8": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
