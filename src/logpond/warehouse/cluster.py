@@ -74,11 +74,16 @@ class ClusterEngine(ABC):
     def point(self, partitions: Mapping[PartitionKey, Partition | None]) -> None:
         by_table: dict[str, dict[str, str | None]] = defaultdict(dict)
         for (table, dt), partition in partitions.items():
-            if table in self._project.tables:
-                by_table[table][dt] = self._url(partition.folder) if partition else None
+            by_table[table][dt] = self._url(partition.folder) if partition else None
 
         def point_all(metastore: Metastore) -> None:
             for table, locations in by_table.items():
+                # Erasure also rewrites tables that are no longer declared. One may be gone.
+                schema, name = table.split(".")
+                database = getattr(self._databases, schema)
+                is_declared = table in self._project.tables
+                if not is_declared and name not in metastore.names("tables", database):
+                    continue
                 # Another project may have taken the table over since it was declared.
                 metastore.keeps(self._real_name(table), take_over=False)
                 metastore.point(self._real_name(table), locations)
