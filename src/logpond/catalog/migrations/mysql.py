@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import md5
 from typing import Any
 
 from sqlalchemy import Connection, Table, Text, event, inspect, text
@@ -11,16 +12,16 @@ from sqlalchemy.schema import CreateIndex, CreateTable
 from logpond.catalog.servers import WAIT_SECONDS
 from logpond.errors import LogpondError
 
-# Locks are named for the whole server, in 64 characters at most.
-_LOCK = "concat('logpond ', md5(database()))"
 _NOTHING = text("do 0")
 
 
 @contextmanager
 def migrating(db: Connection) -> Iterator[None]:
-    if db.scalar(text("select database()")) is None:
+    if (database := db.scalar(text("select database()"))) is None:
         raise LogpondError("The 'catalog' URL names no database. Add one after the host.")
-    if not db.scalar(text(f"select get_lock({_LOCK}, {WAIT_SECONDS})")):
+    # Locks are named for the whole server, in 64 characters at most. MySQL 9.6 has no md5().
+    lock = f"'logpond {md5(database.encode(), usedforsecurity=False).hexdigest()}'"
+    if not db.scalar(text(f"select get_lock({lock}, {WAIT_SECONDS})")):
         raise LogpondError("Another process is still upgrading the catalog. Run again later.")
     event.listen(db, "before_execute", _adapted, retval=True)
     try:
@@ -29,7 +30,7 @@ def migrating(db: Connection) -> Iterator[None]:
     finally:
         event.remove(db, "before_execute", _adapted)
         if not db.invalidated:
-            db.execute(text(f"do release_lock({_LOCK})"))
+            db.execute(text(f"do release_lock({lock})"))
 
 
 def _adapted(
