@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logpond.report import units
-from logpond.report.masking import mask
+from logpond.report.masking import mask, observation_mask
+from tests.support import deliver, make_project
 
 
 @pytest.mark.parametrize(
@@ -53,6 +54,17 @@ def test_no_digit_of_a_phone_number_is_left(number):
 )
 def test_dates_file_counters_and_short_numbers_stay(text):
     assert mask(text) == text
+
+
+def test_an_id_that_a_model_keeps_as_a_number_is_no_measure(tmp_path):
+    columns = "[{name: phone, data_type: bigint}, {name: cents, data_type: bigint}]"
+    project = make_project(tmp_path)
+    deliver(project, "models/marts/http/sales.sql", "select 1")
+    deliver(
+        project, "models/marts/http/sales.yml", f"models: [{{name: sales, columns: {columns}}}]"
+    )
+    masked = observation_mask(project)("phone 13912345678, cents 12345678")
+    assert masked == "phone •••••••••••, cents 12345678"
 
 
 @given(st.text("0123456789-. %a\t", max_size=12), st.integers(10**9, 10**13), st.text(max_size=5))

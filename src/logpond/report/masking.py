@@ -36,12 +36,9 @@ def _dots(text: str) -> str:
 
 def observation_mask(project: Project) -> Callable[[str], str]:
     """`mask` for what checks saw. They quote `column value`, and a measure's value may stay."""
-    measures = {
-        re.escape(column.name)
-        for table in project.models.values()
-        for column in table.columns
-        if column.type in ("bigint", "double")
-    }
+    columns = [column for table in project.models.values() for column in table.columns]
+    ids = {column.name for column in columns if column.identity}
+    measures = {column.name for column in columns if column.type in ("bigint", "double")} - ids
     figure = re.compile(rf"(\b(?:{'|'.join(measures)}) -?[\d.]+(?=[,;]|$))", re.MULTILINE)
     return lambda text: "".join(
         piece if index % 2 else mask(piece) for index, piece in enumerate(figure.split(text))
