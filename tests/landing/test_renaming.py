@@ -56,13 +56,19 @@ def test_a_source_that_is_really_new_lands_beside_a_removed_one(tmp_path):
     assert by_source(project) == {"gw": 2, "other": 4}
 
 
-def test_a_rename_that_would_mix_two_histories_is_refused(tmp_path):
-    project = make_project(tmp_path, sources=dict.fromkeys(["a", "b"], FLOW | {}))
+def test_a_rename_that_would_mix_two_histories_is_refused(tmp_path, capsys):
+    project = make_project(tmp_path, sources={"a": FLOW, "b": FLOW})
     deliver(project, "logs/x", LINES)
     land(project)
-    project = make_project(tmp_path, sources={"b": FLOW, "c": dict(FLOW)})
-    for old, new in [("a", "b"), ("b", "c"), ("a", "unknown"), ("unknown", "c")]:
+    project = make_project(tmp_path, sources={"b": FLOW, "c": FLOW})
+    for old, new, why in [
+        ("a", "b", "'b' has landed lines of its own"),
+        ("b", "c", "'b' is still in logpond.yml"),
+        ("a", "unknown", "There is no source 'unknown'"),
+        ("unknown", "c", "No source 'unknown' has landed"),
+    ]:
         assert rename(project, old, new) == 2
+        assert why in capsys.readouterr().err
     assert by_source(project) == {"a": 6, "b": 6}
 
 

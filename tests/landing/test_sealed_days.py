@@ -46,6 +46,8 @@ def test_a_new_time_zone_neither_doubles_nor_loses_a_line(
     land(project)
     seal(project, *sealed)
     unsealed = calls(project)
+    land(project, redo=True)
+    assert calls(project) == unsealed
     assert len(unsealed) == HOURS - 24 * len(sealed)
 
     project = call_project(tmp_path, {"region": "new", **source}, **settings)

@@ -129,19 +129,19 @@ def test_landing_in_batch_needs_no_right_to_a_group(guarded, tmp_path):
     assert (report.problems, report.total("rows_landed")) == ([], 1)
 
 
-def test_a_refused_group_is_named_and_ends_a_run_until_idle(guarded, tmp_path):
-    allow(guarded, "groupless", "READ", "TOPIC", "logs")
-    done = until_idle(limited_project(guarded, tmp_path, "groupless"))
+@pytest.mark.parametrize(
+    ("user", "topic", "group", "cause"),
+    [
+        ("groupless", "READ", "another.", "may not use the consumer group 'logpond."),
+        ("onlooker", "DESCRIBE", "logpond.", "may not read"),
+    ],
+)
+def test_a_refusal_is_named_and_ends_a_run_until_idle(guarded, tmp_path, user, topic, group, cause):
+    allow(guarded, user, topic, "TOPIC", "logs")
+    allow(guarded, user, "READ", "GROUP", group, "PREFIXED")
+    done = until_idle(limited_project(guarded, tmp_path, user))
     assert done.returncode == 1
-    assert "may not use the consumer group 'logpond." in done.stderr
-
-
-def test_a_topic_that_may_be_seen_but_not_read_ends_a_run_until_idle(guarded, tmp_path):
-    allow(guarded, "onlooker", "DESCRIBE", "TOPIC", "logs")
-    allow(guarded, "onlooker", "READ", "GROUP", "logpond.", "PREFIXED")
-    done = until_idle(limited_project(guarded, tmp_path, "onlooker"))
-    assert done.returncode == 1
-    assert "may not read" in done.stderr
+    assert cause in done.stderr
 
 
 def test_stream_says_that_it_may_not_join_and_goes_on_once_it_may(guarded, tmp_path):

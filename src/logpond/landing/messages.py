@@ -21,7 +21,7 @@ def log_landing(report: LandingReport) -> None:
             f"{report.total('rows_landed'):,}",
             f"{messages:,} message(s)" if messages else f"{len(report.files):,} file(s)",
             *(f"{report.total(count):,}" for count in ("rejected", "skipped")),
-            describe(report.days),
+            describe(report.days) or "no day",
         )
     elif report.days:
         log.info("%s: took rows out of %s.", name, describe(report.days))

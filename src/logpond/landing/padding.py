@@ -31,16 +31,20 @@ def unpad_contents(
             set_mark(db, _MARK, last := str(counter(db, "file")))
         # The NULs were a last line with no newline, and so are unsettled.
         padded = ledger.unsettled_contents(db, source, int(last))
-    related = defaultdict(list)
+    by_path, by_head = defaultdict(list), defaultdict(list)
     for content in padded:
-        related[content.path].append(content)
-        related[content.head].append(content)
+        by_path[content.path].append(content)
+        by_head[content.head].append(content)
     for seen in sightings if padded else ():
         # Reading it for the landing reports what is wrong with it.
         with suppress(FileChangedError, SourceError):
             start = b"".join(read_blocks(store, seen.file.path, HEAD_LENGTHS[-1]))
-            keys = (seen.file.path, *heads_of(start.ljust(HEAD_LENGTHS[-1], b"\0")))
-            for content in {each.file_id: each for key in keys for each in related[key]}.values():
+            # A text that is shorter than the longest head has NULs in its head.
+            lines = start.count(b"\n") + 1
+            short = (each for each in by_path[seen.file.path] if _last_line(each) <= lines)
+            heads = heads_of(start.ljust(HEAD_LENGTHS[-1], b"\0"))
+            alike = (each for head in heads for each in by_head[head])
+            for content in {each.file_id: each for each in (*short, *alike)}.values():
                 blocks = read_blocks(store, seen.file.path, content.length)
                 if text := _text_before_nuls(blocks, content):
                     with project.catalog.write() as db:
@@ -48,10 +52,13 @@ def unpad_contents(
                         ledger.set_identity(db, content.file_id, head, *text)
 
 
-def _text_before_nuls(blocks: Iterable[bytes], content: Content) -> tuple[int, str] | None:
+def _last_line(content: Content) -> int:
     ending = content.ending
-    last_line = ending.unsettled_from + sum(tally.records_read for tally in ending.unsettled) - 1
-    for length, digester in _possible_ends(blocks, last_line):
+    return ending.unsettled_from + sum(tally.records_read for tally in ending.unsettled) - 1
+
+
+def _text_before_nuls(blocks: Iterable[bytes], content: Content) -> tuple[int, str] | None:
+    for length, digester in _possible_ends(blocks, _last_line(content)):
         padded = digester.copy()
         for block in nuls(content.length - length):
             padded.update(block)

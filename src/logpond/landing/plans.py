@@ -163,7 +163,6 @@ class LandingReport:
     repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
-    beside_sealed: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
     # Days whose landed rows have expired. Their lines were only counted.
     sealed: set[str] = field(default_factory=set)
@@ -172,6 +171,7 @@ class LandingReport:
     # On a source's first landing: those that have landed and are no longer in the settings.
     former_sources: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    beside_sealed: list[str] = field(default_factory=list)
 
     def complain(self, problem: str) -> None:
         if problem not in self.problems:

@@ -39,7 +39,8 @@ def moves_beside_sealed(
     counts: Counter[DayKey] = Counter()
     for key, tally in tallies:
         counts[key] += tally.records_read
-    has_rows = any(tally.rows_landed for _, tally in tallies)
+    # After one redo, the rows that are in a sealed day's marts count as erased.
+    has_rows = any(tally.rows_landed or tally.erased for _, tally in tallies)
     return has_rows and counts != Counter(after) and not sealed.isdisjoint([*counts, *after])
 
 
