@@ -7,10 +7,10 @@ from logpond.project import Source
 
 # `OPTIONS *`, and what Squid logs in place of a request that it could not read.
 _NO_PAGE = r"^(?:\*$|error:[a-z])"
-_AUTHORITY = r"""(?:\[[0-9A-Fa-f:.]+\]|[^\s/?#:@\[\]\\"'<>{}|^`$;,=()]+)(?::[0-9]+)?"""
+_AUTHORITY = r"""(?:\[[0-9A-Fa-f:.]+\]|[^\x00-\x20/?#:@\[\]\\"'<>{}|^`$;,=()]+)(?::[0-9]+)?"""
 _URL = rf"^(?:{SCHEME}(?:[^/?#]*@)?{_AUTHORITY}:?|{_AUTHORITY})(?:[/?#]|$)"
 # These could pass for a host and its port.
-_OTHER_SCHEME = r"^(?i:tel|sips?|sms|urn):"
+_OTHER_SCHEME = r"^(?i-u:tel|sips?|sms|urn):"
 _PROTOCOL = r" +(?:(?i:HTTP)(?:/.*)?|[A-Za-z][A-Za-z0-9-]*/[0-9][0-9.]*(?:\\[rn])*)$"
 # Apache's escapes for what nginx logs as \x22 and \x5C.
 _BACKSLASHED = {'\\"': "%22", "\\\\": "%5C", "\\t": "%09"}
@@ -51,8 +51,10 @@ def _logged_host(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl
 
 def _bracketed(hosts: pl.Series) -> pl.Series:
     """In a URL, an IPv6 address is in brackets."""
+    if not hosts.str.contains(":", literal=True).any():
+        return hosts
     is_bare = hosts.str.contains(r"^[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*$").fill_null(False)
-    return ("[" + hosts + "]").zip_with(is_bare, hosts) if is_bare.any() else hosts
+    return ("[" + hosts + "]").zip_with(is_bare, hosts)
 
 
 def _whole_urls(asked: pl.DataFrame, supplied: set[str], source: Source) -> pl.Series:

@@ -87,7 +87,9 @@ def _may_be_record(times: pl.Series, source: Source) -> pl.Expr:
 
 
 def _with_outcome(parsed: pl.DataFrame, times: pl.Series, source: Source) -> pl.DataFrame:
-    blank = is_blank(pl.col("line"), source.format, _may_be_record(times, source))
+    has_hash = parsed["line"].str.contains(r"^\s*#").any()
+    fits = _may_be_record(times, source) if has_hash else None
+    blank = is_blank(pl.col("line"), source.format, fits)
     parsed = parsed.with_columns(pl.col("ignored") | blank)
     if source.format.dated_by == "folder":
         # The folder dates a header as readily as a record, which would hide it.

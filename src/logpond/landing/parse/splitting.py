@@ -56,9 +56,9 @@ def is_blank(line: pl.Expr, declared: Format, fits: pl.Expr | None = None) -> pl
     empty = [each.strip() or "," for each in declared.delimiter]
     if declared.quote:
         empty.append(declared.quote * 2)
-    is_empty = line.str.contains(rf"^(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$")
-    is_comment = line.str.contains(r"^\s*#") & ~line.str.contains(ERROR_CELL)
-    return is_empty | (is_comment if fits is None else is_comment & ~fits)
+    nothing = rf"(?:[\s,;\x00]|{'|'.join(map(re.escape, empty))})*$"
+    blank = line.str.contains(rf"^(?:\s*#|{nothing})") & ~line.str.contains(ERROR_CELL)
+    return blank if fits is None else blank & ~(fits & line.str.contains(r"^\s*#"))
 
 
 _SPLITTERS: dict[str, Callable[[pl.DataFrame, Source], pl.DataFrame]] = {

@@ -111,7 +111,9 @@ def _read_in_order(
     text: pl.Series, spellings: Sequence[str], source: Source, of_file: pl.Series | None
 ) -> pl.Series:
     zone = source.log_zone.key
-    if not dates.leaves_order_open(source.format):
+    if not (
+        dates.leaves_order_open(source.format) and text.str.contains(f"^{dates.EITHER_ORDER}").any()
+    ):
         return _read(text, spellings, zone)
     orders = dates.orders_shown(text, of_file)
     moments = _read(text.set(orders.is_not_null(), None), spellings, zone)

@@ -52,7 +52,9 @@ def _is_id(column: Column) -> bool:
 
 def _whole_ids(text: pl.Series) -> pl.Series:
     """pandas saves the id 7 as 7.0 when its column has a gap."""
-    if not text.str.contains(f"{AS_FLOAT}|{_ROUNDED}").any():
+    if not (
+        text.str.ends_with(".0") | text.str.ends_with(".00") | text.str.contains("+", literal=True)
+    ).any():
         return text
     whole = text.str.replace(AS_FLOAT, "${1}")
     return whole.set(text.str.contains(_ROUNDED).fill_null(False), None)
