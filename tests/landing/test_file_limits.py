@@ -48,7 +48,9 @@ def size_read(folder, packed, **source):
 
 
 @pytest.mark.parametrize(
-    "text", [f"{flow_line()}\n".encode() * 100_000, bytes(10**7)], ids=["one line", "a hole"]
+    "text",
+    [f"{flow_line()}\n".encode() * 100_000, bytes(10**7) + b"a\n"],
+    ids=["one line", "a hole"],
 )
 def test_the_most_repetitive_log_is_within_the_limit(tmp_path, text):
     assert size_read(tmp_path, gzip.compress(text) * 15) == len(text) * 15
