@@ -16,6 +16,7 @@ from logpond.calls.numbers import NUMBER_RULE, numbering_of
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
 from logpond.days import parse_day
 from logpond.errors import EngineError, SettingsError
+from logpond.folders import entries_in
 from logpond.warehouse.day_files import day_files_query
 
 COLUMNS = ("local_time", "direction", "other_phone", "other_name", "duration_s")
@@ -69,14 +70,15 @@ def _through_links(folder: Path, settings: Settings, question: _Question) -> Cal
 
     warehouse = (folder / settings.warehouse).resolve()
     # Each link is followed once, so a day that is being published is read whole, old or new.
-    files = [
-        glob.escape(str(file))
-        for link in (warehouse / "marts" / "call_legs").glob("dt=*")
-        if question.first <= link.name.removeprefix("dt=") <= question.last
-        for file in link.resolve().glob("*.parquet")
+    days = [
+        [file.path for file in entries_in(Path(link).resolve()) if file.name.endswith(".parquet")]
+        for link in entries_in(warehouse / "marts" / "call_legs")
+        if f"dt={question.first}" <= link.name <= f"dt={question.last}"
     ]
-    if not files:
+    # Only the catalog knows whether a day with no files had none, or has lost them.
+    if not days or not all(days):
         return _through_engine(folder, settings, question)
+    files = [glob.escape(file) for day in days for file in day]
     query = question.sql(f"({day_files_query('$files', warehouse)})")
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:

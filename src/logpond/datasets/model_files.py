@@ -6,6 +6,7 @@ from pathlib import Path
 
 from logpond.bundled import DBT_PROJECT, SQL
 from logpond.errors import SettingsError, suggest
+from logpond.folders import project_files
 
 LAYERS = ("staging", "intermediate", "marts", "measures")
 # The layers whose models are stored as Parquet, by day.
@@ -57,10 +58,9 @@ def _templates(datasets: Collection[str]) -> Iterator[tuple[Path, Path]]:
 
 def _files(root: Path, *folders: str) -> Iterator[tuple[Path, Path]]:
     for folder in folders:
-        for file in sorted((root / folder).rglob("*.*")):
+        for file in project_files(root / folder, ".sql", *YAML_SUFFIXES):
             place = file.relative_to(root)
-            is_hidden = any(part.startswith(".") for part in place.parts)
-            if file.suffix in (".sql", *YAML_SUFFIXES) and not is_hidden:
+            if not any(part.startswith(".") for part in place.parts):
                 # One spelling, so that a project's x.yaml replaces our x.yml.
                 yield (place if file.suffix == ".sql" else place.with_suffix(".yml")), file
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from logpond.bundled import PACKAGE
 from logpond.config.section import Name, Section, read_yaml
 from logpond.errors import SettingsError, suggest
+from logpond.folders import project_files
 from logpond.project import Project
 
 SUITES = "expectations"
@@ -37,9 +38,7 @@ def editable_suites() -> list[Path]:
 
 def suite_files(project: Project) -> list[Path]:
     """A file in the project replaces ours of the same name. The accounting suite always runs."""
-    own = sorted(
-        path for path in (project.root / SUITES).glob("*") if path.suffix in (".yml", ".yaml")
-    )
+    own = project_files(project.root / SUITES, ".yml", ".yaml", nested=False)
     return [ACCOUNTING, *{path.stem: path for path in [*editable_suites(), *own]}.values()]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, unquote
 
 from logpond.errors import SettingsError
+from logpond.folders import project_files
 from logpond.knowledge.recognise.extraction import Template
 from logpond.knowledge.recognise.urls import domains, pattern_host, split_url
 
@@ -28,8 +29,7 @@ class Templates:
     @classmethod
     def load(cls, folder: Path) -> "Templates":
         """Every `.yml` and `.yaml` file under a folder, which need not exist."""
-        paths = sorted([*folder.rglob("*.yml"), *folder.rglob("*.yaml")])
-        return cls(Template.load(path) for path in paths)
+        return cls(Template.load(path) for path in project_files(folder, ".yml", ".yaml"))
 
     def find(self, url: str) -> Template | None:
         """The most specific template for an absolute URL."""
