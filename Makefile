@@ -10,7 +10,7 @@ help: ## List the targets
 
 # $(call environment,FOLDER,EXTRAS). uv installs in seconds what takes pip minutes.
 define environment
-	@$(PYTHON) -c 'import sys; sys.exit("Logpond needs Python 3.11 or later: set PYTHON." * (sys.version_info < (3, 11)) or 0)'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 14) else "Logpond needs Python 3.11, 3.12 or 3.13: set PYTHON.")'
 	$(PYTHON) -m venv $(1)
 	$(1)/bin/python -m pip install --quiet -c constraints.txt uv
 	$(1)/bin/uv pip install --quiet --system-certs --python $(1)/bin/python --compile-bytecode -c constraints.txt -e '.[$(2)]'

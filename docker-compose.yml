@@ -98,6 +98,10 @@ services:
       LOGPOND_DATA_DIR: /opt/hive/data/warehouse
       # The image creates the metastore's tables with schematool.
       LOGPOND_CREATE_METASTORE: "false"
+      # Hive has the same process id at every start, so an old pid file would say that it is up.
+      HIVESERVER2_PID_DIR: /run/hive
+    tmpfs:
+      - /run/hive:mode=1777
     volumes:
       - ./services/conf/core-site.xml:/etc/logpond/core-site.xml:ro
       - ./services/conf/hdfs-site.xml:/etc/logpond/hdfs-site.xml:ro
@@ -143,6 +147,8 @@ services:
       # For `catalog: ${LOGPOND_CATALOG}` in logpond.yml.
       LOGPOND_CATALOG: postgresql+psycopg://logpond:${POSTGRES_PASSWORD:-logpond}@127.0.0.1/logpond
     volumes:
+      # Airflow's home holds the Fernet key, which opens the passwords in its database.
+      - airflow:/opt/airflow
       - ./dags:/opt/airflow/dags:ro
       - ./plugins:/opt/airflow/plugins:ro
       - type: bind
@@ -158,6 +164,7 @@ configs:
     content: create database airflow;
 
 volumes:
+  airflow:
   hdfs:
   hive:
   kafka:
