@@ -4,6 +4,7 @@ import sys
 from itertools import pairwise
 
 import pytest
+from sqlalchemy import make_url
 
 from logpond.airflow.launch import airflow_environment
 from tests.support import built_once, flow_project
@@ -20,6 +21,7 @@ json.dump({
     "errors": bag.import_errors,
     "plugins": {plugin["name"]: plugin["macros"] for plugin in get_plugin_info()},
     "macros": [local_day(datetime.fromisoformat("2024-02-29 16:00Z")), day_state("2024-03-01")],
+    "patience": bag.dags["logpond_daily"].get_task("wait_until_ready").timeout,
     "dags": {
         dag_id: {
             t.task_id: [t.retries, bool(t.execution_timeout), sorted(t.upstream_task_ids)]
@@ -54,6 +56,16 @@ def test_the_steps_are_separate_tasks_in_order(loaded, dag_id):
     steps = ["land", "add_partitions", "plan_builds", "dbt_build", "validate", "publish"]
     for before, after in pairwise([*steps, "send_exports", "finish"]):
         assert before in loaded["dags"][dag_id][after][2]
+
+
+def test_the_wait_for_a_day_is_not_cut_short_by_airflows_default_of_a_week(loaded):
+    assert loaded["patience"] > 365 * 24 * 3600
+
+
+def test_airflows_database_is_in_the_project_whatever_its_name(tmp_path):
+    project = flow_project(tmp_path / "why? 100%25")
+    url = make_url(airflow_environment(project)["AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"])
+    assert url.database == str(project.state_dir / "airflow" / "airflow.db")
 
 
 def test_every_task_has_retries_and_a_timeout(loaded):

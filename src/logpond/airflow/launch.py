@@ -6,6 +6,8 @@ import sysconfig
 from collections.abc import Sequence
 from typing import NoReturn
 
+from sqlalchemy import URL
+
 from logpond import bundled
 from logpond.project import PROJECT_VARIABLE, Project
 
@@ -33,8 +35,9 @@ def airflow_environment(project: Project) -> dict[str, str]:
     }
     home = project.state_dir / "airflow"
     if f"{_DATABASE}_CONN" not in os.environ:
+        database = URL.create("sqlite", database=str(home / "airflow.db"))
         defaults |= {
-            f"{_DATABASE}_CONN": f"sqlite:///{home}/airflow.db",
+            f"{_DATABASE}_CONN": database.render_as_string(),
             f"{_DATABASE}_CONNECT_ARGS": "logpond.airflow.sqlite.CONNECT_ARGS",
             f"{_DATABASE}_CONNECT_ARGS_ASYNC": "logpond.airflow.sqlite.CONNECT_ARGS",
         }

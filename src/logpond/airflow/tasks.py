@@ -5,7 +5,7 @@ Steps are imported inside the tasks, so that parsing a DAG stays quick.
 
 import logging
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
@@ -50,7 +50,8 @@ def _request(project: Project) -> Request:
         raise AirflowFailException(str(error)) from None
 
 
-@task.sensor(mode="reschedule", poke_interval=300)
+# The wait ends by itself, however long `settle` and `wait_for_required` are.
+@task.sensor(mode="reschedule", poke_interval=300, timeout=timedelta(days=3650).total_seconds())
 def wait_until_ready() -> bool:
     """Wait until the day has ended and settled, and its required sources have delivered."""
     from logpond.pipeline import run, selection
