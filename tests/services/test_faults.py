@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from itertools import count
 
+from logpond.catalog.leases import Holder
 from logpond.pipeline.run import run
 from tests.services.aftermath import (
     assert_as_after_one_clean_run,
@@ -90,6 +91,15 @@ def test_a_full_disk_is_named_and_loses_nothing(tmp_path, temporary):
     scenario = [*private, sys.executable, "-m", "tests.services.full_disk", tmp_path]
     done = subprocess.run(scenario, cwd=REPOSITORY, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_container_with_the_same_host_name_does_not_take_a_live_process_for_dead():
+    container = ["unshare", "--map-root-user", "--pid", "--fork", "--mount-proc"]
+    can_hide = shutil.which("unshare") and subprocess.run([*container, "true"]).returncode == 0
+    need(can_hide, "unshare, with leave to make a namespace of processes,")
+    script = f"from logpond.catalog.leases import Holder; print({Holder.current()!r}.is_dead())"
+    said = subprocess.check_output([*container, sys.executable, "-c", script], text=True)
+    assert said == "False\n"
 
 
 def test_two_runs_and_a_backfill_at_once_show_a_reader_only_whole_days(tmp_path, temporary):

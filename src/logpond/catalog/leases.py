@@ -1,12 +1,14 @@
 """Leases: named locks in the catalog that a crashed holder cannot keep."""
 
 import logging
+import os
 import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
@@ -34,22 +36,43 @@ class Holder:
     host: str
     pid: int
     started: float
+    # Containers and cloned machines can share a host name, but not this.
+    process_table: str | None = None
 
     @classmethod
     def current(cls) -> Self:
         process = psutil.Process()
-        return cls(socket.gethostname(), process.pid, _started(process))
+        return cls(socket.gethostname(), process.pid, _started(process), _process_table())
 
     def is_dead(self) -> bool:
-        """True only when that is certain, which it never is for another host's process."""
-        if self.host != socket.gethostname():
+        """True only when that is certain, which it never is for a process that we cannot see."""
+        if self.host != socket.gethostname() or self.process_table not in (None, _process_table()):
             return False
         try:
             process = psutil.Process(self.pid)
             reused = abs(_started(process) - self.started) > 1
             return reused or process.status() == psutil.STATUS_ZOMBIE
+        except psutil.AccessDenied:
+            return False
         except psutil.NoSuchProcess:
-            return True
+            return _is_gone(self.pid)
+
+
+def _is_gone(pid: int) -> bool:
+    """/proc may hide other users' processes, but the null signal still finds them."""
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+def _process_table() -> str | None:
+    """On Linux, this boot of the kernel and the namespace that gives processes their ids."""
+    if not psutil.LINUX:
+        return None
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text(encoding="ascii").strip()
+    return f"{boot} {Path('/proc/self/ns/pid').readlink()}"
 
 
 def _started(process: psutil.Process) -> float:
