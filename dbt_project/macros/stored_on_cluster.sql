@@ -15,7 +15,9 @@
         {{ 'partitioned by (dt)' if by_day }}
         {{ 'stored as parquet' if is_hive }}
         location '{{ var("tables_location") }}/{{ model.name }}'
-        {{ "tblproperties ('parquet.compression' = 'snappy')" if is_hive }}
+        {% if is_hive -%}
+        tblproperties ('parquet.compression' = 'snappy', 'external.table.purge' = 'false')
+        {%- endif %}
         as
         {{ as_one_statement(query) if is_hive else query }}
     {%- endcall %}

@@ -11,4 +11,8 @@ with serdeproperties (
 )
 stored as {{ stored_as }}
 location {{ location | text }}
-tblproperties ('logpond.location' = {{ owner | text }}, 'discover.partitions' = 'false')
+tblproperties (
+    'logpond.location' = {{ owner | text }},
+    'discover.partitions' = 'false',
+    'external.table.purge' = 'false'
+)

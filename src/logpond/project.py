@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from logpond.calls.numbers import Numbering, numbering_of
 from logpond.catalog.database import Catalog
+from logpond.catalog.identity import ensure_identity
 from logpond.config.datasets import Dataset, all_datasets
 from logpond.config.formats import Format, builtin_formats
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings
@@ -18,6 +20,7 @@ from logpond.datasets.model_tables import modelled_tables
 from logpond.errors import SettingsError, suggest
 from logpond.privacy.key import refuse_another_key
 from logpond.warehouse.engine import Engine, open_engine
+from logpond.warehouse.identity import Pair
 from logpond.warehouse.storage import Storage
 from logpond.warehouse.tables import Table, declared_tables
 
@@ -75,6 +78,7 @@ class Project:
             self.state_dir.chmod(0o700)
             catalog = Catalog(self.state_dir / "catalog.db")
         refuse_another_key(catalog, self.numbering)
+        ensure_identity(catalog, self.warehouse_location)
         return catalog
 
     @cached_property
@@ -84,6 +88,19 @@ class Project:
     @property
     def storage(self) -> Storage:
         return self.engine.storage
+
+    @property
+    def warehouse_location(self) -> str:
+        """The warehouse's absolute path, on this computer or on HDFS."""
+        if self.settings.engine == "duckdb":
+            return str((self.root / self.settings.warehouse).resolve())
+        return urlsplit(self.settings.hive.location).path
+
+    def require_own_warehouse(self) -> Pair:
+        """Raise a `MismatchError` unless the catalog and the warehouse belong together."""
+        pair = Pair(self.catalog, self.storage, self.warehouse_location)
+        pair.require_match()
+        return pair
 
     @cached_property
     def tables(self) -> dict[str, Table]:

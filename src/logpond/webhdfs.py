@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from requests import PreparedRequest, RequestException, Response, Session
+from requests import PreparedRequest, RequestException, Response, Session, exceptions
 from requests.adapters import HTTPAdapter
 from urllib3 import Retry
 
@@ -29,6 +29,8 @@ __all__ = [
 
 # What a client's calls raise.
 FAILURES = (HdfsError, RequestException)
+# What a proxy or load balancer answers while the server behind it is away.
+_UNAVAILABLE = (502, 503, 504)
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class _Adapter(HTTPAdapter):
             total=transport.retries,
             other=0,
             allowed_methods=["GET"],
-            status_forcelist=[502, 503, 504],
+            status_forcelist=_UNAVAILABLE,
             raise_on_status=False,
             backoff_factor=0.5,
         )
@@ -61,7 +63,17 @@ class _Adapter(HTTPAdapter):
         # Text here is REQUESTS_CA_BUNDLE, which stands for the usual authorities.
         if self._verify is not True or not isinstance(options.get("verify"), str):
             options["verify"] = self._verify
-        return super().send(request, *args, **options)
+        response = super().send(request, *args, **options)
+        status = f"HTTP {response.status_code} {response.reason}"
+        if response.status_code in _UNAVAILABLE:
+            response.close()
+            # As for a server that is down, the other name node is tried next.
+            raise exceptions.ConnectionError(status, request=request)
+        # The library can only explain Hadoop's own errors. A 401 is a step of a Kerberos login.
+        is_error = not response.ok and response.status_code != 401
+        if is_error and b'"RemoteException"' not in response.content:
+            raise HdfsError(status)
+        return response
 
 
 def _prepared(session: Session, transport: Transport, verify: bool | str = True) -> Session:

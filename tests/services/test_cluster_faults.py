@@ -84,7 +84,9 @@ def story(request, ports, tmp_path_factory):
     """What analysts saw after each step."""
     engine, seen = request.param, SimpleNamespace()
     with own_place(ports[engine]) as place:
-        seen.settings = {"engine": engine, "hive": place | {"retries": 1}, "keep_replaced": "0s"}
+        # Some servers delete an external table's files with it, unless the table says otherwise.
+        hive = place | {"retries": 1, "session": {"hive.external.table.purge.default": True}}
+        seen.settings = {"engine": engine, "hive": hive, "keep_replaced": "0s"}
         folder = tmp_path_factory.mktemp(engine)
         seen.project = project = make_project(folder, sources={"dns": SOURCE}, **seen.settings)
 

@@ -3,6 +3,8 @@
 import re
 import socket
 import ssl
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import timedelta
@@ -14,7 +16,8 @@ import trustme
 from logpond.catalog.builds import load_build
 from logpond.config.hive import HiveSettings
 from logpond.errors import EngineError, InputError, SettingsError
-from logpond.pipeline.pinning import start_build
+from logpond.pipeline.pinning import attach_inputs, start_build
+from logpond.pipeline.publish import abandon
 from logpond.pipeline.run import land
 from logpond.warehouse.login import with_login
 from tests.services.cluster import ENGINES, analyst, hdfs, own_place
@@ -145,6 +148,46 @@ def test_a_server_that_is_too_old_is_refused_with_the_way_out(ports, tmp_path):
     engine.dialect = replace(engine.dialect, product=replace(product, oldest=(4, 10)))
     with pytest.raises(SettingsError, match=r"is Apache Hive 4\.0\.1, which"):
         engine.ping()
+
+
+def test_no_session_chooses_the_default_database(prepared, ports, tmp_path):
+    """An account may be barred from it. dbt-spark connects as the script does."""
+    cursor = need_module("pyhive.hive").Cursor
+    with patch.object(cursor, "execute", autospec=True, side_effect=cursor.execute) as sent:
+        assert len(rows(prepared[0], "select dt from landed.http")) == 3
+    assert {call.args[1].split()[0] for call in sent.call_args_list} == {"set", "select"}
+
+    script = f"""{flow_project(tmp_path, engine="spark").engine.dbt_setup}
+from pyhive import hive
+execute = hive.Cursor.execute
+hive.Cursor.execute = lambda cursor, sql: print(sql) or execute(cursor, sql)
+hive.connect(host="127.0.0.1", port={ports["spark"]}).cursor().execute("select 1")
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "select 1\n"
+
+
+def test_dropping_a_table_deletes_no_file_on_a_server_that_purges_by_default(ports, tmp_path):
+    with own_place(ports["hive"]) as place, analyst(ports["hive"]) as ask:
+        hive = place | {"session": {"hive.external.table.purge.default": True}}
+        project = flow_project(tmp_path, engine="hive", hive=hive)
+        deliver(project, "logs/a", flow_lines(DAY, 3))
+        land(project)
+        attach_inputs(project, number := start_build(project, {("http", DAY)}))
+        landed, scratch = (place["databases"][name] for name in ("landed", "scratch"))
+        pinned = [f"{scratch}.{name}" for (name,) in ask(f"show tables in {scratch} '*__files'")]
+        tables = [f"{landed}.http", *pinned]
+
+        def purges(table):
+            return dict(ask(f"show tblproperties {table}"))["external.table.purge"].strip().lower()
+
+        assert [purges(table) for table in tables] == ["false"] * 3
+        # As an older release left them.
+        for table in tables:
+            ask(f"alter table {table} set tblproperties ('external.table.purge' = 'true')")
+        abandon(project, number)
+        project.engine.declare([project.tables[name] for name in ("landed.http", *VIEWED)])
+        assert purges(f"{landed}.http") == "false"
+        assert rows(project, "select dt from landed.http") == [(DAY,)] * 3
 
 
 def test_a_wrong_query_gets_the_servers_reason_and_no_stack(prepared):

@@ -1,7 +1,6 @@
 """Each fault is named, and the remedy that is named for it works."""
 
 import json
-import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -9,13 +8,9 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
-import yaml
-from typer.testing import CliRunner
 
 from logpond.catalog.builds import load_build, update_build
 from logpond.catalog.erasures import Erasure, save_erasure
-from logpond.catalog.partitions import load_partitions
-from logpond.cli.main import app
 from logpond.days import end_of
 from logpond.errors import LogpondError
 from logpond.landing.land import land_batch, share_landing
@@ -23,10 +18,9 @@ from logpond.pipeline.pinning import start_build
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.project import Project
-from logpond.upkeep.doctor.checks import examine
 from logpond.upkeep.doctor.mend import mend, plan_mending
 from logpond.upkeep.retention import expire, plan_expiry
-from tests.support import built_once, deliver, logpond, resettled, rows
+from tests.support import deliver, logpond, resettled, rows
 from tests.upkeep.phone_calls import (
     DAYS,
     SWITCH,
@@ -37,63 +31,9 @@ from tests.upkeep.phone_calls import (
     linked_rows,
     tables,
 )
+from tests.upkeep.remedies import cli, everything_in, file_of, follow, states, with_settings
 
-
-@pytest.fixture
-def project(tmp_path_factory, tmp_path):
-    """Three published days of five calls, and one reject."""
-
-    def build(folder):
-        built = call_project(folder, landing_batch_size=1)
-        deliver(built, "logs/1", [*call_lines(1, 5), "torn"])
-        assert run(built).ok
-        # The last connection to close folds the write-ahead log into the file.
-        built.catalog._engine.dispose()
-
-    original = built_once(tmp_path_factory, "three-days-of-calls", build)
-    return Project(shutil.copytree(original, tmp_path / "project", symlinks=True))
-
-
-@pytest.fixture(autouse=True)
-def messages_stay_with_pytest(monkeypatch):
-    monkeypatch.setattr("logpond.cli.main.show_messages", lambda verbose: None)
-
-
-def cli(project, *arguments):
-    return CliRunner().invoke(app, ["-C", str(project.root), *arguments], catch_exceptions=False)
-
-
-def follow(project, found):
-    """Run the commands in the findings' remedies, in order."""
-    for remedy in dict.fromkeys(finding.remedy for finding in found):
-        commands = re.findall("`logpond (.*?)`", remedy)
-        assert commands, remedy
-        for command in commands:
-            assert cli(project, *command.split()).exit_code == 0, command
-
-
-def file_of(project, table, dt=DAYS[0]):
-    with project.catalog.read() as db:
-        partition = load_partitions(db)[table, dt]
-    return project.root / "warehouse" / partition.path_of(partition.files[0])
-
-
-def with_settings(project, **more):
-    path = project.root / "logpond.yml"
-    path.write_text(yaml.safe_dump(yaml.safe_load(path.read_text()) | more))
-    return project
-
-
-def states(project):
-    return {each.check: each.state for each in examine(project.root) if each.check != "disk"}
-
-
-def everything_in(project):
-    """The catalog's rows, and the name, size and time of every other file."""
-    with closing(sqlite3.connect(project.state_dir / "catalog.db")) as db:
-        catalog = list(db.iterdump())
-    files = (path for path in project.root.rglob("*") if ".logpond" not in path.parts)
-    return catalog, {path: (path.lstat().st_size, path.lstat().st_mtime_ns) for path in files}
+pytestmark = pytest.mark.usefixtures("messages_stay_with_pytest")
 
 
 def test_the_demo_is_well_and_stays_as_it_is(demo_copy):
@@ -160,7 +100,7 @@ def test_lost_and_changed_files_are_made_again_by_the_commands_named(project):
     found = [finding for finding in findings(project) if finding.severity == "problem"]
     assert {finding.what for finding in found} == {
         f"{path.relative_to(project.root / 'warehouse')} is {how}."
-        for how, paths in (("missing", missing), ("damaged", damaged))
+        for how, paths in (("missing", missing), ("damaged", [*damaged, short]))
         for path in paths
     }
     assert miscount.remedy in [finding.remedy for finding in found]
@@ -281,7 +221,9 @@ def test_an_unfinished_erasure_is_named_but_not_its_person(project, days_ago, se
     assert "erasure 1" in cli(project, "maintain").stdout
     assert findings(project) == [finding]
     cli(project, "maintain", "--yes")
-    assert (findings(project), linked_rows(project, "landed.call")) == ([], 12)
+    [finding] = findings(project)
+    assert ("still count the person" in finding.what, finding.severity) == (True, severity)
+    assert linked_rows(project, "landed.call") == 12
 
 
 def test_a_changed_hash_key_is_not_taken_for_a_damaged_catalog(project):

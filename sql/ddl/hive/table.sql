@@ -1,4 +1,4 @@
--- A table over Parquet that Logpond owns. It is external, so dropping it deletes no file.
+-- A table over Parquet that Logpond owns. Dropping it deletes no file, whatever the server's default.
 {% from 'columns.sql' import column_list %}
 create external table if not exists {{ name }} (
 {{ column_list(table.columns, type_of) }})
@@ -8,4 +8,8 @@ partitioned by (dt string comment 'The day, as YYYY-MM-DD.')
 {% endif %}
 stored as parquet
 location {{ location | text }}
-tblproperties ('logpond.location' = {{ owner | text }}, 'discover.partitions' = 'false')
+tblproperties (
+    'logpond.location' = {{ owner | text }},
+    'discover.partitions' = 'false',
+    'external.table.purge' = 'false'
+)

@@ -22,6 +22,7 @@ class Catalog:
 
     def __init__(self, address: Path | str) -> None:
         self._engine = open_database(address)
+        self.url = self._engine.url
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         if self._revision() != REVISION:
             from logpond.catalog.migrations import upgrade
@@ -54,7 +55,7 @@ class Catalog:
             raise
         except DBAPIError as error:
             raise LogpondError(
-                f"The catalog at {shown(self._engine.url)} failed: {error.orig}. {advice(error)}"
+                f"The catalog at {shown(self.url)} failed: {error.orig}. {advice(error)}"
             ) from error
 
     def _revision(self) -> str | None:

@@ -23,6 +23,8 @@ class DataFile(Record):
     # And how many, so that finding the small ones never means opening any.
     rows: int = 0
     merged: bool = False
+    # Of its bytes, where the file system keeps none.
+    checksum: str | None = None
 
 
 class StagedFile(Record):
@@ -81,4 +83,10 @@ def save_partitions(
 
 
 def load_moves(db: Connection) -> dict[str, str]:
-    return {row.staged: row.target for row in db.execute(select(pending_moves))}
+    in_order = select(pending_moves).order_by(pending_moves.c.move_id)
+    return {row.staged: row.target for row in db.execute(in_order)}
+
+
+def load_replaced(db: Connection) -> set[str]:
+    """The folders of the replaced versions that are still kept."""
+    return set(db.scalars(select(replaced_folders.c.folder)))

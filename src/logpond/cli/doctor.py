@@ -29,20 +29,33 @@ def doctor(
         bool, typer.Option("--mend", help="Make the files follow the catalog, as after a restore.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Without it, --mend is a dry run.")] = False,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Also read every file in the warehouse, to find damage.")
+    ] = False,
+    adopt: Annotated[
+        bool,
+        typer.Option(
+            "--adopt",
+            help="With --mend: take the warehouse over from another copy of this project, or go "
+            "on with an empty one.",
+        ),
+    ] = False,
 ) -> None:
     """Check the settings, sources, engine, catalog, files, exports, deletions and free disk.
 
     It changes nothing, says how to mend what it finds, and exits with 1 if there is a problem.
     """
-    if yes and not mend:
-        raise SettingsError("--yes goes with --mend.")
+    if (yes or adopt) and not mend:
+        raise SettingsError(f"{'--yes' if yes else '--adopt'} goes with --mend.")
+    if deep and mend:
+        raise SettingsError("--deep only checks. Give it without --mend.")
     if mend:
-        _mend(context, as_json=as_json, yes=yes)
+        _mend(context, as_json=as_json, yes=yes, adopt=adopt)
         return
 
     from logpond.upkeep.doctor.checks import examine
 
-    outcomes = examine(project_folder(context))
+    outcomes = examine(project_folder(context), deep=deep)
     ok = all(outcome.state != "problem" for outcome in outcomes)
     if as_json:
         print_json({"ok": ok, "checks": [outcome.as_dict() for outcome in outcomes]})
@@ -68,13 +81,13 @@ def _print_outcome(outcome: "Outcome") -> None:
         console.print(harmless(f"{'':11}{remedy}", "bold"))
 
 
-def _mend(context: typer.Context, *, as_json: bool, yes: bool) -> None:
+def _mend(context: typer.Context, *, as_json: bool, yes: bool, adopt: bool) -> None:
     from logpond.upkeep.doctor.mend import mend, plan_mending
 
     project = open_project(context)
-    steps = plan_mending(project)
+    steps = plan_mending(project, adopt=adopt)
     if yes:
-        mend(project)
+        mend(project, adopt=adopt)
     if as_json:
         print_json({"done": yes, "steps": steps})
     else:

@@ -11,6 +11,7 @@ from logpond.catalog.partitions import DataFile, Partition, load_moves
 from logpond.errors import EngineError
 from logpond.project import Project
 from logpond.warehouse.parquet import schema_of
+from logpond.warehouse.storage import move_what_is_there
 from logpond.warehouse.tables import Table
 
 ROWS_PER_BATCH = 5000
@@ -29,8 +30,7 @@ def place_files(project: Project) -> None:
     """A publish that was killed may have committed files that it had not yet moved into place."""
     with project.catalog.read() as db:
         moves = load_moves(db)
-    for staged, target in moves.items():
-        project.storage.move(staged, target)
+    move_what_is_there(project.storage, moves)
 
 
 def partition_batches(

@@ -45,6 +45,7 @@ def _send(project: Project, name: str, progress: Progress) -> list[str]:
         with project.catalog.read() as db:
             if not any(table_debts(db, export, table) for table in export.tables):
                 return []
+        project.require_own_warehouse()
         # Arrow and the drivers are slow to import, and most runs owe nothing.
         from logpond.export.sender import send_debts
 

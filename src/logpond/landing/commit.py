@@ -30,6 +30,7 @@ from logpond.landing.sealed import audit_late_lines
 from logpond.project import Project, Source
 from logpond.warehouse.change import Change, holding
 from logpond.warehouse.follow import hold_warehouse
+from logpond.warehouse.storage import missing_files
 from logpond.warehouse.tables import REJECTS
 
 # For each partition, the contents to take rows out of, each with its first line to go.
@@ -109,6 +110,7 @@ def commit_landing(
         replaced=plan.replaced,
     )
     with hold_warehouse(project) as warehouse:
+        _require_staged(project, plan, delta.staged)
         with committing(project, warehouse, source.name, delta, report) as db:
             held.confirm(db)
             confirm_plan(db, plan)
@@ -122,6 +124,16 @@ def commit_landing(
     report.kept += plan.kept
     report.excluded += plan.excluded
     report.beside_sealed += plan.beside_sealed
+
+
+def _require_staged(project: Project, plan: Plan, staged: Iterable[StagedFile]) -> None:
+    if gone := missing_files(project.storage, (each.path for each in staged)):
+        with project.catalog.read() as db:
+            confirm_plan(db, plan)
+        raise SourceError(
+            f"The warehouse has lost {min(gone)}, which this landing had staged. None of it was "
+            "landed. Run again."
+        )
 
 
 def _refuse_two_datasets(project: Project, source: str, delta: Delta) -> None:

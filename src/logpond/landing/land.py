@@ -198,6 +198,7 @@ def _staged(
         if row.outcome is not None:
             advance(sum(file.size for file in files))
             return BatchOutcome(**row.outcome)
+        project.require_own_warehouse()
         folder = f"{plan.folder}/{number}-{uuid4().hex[:8]}"
         forgotten = Forgotten.everyone(project)
         outcome = stage_batch(source, store, files, project.storage, folder, forgotten, advance)

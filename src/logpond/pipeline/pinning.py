@@ -13,7 +13,7 @@ from logpond.catalog.database import insert, take_numbers
 from logpond.catalog.days import Day, DayKey
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
-from logpond.catalog.partitions import Partition
+from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
 from logpond.days import shift
 from logpond.errors import LogpondError
 from logpond.pipeline.references import copy_references, reference_inputs
@@ -22,6 +22,7 @@ from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.warehouse.change import Change, change_warehouse
 from logpond.warehouse.engine import LandedInput
+from logpond.warehouse.storage import missing_files
 from logpond.warehouse.tables import REJECTS
 
 DAYS_OF_HISTORY = 7
@@ -29,7 +30,30 @@ FEWEST_DAYS_OF_HISTORY = 3
 
 
 def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
-    """`keys` in groups of bounded size, newest first. A day's datasets stay together."""
+    """`keys` in groups of bounded size, newest first. A day's datasets stay together.
+
+    Those that have lost a landed file come last, so that their build fails alone.
+    """
+    incomplete = _with_lost_files(project, keys)
+    for some in (set(keys) - incomplete, incomplete):
+        yield from _bounded(project, some)
+
+
+def _with_lost_files(project: Project, keys: Collection[DayKey]) -> set[DayKey]:
+    with project.catalog.read() as db:
+        partitions, moving = load_partitions(db, (dt for _, dt in keys)), load_moves(db).values()
+    paths = {key: set(map(each.path_of, each.files)) for key, each in partitions.items()}
+    needs = {key: set().union(*(paths.get(each, ()) for each in _inputs(key))) for key in keys}
+    lost = missing_files(project.storage, set().union(*needs.values()).difference(moving))
+    return {key for key, needed in needs.items() if needed & lost}
+
+
+def _inputs(key: DayKey) -> list[PartitionKey]:
+    dataset, dt = key
+    return [(f"landed.{dataset}", dt), (REJECTS.qualified, dt)]
+
+
+def _bounded(project: Project, keys: set[DayKey]) -> Iterator[set[DayKey]]:
     by_day: dict[str, set[DayKey]] = defaultdict(set)
     for key in keys:
         by_day[key[1]].add(key)
@@ -95,9 +119,7 @@ def attach_inputs(project: Project, number: int) -> None:
 
 
 def _pins(project: Project, db: Connection, change: Change, keys: Collection[DayKey]) -> Pins:
-    wanted = {
-        (table, dt) for dataset, dt in keys for table in (f"landed.{dataset}", REJECTS.qualified)
-    }
+    wanted = {partition for key in keys for partition in _inputs(key)}
     with_history = {shift(dt, -back) for _, dt in keys for back in range(DAYS_OF_HISTORY + 1)}
     ledger = {(each.source, each.dt): each for each in source_counts(db, with_history)}
     for dataset, dt in keys:

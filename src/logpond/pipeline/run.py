@@ -45,6 +45,7 @@ def land(
     progress: Progress = SILENT,
 ) -> RunReport:
     """Land these sources, or all. One that fails does not stop the others."""
+    project.require_own_warehouse()
     report = RunReport()
     if not project.sources:
         log.warning("There are no sources yet. Add one under 'sources:' in logpond.yml.")

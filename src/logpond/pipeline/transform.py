@@ -78,11 +78,8 @@ def run_dbt(
     project: Project, folder: Path, command: Sequence[str], meanwhile: Callable[[], object]
 ) -> tuple[int, str]:
     executable = project.settings.dbt.executable
-    dbt = (
-        [executable]
-        if executable
-        else [sys.executable, "-c", "from dbt.cli.main import cli; cli()"]
-    )
+    script = f"{project.engine.dbt_setup}\nfrom dbt.cli.main import cli; cli()"
+    dbt = [executable] if executable else [sys.executable, "-c", script]
     options = ["--no-use-colors", "--log-level-file", "none", "--profiles-dir", "."]
     # Settings meant for the host's own dbt projects must not steer this one.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}

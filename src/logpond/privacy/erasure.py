@@ -56,6 +56,7 @@ def recorded(db: Connection, ids: Collection[str]) -> list[Erasure]:
 
 def record_erasure(project: Project, ids: tuple[str, ...]) -> None:
     """Work in progress has read the person's lines, so it is cancelled, to be done again."""
+    project.require_own_warehouse()
     with project.catalog.write() as db:
         number = take_numbers(db, "erasure")
         save_erasure(db, Erasure(erasure_id=number, ids=ids, requested_at=time.time()))

@@ -38,6 +38,7 @@ class Holdings:
 def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
     """What is held on a person. The files include those that an earlier erasure found."""
     ids = ids_of(project, subscriber)
+    project.require_own_warehouse()
     traces = find_traces(project, Forgotten.of(project, ids), progress)
     by_table: dict[str, dict[str, int]] = defaultdict(dict)
     for (table, dt), rows in sorted(traces.rows.items()):

@@ -75,15 +75,21 @@ class Change:
         return self._after.get((table, dt), self._before.get((table, dt)))
 
     def append(self, staged: StagedFile) -> None:
-        table, dt = staged.table_name, staged.dt
+        file = staged.file
+        if file.checksum is None:
+            file = file.changed(checksum=self._project.storage.checksum(staged.path))
+        self._moves[staged.path] = self._list(staged.table_name, staged.dt, file)
+
+    def _list(self, table: str, dt: str, file: DataFile) -> str:
+        """Add a file to a partition's list, and return its path there."""
         partition = self.partition(table, dt) or Partition(
             table_name=table,
             dt=dt,
             folder=f"_versions/{table.replace('.', '/')}/dt={dt}/{uuid4().hex[:16]}",
             files=(),
         )
-        self._after[table, dt] = partition.changed(files=(*partition.files, staged.file))
-        self._moves[staged.path] = partition.path_of(staged.file)
+        self._after[table, dt] = partition.changed(files=(*partition.files, file))
+        return partition.path_of(file)
 
     def replace(self, table: str, dt: str, files: Sequence[StagedFile]) -> None:
         """Give the partition a new folder with just these files, or drop it if there are none."""
@@ -116,7 +122,7 @@ class Change:
                 with storage.reading(partition.path_of(file)) as original:
                     name = new_file_name()
                     if rows := copy_without(original, unwanted, local / name):
-                        written.append(file.changed(name=name, rows=rows))
+                        written.append(file.changed(name=name, rows=rows, checksum=None))
                     if removed is not None:
                         removed += lines_where(original, unwanted)
         self._renew(partition, suspects, written, folder)
@@ -144,11 +150,8 @@ class Change:
                     name = concatenate([stack.enter_context(path) for path in paths], local)
                 ids = [file_id for file in group for file_id in file.file_ids or ()]
                 rows = sum(file.rows for file in group)
-                written.append(
-                    group[0].changed(
-                        name=name, file_ids=(min(ids), max(ids)), rows=rows, merged=True
-                    )
-                )
+                merged = group[0].changed(name=name, rows=rows, merged=True, checksum=None)
+                written.append(merged.changed(file_ids=(min(ids), max(ids))))
         self._renew(partition, [file for group in groups for file in group], written, folder)
 
     def _renew(
@@ -157,22 +160,27 @@ class Change:
         """A new version of a partition. The old stays whole for the queries that are reading it."""
         storage, files = self._project.storage, list(written)
         present = set(storage.names(old.folder))
-        for file in old.files:
-            if file not in gone:
-                files.append(file.changed(name=new_file_name()))
-                # A lost file stays listed, so that it is missed until its own source is redone.
-                if file.name in present:
-                    storage.copy(old.path_of(file), f"{folder}/{files[-1].name}")
+        kept = [file for file in old.files if file not in gone]
+        for file in (file for file in kept if file.name in present):
+            files.append(file.changed(name=new_file_name()))
+            storage.copy(old.path_of(file), f"{folder}/{files[-1].name}")
         where = {"table_name": old.table_name, "dt": old.dt}
         staged = [StagedFile(**where, path=f"{folder}/{file.name}", file=file) for file in files]
         self.replace(*old.key, staged)
+        # A lost file stays listed, so that it is missed until its own source is redone.
+        for file in (file for file in kept if file.name not in present):
+            self._list(*old.key, file)
 
     @contextmanager
     def commit(self) -> Iterator[Connection]:
         """One transaction for the whole change, and for whatever else the caller adds to it."""
         self._stage_bookkeeping()
+        pair = self._project.require_own_warehouse()
+        stamp = pair.stage_stamp(f"{self._staging}/stamp") if self._after else None
         with self._project.catalog.write() as db:
             self._held.confirm(db)
+            if stamp:
+                stamp.save(db)
             gone = self._days_before.keys() - self.days.keys()
             remove(db, schema.days, [{"dataset": dataset, "dt": dt} for dataset, dt in gone])
             save_days(db, self.days.values())

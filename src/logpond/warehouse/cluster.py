@@ -34,9 +34,13 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+# It ends the name of a build's table over landed files.
+_PINNED_FILES = "__files"
+
 
 class ClusterEngine(ABC):
     dialect: Dialect
+    dbt_setup = ""
 
     def __init__(self, project: "Project") -> None:
         self._project = project
@@ -119,7 +123,7 @@ class ClusterEngine(ABC):
         def attach_all(metastore: Metastore) -> None:
             for each in landed:
                 view = f"landed_{each.table.name}"
-                files, home = scratch(f"{view}__files"), self._url(f"{build.folder}/{view}")
+                files, home = scratch(view + _PINNED_FILES), self._url(f"{build.folder}/{view}")
                 metastore.run("table", name=files, table=each.table, location=home, by_day=True)
                 metastore.add_partitions(
                     files, {p.dt: self._url(p.folder) for p in each.partitions}
@@ -147,6 +151,8 @@ class ClusterEngine(ABC):
             for name in sorted(metastore.names("tables", database) | views):
                 if name.startswith(self._prefix(number)):
                     kind = "view" if name in views else "table"
+                    if name.endswith(_PINNED_FILES):
+                        metastore.never_purge(quoted(database, name))
                     metastore.session.run(f"drop {kind} if exists {quoted(database, name)}")
 
         self._in_session(drop_all)

@@ -5,11 +5,15 @@ a scratch database of its own, and a query gets views in memory.
 """
 
 import glob
+import logging
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 
 from logpond.catalog.builds import Build
@@ -19,14 +23,21 @@ from logpond.errors import EngineError, InputError
 from logpond.tether import tethered_folder
 from logpond.warehouse.day_files import day_files_query
 from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.storage import LocalStorage
+from logpond.warehouse.mismatch import MismatchError
+from logpond.warehouse.storage import BUILDS, LocalStorage, move_what_is_there
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from logpond.project import Project
 
+log = logging.getLogger(__name__)
+
 SCRATCH_DATABASE = "scratch.duckdb"
+_TEMPORARY = "logpond-scratch-"
+_UNREADABLE = "The warehouse cannot be read"
 ROWS_PER_FETCH = 10_000
 # How many partitions DuckDB writes at once.
 OPEN_DAYS = 100
@@ -40,6 +51,8 @@ BUILD_SETTINGS = {
 
 
 class DuckDBEngine:
+    dbt_setup = ""
+
     def __init__(self, project: "Project") -> None:
         self._project = project
         self._root = project.root / project.settings.warehouse
@@ -67,10 +80,11 @@ class DuckDBEngine:
             new_link.replace(link)
 
     def locations(self, table: Table) -> dict[str, str]:
-        root = self._root.resolve()
+        root, home = self._root.resolve(), f"{table.schema}/{table.name}"
         return {
-            link.name.removeprefix("dt="): os.path.relpath(link.resolve(), root)
-            for link in (root / table.schema / table.name).glob("dt=*")
+            name.removeprefix("dt="): os.path.relpath((root / home / name).resolve(), root)
+            for name in self.storage.names(home)
+            if name.startswith("dt=")
         }
 
     def attach(
@@ -78,19 +92,21 @@ class DuckDBEngine:
     ) -> None:
         import duckdb
 
-        views = {
-            f"landed_{each.table.name}": self._scan(each.table, each.partitions) for each in landed
-        }
-        for each in reference:
-            files = f"{glob.escape(str(self._root / each.folder))}/*.parquet"
-            views[each.table.name] = f"from read_parquet({_text(files)}, hive_partitioning = false)"
         (self._root / build.tables_folder).mkdir(exist_ok=True)
+        scratch = self._root / build.folder / SCRATCH_DATABASE
+        if "?" in str(scratch.resolve()):
+            # DuckDB takes the rest of such a path for options, and misplaces its log.
+            scratch.symlink_to(Path(mkdtemp(prefix=_TEMPORARY), SCRATCH_DATABASE))
         try:
-            with duckdb.connect(self._root / build.folder / SCRATCH_DATABASE) as db:
-                db.begin()
-                for name, query in views.items():
-                    db.execute(f'create or replace view "{name}" as {query}')
-                db.commit()
+            with duckdb.connect(scratch.resolve()) as db:
+                for each in landed:
+                    self._create_view(
+                        db, f'"landed_{each.table.name}"', each.table, each.partitions
+                    )
+                for copy in reference:
+                    files = _text(f"{glob.escape(str(self._root / copy.folder))}/*.parquet")
+                    rows = f"from read_parquet({files}, hive_partitioning = false)"
+                    db.execute(f'create or replace view "{copy.table.name}" as {rows}')
         except duckdb.Error as error:
             raise EngineError(f"Build {build.number} cannot read its input: {error}") from None
 
@@ -107,7 +123,10 @@ class DuckDBEngine:
         return DbtTarget(output | {"settings": settings}, tables_location="../tables")
 
     def drop_scratch(self, number: int) -> None:
-        """The scratch database is a file in the build's folder, and goes with it."""
+        """The scratch database goes with the build's folder, unless that only links to it."""
+        folder = (self._root / BUILDS / str(number) / SCRATCH_DATABASE).resolve().parent
+        if folder.name.startswith(_TEMPORARY) and folder.exists():
+            shutil.rmtree(folder)
 
     @contextmanager
     def query(self, sql: str) -> Iterator[Rows]:
@@ -118,11 +137,9 @@ class DuckDBEngine:
             duckdb.connect(config=self._settings() | {"temp_directory": str(spill)}) as db,
         ):
             try:
-                db.execute("; ".join(self._warehouse_views()))
+                self._create_views(db)
             except duckdb.Error as error:
-                raise EngineError(
-                    f"The warehouse cannot be read: {error}\n`logpond doctor` says how to mend it."
-                ) from None
+                raise EngineError(_unreadable(str(error))) from None
             try:
                 result = db.execute(sql)
                 if result is None:
@@ -132,6 +149,8 @@ class DuckDBEngine:
                     [column[0] for column in result.description], chain.from_iterable(batches)
                 )
             except duckdb.Error as error:
+                if _UNREADABLE in (said := str(error)):
+                    raise EngineError(said[said.index(_UNREADABLE) :]) from None
                 raise InputError(f"The query failed: {error}") from None
 
     def _settings(self) -> dict[str, Any]:
@@ -140,22 +159,45 @@ class DuckDBEngine:
             "autoinstall_known_extensions": False,
         }
 
-    def _warehouse_views(self) -> Iterator[str]:
+    def _create_views(self, db: "DuckDBPyConnection") -> None:
         """Views over the files that the catalog lists at this moment."""
-        with self._project.catalog.read() as db:
-            partitions, moves = load_partitions(db), load_moves(db)
-        for staged, target in moves.items():
-            self.storage.move(staged, target)
+        try:
+            self._project.require_own_warehouse()
+        except MismatchError as mismatch:
+            if not mismatch.is_readable:
+                raise
+            log.warning("%s See `logpond doctor`.", mismatch.what)
+        with self._project.catalog.read() as catalog:
+            partitions, moves = load_partitions(catalog), load_moves(catalog)
+        move_what_is_there(self.storage, moves)
         by_table = defaultdict(list)
         for partition in partitions.values():
             by_table[partition.table_name].append(partition)
 
-        yield "create schema landed; create schema marts"
+        db.execute("create schema landed; create schema marts")
         for name, table in self._project.tables.items():
-            scan = self._scan(table, by_table[name])
-            yield f'create view {table.schema}."{table.name}" as {scan}'
+            self._create_view(db, f'{table.schema}."{table.name}"', table, by_table[name])
         for name, query in render_views(self._project.settings).items():
-            yield f"create view marts.{name} as {query}\n"
+            db.execute(f"create view marts.{name} as {query}")
+
+    def _create_view(
+        self, db: "DuckDBPyConnection", name: str, table: Table, partitions: Sequence[Partition]
+    ) -> None:
+        """A day whose files cannot be opened fails the queries that need it, and no others."""
+        import duckdb
+
+        try:
+            db.execute(f"create or replace view {name} as {self._scan(table, partitions)}")
+        except duckdb.Error:
+            whole, failing = [], []
+            for partition in partitions:
+                try:
+                    db.execute(f"describe {self._scan(table, [partition])}")
+                    whole.append(partition)
+                except duckdb.Error as error:
+                    failing.append(_failing_day(table, partition.dt, str(error).splitlines()[0]))
+            days = " union all ".join([self._scan(table, whole), *failing])
+            db.execute(f"create or replace view {name} as {days}")
 
     def _scan(self, table: Table, partitions: Iterable[Partition]) -> str:
         """A query for exactly these files. Columns that older files lack are NULL."""
@@ -172,6 +214,17 @@ class DuckDBEngine:
         union = " union all by name ".join([f"select {empty} where false", *scans])
         names = ", ".join(f'"{column.name}"' for column in columns)
         return f"select {names} from ({union})"
+
+
+def _failing_day(table: Table, dt: str, cause: str) -> str:
+    """Every column fails too, or a filter on one would find it NULL and leave the day out."""
+    failure = f"error({_text(_unreadable(cause))})"
+    columns = ", ".join(f"{failure}::{column.type}" for column in table.columns)
+    return f"select {_text(dt)}, {columns} where {failure}"
+
+
+def _unreadable(cause: str) -> str:
+    return f"{_UNREADABLE}: {cause}\n`logpond doctor` says how to fix it."
 
 
 def _text(value: str) -> str:

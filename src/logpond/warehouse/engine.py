@@ -61,6 +61,9 @@ class DbtTarget:
 
 
 class Engine(Protocol):
+    # Python statements for dbt's process to run before dbt.
+    dbt_setup: str
+
     @property
     def storage(self) -> Storage: ...
 

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from uuid import uuid4
 
-from sqlalchemy import select
+from sqlalchemy import RowMapping, select
 
 from logpond.catalog import schema
 from logpond.catalog.builds import Build, close_build, open_builds
@@ -16,10 +17,16 @@ from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
 from logpond.project import Project
 from logpond.warehouse.engine import ShowsRawFiles
+from logpond.warehouse.identity import Pair
+from logpond.warehouse.set_aside import KEEP_SET_ASIDE
+from logpond.warehouse.storage import BUILDS as BUILDS
+from logpond.warehouse.storage import SET_ASIDE
+from logpond.warehouse.storage import STAGING as STAGING
 from logpond.warehouse.views import render_views
 
-STAGING = "_staging"
-BUILDS = "_builds"
+WAREHOUSE_LEASE = "the warehouse"
+# Raise it when existing tables must be declared again, though their columns are the same.
+DDL_VERSION = 2
 
 # A build run as Airflow tasks has no one process to watch. It is given up after this long idle.
 IDLE_BUILD_SECONDS = 48 * 3600
@@ -28,12 +35,27 @@ IDLE_BUILD_SECONDS = 48 * 3600
 @contextmanager
 def hold_warehouse(project: Project) -> Iterator[Lease]:
     """The lease for changing partitions, with every committed file in its place."""
-    with lease(project.catalog, "the warehouse") as held:
+    with lease(project.catalog, WAREHOUSE_LEASE) as held:
+        is_current = project.require_own_warehouse().is_current
         finish_moves(project)
+        if not is_current:
+            stamp_warehouse(project, held)
         yield held
 
 
+def stamp_warehouse(project: Project, held: Lease, *, adopt: bool = False) -> None:
+    """Record in the catalog and in the warehouse that they belong together as they now are."""
+    pair = Pair(project.catalog, project.storage, project.warehouse_location)
+    stamp = pair.stage_stamp(staging := f"{STAGING}/stamp-{uuid4().hex}", adopt=adopt)
+    with project.catalog.write() as db:
+        held.confirm(db)
+        stamp.save(db)
+    finish_moves(project)
+    project.storage.delete(staging)
+
+
 def finish_moves(project: Project) -> None:
+    """Nothing is cleared, and so no staged file is swept, until every move has been seen done."""
     with project.catalog.read() as db:
         moves = load_moves(db)
     if not moves:
@@ -47,18 +69,24 @@ def finish_moves(project: Project) -> None:
 def add_partitions(project: Project) -> None:
     """Bring the engine's tables in line with the catalog, and clear away what nothing needs."""
     with hold_warehouse(project):
-        _declare_tables(project)
-        _point_partitions(project)
+        show_partitions(project)
         _sweep_scratch(project)
         _sweep_replaced(project)
         if isinstance(project.engine, ShowsRawFiles):
             project.engine.register_raw()
 
 
+def show_partitions(project: Project) -> None:
+    """Declare the tables and point their partitions. The caller holds the warehouse's lease."""
+    _declare_tables(project)
+    _point_partitions(project)
+
+
 def _declare_tables(project: Project) -> None:
     tables = list(project.tables.values())
     place = project.settings.hive.model_dump(include=PLACE)
-    wanted = fingerprint(project.settings.engine, place, tables, render_views(project.settings))
+    views = render_views(project.settings)
+    wanted = fingerprint(DDL_VERSION, project.settings.engine, place, tables, views)
     with project.catalog.read() as db:
         if mark(db, "declared") == wanted:
             return
@@ -109,10 +137,15 @@ def _is_abandoned(build: Build) -> bool:
 
 def _sweep_replaced(project: Project) -> None:
     replaced = schema.replaced_folders
-    cutoff = time.time() - project.settings.keep_replaced.total_seconds()
+
+    def is_due(row: RowMapping) -> bool:
+        is_aside = row["folder"].startswith(SET_ASIDE)
+        kept = KEEP_SET_ASIDE if is_aside else project.settings.keep_replaced
+        return bool(row["replaced_at"] <= time.time() - kept.total_seconds())
+
     with project.catalog.read() as db:
         pinned = {each.folder for build in open_builds(db) for each in build.pins.partitions}
-        due = db.execute(select(replaced).where(replaced.c.replaced_at <= cutoff)).mappings().all()
+        due = list(filter(is_due, db.execute(select(replaced)).mappings()))
     expired = [dict(row) for row in due if row["folder"] not in pinned]
     for row in expired:
         project.storage.delete(row["folder"])

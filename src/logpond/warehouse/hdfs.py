@@ -16,8 +16,9 @@ from logpond import webhdfs
 from logpond.config.hive import HiveSettings
 from logpond.errors import EngineError
 from logpond.fingerprints import fingerprint
-from logpond.warehouse.follow import BUILDS, STAGING
+from logpond.folders import files_under
 from logpond.warehouse.retries import Result, UnreachableError, retrying
+from logpond.warehouse.storage import BUILDS, STAGING, LostMoveError
 from logpond.webhdfs import Client, HdfsError
 
 _PASSING = ("RetriableException", "SafeModeException", "StandbyException")
@@ -38,7 +39,7 @@ class HdfsStorage:
         with self.scratch(folder) as local:
             yield local
             self.restrict()
-            for file in sorted(filter(Path.is_file, local.rglob("*"))):
+            for file in files_under(local):
                 target = f"{folder}/{file.relative_to(local).as_posix()}"
                 self.call("write", target, partial(_upload, file))
 
@@ -61,9 +62,16 @@ class HdfsStorage:
     def move(self, path: str, target: str) -> None:
         def rename(hdfs: Client, full: str) -> None:
             # Once the file has gone, its new folder may have been cleared away as well.
-            if hdfs.status(full, strict=False):
+            if _exists(hdfs, full):
                 hdfs.makedirs(dirname(self._full(target)))
-                hdfs.rename(full, self._full(target))
+                try:
+                    hdfs.rename(full, self._full(target))
+                except HdfsError:
+                    # A reader may have moved it first.
+                    if not _exists(hdfs, self._full(target)):
+                        raise
+            elif not _exists(hdfs, self._full(target)):
+                raise LostMoveError(path, target)
 
         self.call("move", path, rename)
 
@@ -75,10 +83,13 @@ class HdfsStorage:
         self.call("copy", path, stream)
 
     def delete(self, path: str) -> None:
-        self.call("delete", path, lambda hdfs, full: hdfs.delete(full, recursive=True))
+        self.call("delete", path, _delete)
         # What a killed process left on this computer's disk goes with the folder that it was for.
         for leftover in Path(gettempdir()).glob(f"{self._local_prefix(path)}*"):
             shutil.rmtree(leftover, ignore_errors=True)
+
+    def checksum(self, path: str) -> str | None:
+        return None
 
     def restrict(self) -> None:
         """Let only the reader group into the warehouse, and keep it out of work in progress.
@@ -145,6 +156,23 @@ def entries(hdfs: Client, folder: str) -> dict[str, Any]:
         if error.exception == "FileNotFoundException":
             return {}
         raise
+
+
+def _exists(hdfs: Client, path: str) -> bool:
+    """The library's `strict=False` would take almost any error for a missing file."""
+    try:
+        hdfs.status(path)
+    except HdfsError as error:
+        if error.exception == "FileNotFoundException":
+            return False
+        raise
+    return True
+
+
+def _delete(hdfs: Client, path: str) -> None:
+    # HDFS answers "false" both for a missing file and for one that it did not delete.
+    if not hdfs.delete(path, recursive=True) and _exists(hdfs, path):
+        raise HdfsError("it is still there")
 
 
 def _upload(file: Path, hdfs: Client, target: str) -> None:

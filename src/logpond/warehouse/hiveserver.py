@@ -21,6 +21,7 @@ from thrift_sasl import TSaslClientTransport
 from logpond.config.hive import HiveSettings
 from logpond.errors import EngineError, SettingsError
 from logpond.warehouse.engine import Rows
+from logpond.warehouse.pyhive_connection import Connection
 from logpond.warehouse.retries import UnreachableError
 
 try:
@@ -70,9 +71,7 @@ class Session:
         self._address = f"HiveServer2 at {settings.host}:{settings.port}"
         with self._explained():
             self._transport = _transport(settings)
-            self._connection = hive.connect(
-                thrift_transport=self._transport, username=settings.user
-            )
+            self._connection = Connection(thrift_transport=self._transport, username=settings.user)
         try:
             about = map(self._info, (TGetInfoType.CLI_DBMS_NAME, TGetInfoType.CLI_DBMS_VER))
             product.require(next(about), next(about), self._address)

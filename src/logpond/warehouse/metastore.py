@@ -15,6 +15,8 @@ from logpond.warehouse.tables import Table
 
 # The table property that says which warehouse a table shows.
 OWNER = "logpond.location"
+# Where this one is true, dropping an external table or a partition deletes its files.
+PURGE = "external.table.purge"
 PARTITIONS_PER_STATEMENT = 200
 
 
@@ -66,19 +68,24 @@ class Metastore:
         """Whether a table or view is this warehouse's. One that may be taken over is dropped."""
         properties = {row[0]: row[1] for row in self.session.run(f"show tblproperties {name}")}
         owner = (properties.get(OWNER) or "").strip()
-        if owner == self.owner:
-            return True
         if not owner:
             raise EngineError(
                 f"{name} exists, and Logpond did not make it. Name other hive.databases."
             )
-        if not take_over:
+        if owner != self.owner and not take_over:
             raise EngineError(
                 f"{name} shows the warehouse in {owner}, not {self.owner}. Name other "
                 "hive.databases, or set hive.take_over to replace the tables; their files stay."
             )
-        self.session.run(f"drop {kind} if exists {name}")
-        return False
+        if (properties.get(PURGE) or "").strip().lower() == "true":
+            self.never_purge(name)
+        if owner != self.owner:
+            self.session.run(f"drop {kind} if exists {name}")
+        return owner == self.owner
+
+    def never_purge(self, name: str) -> None:
+        """For a table that took the server's default, as those of older releases did."""
+        self.session.run(f"alter table {name} set tblproperties ('{PURGE}' = 'false')")
 
     def add_columns(self, name: str, table: Table) -> None:
         described = self.session.run(f"describe {name}")

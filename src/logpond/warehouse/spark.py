@@ -16,6 +16,8 @@ SPARK = Product(
 
 class SparkEngine(ClusterEngine):
     dialect = Dialect("spark", SPARK, timestamp="timestamp_ntz", name_column=1)
+    # dbt-spark opens its sessions with PyHive too.
+    dbt_setup = "from logpond.warehouse.pyhive_connection import install; install()"
 
     def session_values(self) -> dict[str, str]:
         values = {

@@ -3,20 +3,40 @@
 import grp
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
+from hashlib import file_digest
 from pathlib import Path
-from posixpath import dirname
+from posixpath import basename, dirname
 from typing import Protocol
 
-from logpond.errors import SettingsError
+from xxhash import xxh3_64
 
+from logpond.errors import EngineError, SettingsError
+from logpond.folders import entries_in, files_under
+
+VERSIONS = "_versions"
+STAGING = "_staging"
+BUILDS = "_builds"
+SET_ASIDE = "_set_aside"
 # The folders that readers see. Any other holds work in progress.
-_SHOWN = ("_versions", "landed", "marts")
+_SHOWN = (VERSIONS, SET_ASIDE, "landed", "marts")
+
+
+class LostMoveError(EngineError):
+    """A file is neither where it was staged, nor where it was to go."""
+
+    def __init__(self, path: str, target: str) -> None:
+        super().__init__(
+            f"The warehouse has lost {path} on its way to {target}. Put it back, or see what "
+            "`logpond doctor --mend` would do."
+        )
 
 
 class Storage(Protocol):
+    """Only the answer "no such file" means that a file is gone. Any other failure is raised."""
+
     def writing(self, folder: str) -> AbstractContextManager[Path]:
         """A local folder whose files are safely in `folder` once the block ends."""
 
@@ -30,12 +50,36 @@ class Storage(Protocol):
         """What is directly in `folder`, in order. A missing folder is empty."""
 
     def move(self, path: str, target: str) -> None:
-        """Move a file in one step. Does nothing if it has been moved already."""
+        """Move a file or folder in one step, unless `target` shows that this is done.
+
+        If neither is there, it raises `LostMoveError`.
+        """
 
     def copy(self, path: str, target: str) -> None: ...
 
     def delete(self, path: str) -> None:
         """Delete a file or a whole folder, if it is there."""
+
+    def checksum(self, path: str) -> str | None:
+        """A digest of the file's bytes. None where the file system checks them on every read."""
+
+
+def move_what_is_there(storage: Storage, moves: Mapping[str, str]) -> set[str]:
+    """Make the moves, and return the staged paths of those whose file is in neither place."""
+    lost = set()
+    for staged, target in moves.items():
+        try:
+            storage.move(staged, target)
+        except LostMoveError:
+            lost.add(staged)
+    return lost
+
+
+def missing_files(storage: Storage, paths: Iterable[str]) -> set[str]:
+    """Those of `paths` that are not there, by one listing of each folder."""
+    paths = set(paths)
+    listed = {folder: set(storage.names(folder)) for folder in sorted(set(map(dirname, paths)))}
+    return {path for path in paths if basename(path) not in listed[dirname(path)]}
 
 
 class LocalStorage:
@@ -49,7 +93,7 @@ class LocalStorage:
     @contextmanager
     def writing(self, folder: str) -> Iterator[Path]:
         yield (local := self._make_work_folder(folder))
-        for file in local.rglob("*.parquet"):
+        for file in files_under(local):
             with file.open("rb") as handle:
                 os.fsync(handle.fileno())
 
@@ -66,16 +110,16 @@ class LocalStorage:
             self.delete(folder)
 
     def names(self, folder: str) -> list[str]:
-        try:
-            return sorted(entry.name for entry in (self.root / folder).iterdir())
-        except FileNotFoundError:
-            return []
+        return [entry.name for entry in entries_in(self.root / folder)]
 
     def move(self, path: str, target: str) -> None:
-        with suppress(FileNotFoundError):
+        try:
             self._share(self.root / path)
             self.make_folder(dirname(target))
             (self.root / path).rename(self.root / target)
+        except FileNotFoundError:
+            if not (self.root / target).exists():
+                raise LostMoveError(path, target) from None
 
     def copy(self, path: str, target: str) -> None:
         # Data files never change, so a second name is as good as a copy.
@@ -84,11 +128,19 @@ class LocalStorage:
 
     def delete(self, path: str) -> None:
         local = self.root / path
-        with suppress(FileNotFoundError):
+        try:
             if local.is_dir() and not local.is_symlink():
                 shutil.rmtree(local)
             else:
                 local.unlink()
+        except FileNotFoundError:
+            # It may be just one file in the folder that has gone.
+            if local.exists():
+                shutil.rmtree(local)
+
+    def checksum(self, path: str) -> str | None:
+        with (self.root / path).open("rb") as file:
+            return file_digest(file, xxh3_64).hexdigest()
 
     def make_folder(self, folder: str) -> None:
         """Make a folder that readers see, and those above it."""
@@ -117,7 +169,7 @@ class LocalStorage:
         """The root opens last, so after a crash the next process does it all again."""
         self._set_access(self.root, 0o700)
         for top in (self.root / name for name in _SHOWN):
-            for folder, _, files in os.walk(top):
+            for folder, _, files in os.walk(top, onerror=_raise_unless_gone):
                 for path in (Path(folder, name) for name in ("", *files)):
                     # Another process may be sweeping replaced versions.
                     with suppress(FileNotFoundError):
@@ -155,3 +207,8 @@ class LocalStorage:
                 f"privacy.group: this computer has no group '{self.group}'. Create it, or name "
                 "one of those that `id -Gn` lists."
             ) from None
+
+
+def _raise_unless_gone(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error

@@ -5,16 +5,16 @@ between is left out.
 """
 
 from collections.abc import Iterator
-from posixpath import basename, dirname
 
 from logpond.catalog.partitions import PartitionKey
 from logpond.errors import LogpondError
 from logpond.project import Project
 from logpond.upkeep.doctor.findings import Finding
 from logpond.upkeep.doctor.records import Records, read_records
-from logpond.upkeep.doctor.rows import damaged_files, miscounts
-from logpond.upkeep.doctor.survey import LostFile, Survey, refuse_empty_catalog, survey
-from logpond.warehouse.follow import BUILDS, STAGING
+from logpond.upkeep.doctor.rows import damaged_files, damaged_files_anywhere, miscounts
+from logpond.upkeep.doctor.survey import LostFile, Survey, mismatch_of, survey
+from logpond.warehouse.set_aside import find_set_aside
+from logpond.warehouse.storage import BUILDS, STAGING, missing_files
 
 MEND = "See what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
 FROM_BACKUP = "Copy the day's files back from a backup of the warehouse."
@@ -22,16 +22,22 @@ FROM_BACKUP = "Copy the day's files back from a backup of the warehouse."
 Located = tuple[PartitionKey, Finding]
 
 
-def check_warehouse(project: Project) -> Iterator[Finding]:
+def check_warehouse(project: Project, *, deep: bool = False) -> Iterator[Finding]:
+    if mismatch := mismatch_of(project):
+        yield Finding(mismatch.what, mismatch.remedy)
+        if not mismatch.follows_restore:
+            return
     before = read_records(project)
     found = survey(project, before)
     located = list(_disagreements(project, before, found))
     gone = _staged_and_gone(project, before)
-    counted, unreadable = _count_rows(project, before, found)
+    counted, unreadable = _count_rows(project, before)
+    if deep or unreadable:
+        find = damaged_files_anywhere if deep else damaged_files
+        damaged = find(project, before, {lost.path for lost in found.missing})
+        located += [_lost(project, before, lost) for lost in damaged]
     after = read_records(project)
 
-    if not after.partitions:
-        refuse_empty_catalog(before, found)
     unsettled = before.unsettled(after)
     # Where the files are wrong, so are the counts, and those need no remedy of their own.
     explained = {key for key, _ in located}
@@ -44,8 +50,12 @@ def check_warehouse(project: Project) -> Iterator[Finding]:
 
 
 def _disagreements(project: Project, records: Records, found: Survey) -> Iterator[Located]:
+    kept = find_set_aside(project.storage, [lost.path for lost in found.missing])
     for lost in found.missing:
-        yield _lost(project, records, lost)
+        if lost.path in kept:
+            yield lost.partition.key, Finding(f"{lost.path} was set aside.", MEND)
+        else:
+            yield _lost(project, records, lost)
     for path, key in found.strays.items():
         yield key, Finding(f"{path} is not in the catalog.", MEND)
     for key, shown in found.mispointed.items():
@@ -54,14 +64,11 @@ def _disagreements(project: Project, records: Records, found: Survey) -> Iterato
         yield key, Finding(what, MEND)
 
 
-def _count_rows(
-    project: Project, records: Records, found: Survey
-) -> tuple[list[Located], LogpondError | None]:
+def _count_rows(project: Project, records: Records) -> tuple[list[Located], LogpondError | None]:
     try:
         wrong = miscounts(project, records)
     except LogpondError as error:
-        damaged = damaged_files(project, records, {lost.path for lost in found.missing})
-        return [_lost(project, records, lost) for lost in damaged], error
+        return [], error
     return [
         (
             (each.table, each.dt),
@@ -109,8 +116,11 @@ def _redo(project: Project, records: Records, source: str, dt: str) -> str:
 
 def _staged_and_gone(project: Project, records: Records) -> set[str]:
     staged = {path for landing in records.landings for path in landing.staged}
-    listed = {folder: project.storage.names(folder) for folder in set(map(dirname, staged))}
-    return {path for path in staged if basename(path) not in listed[dirname(path)]}
+    # A file is looked for where it goes only once it has left where it was.
+    left = missing_files(project.storage, records.moves)
+    not_arrived = missing_files(project.storage, (records.moves[path] for path in left))
+    lost_on_the_way = {path for path in left if records.moves[path] in not_arrived}
+    return missing_files(project.storage, staged) | lost_on_the_way
 
 
 def _work_in_progress(project: Project, records: Records, gone: set[str]) -> Iterator[Finding]:
@@ -127,6 +137,8 @@ def _work_in_progress(project: Project, records: Records, gone: set[str]) -> Ite
             yield at_work(what, give_up)
     for build in records.builds:
         yield at_work(f"Build {build.number} is open", give_up)
+    for path in sorted(gone & records.moves.keys()):
+        yield Finding(f"{path} was lost on its way to {records.moves[path]}.", MEND)
     if records.unfinished:
         yield at_work(f"{len(records.unfinished):,} partition(s) are being moved in", carry_on)
     owned = {each.plan.folder for each in records.landings} | {b.folder for b in records.builds}

@@ -1,7 +1,8 @@
 """The list of checks. To add one, write a function that yields findings, and name it here."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from logpond.errors import LogpondError, SettingsError
@@ -48,8 +49,11 @@ CHECKS = (
 )
 
 
-def examine(folder: Path) -> list[Outcome]:
-    """Run every check on the project in `folder`. It is safe beside a run, and changes nothing."""
+def examine(folder: Path, *, deep: bool = False) -> list[Outcome]:
+    """Run every check on the project in `folder`. It is safe beside a run, and changes nothing.
+
+    With `deep`, every file in the warehouse is read to its end.
+    """
     try:
         project = Project(folder)
     except LogpondError as error:
@@ -57,6 +61,8 @@ def examine(folder: Path) -> list[Outcome]:
         return [broken, *(Outcome(check.name, skipped=True) for check in CHECKS[1:])]
     outcomes: dict[str, Outcome] = {}
     for check in CHECKS:
+        if deep and check.look is check_warehouse:
+            check = replace(check, look=partial(check_warehouse, deep=True))
         if any(outcomes[name].state in ("problem", "skipped") for name in check.needs):
             outcomes[check.name] = Outcome(check.name, skipped=True)
         else:

@@ -5,61 +5,108 @@ from sqlalchemy import select
 from logpond.catalog import schema
 from logpond.catalog.database import put, set_mark
 from logpond.catalog.leases import Lease, lease
+from logpond.catalog.partitions import PartitionKey, load_moves
 from logpond.landing.plans import Plan, drop_plan
 from logpond.project import Project
 from logpond.upkeep.doctor.records import Records, read_records
-from logpond.upkeep.doctor.rows import opens
-from logpond.upkeep.doctor.survey import LostFile, Survey, refuse_empty_catalog, survey
+from logpond.upkeep.doctor.rows import is_damaged
+from logpond.upkeep.doctor.survey import LostFile, Survey, mismatch_of, survey
 from logpond.warehouse.change import Change
-from logpond.warehouse.follow import add_partitions, hold_warehouse
+from logpond.warehouse.follow import (
+    WAREHOUSE_LEASE,
+    add_partitions,
+    show_partitions,
+    stamp_warehouse,
+)
+from logpond.warehouse.set_aside import KEEP_SET_ASIDE, find_set_aside, set_aside
+from logpond.warehouse.storage import SET_ASIDE, move_what_is_there
 from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
 
 
-def plan_mending(project: Project) -> list[str]:
+def plan_mending(project: Project, *, adopt: bool = False) -> list[str]:
     """What `mend` would do now. Changes nothing."""
-    records, found = _look(project)
+    _require_mendable(project, adopt=adopt)
+    records = read_records(project)
+    found = survey(project, records)
+    kept = find_set_aside(project.storage, [lost.path for lost in found.missing])
     return [
+        *(["Make this the warehouse's only catalog. Any other is refused."] if adopt else []),
         *(f"Drop the open landing of '{each.plan.source}'." for each in records.landings),
         *(f"Drop the open build {build.number}." for build in records.builds),
-        *(f"Delete {path}." for path in found.strays),
-        *(f"Write {lost.path} again." for lost in _lost_bookkeeping(project, records, found)),
+        *(f"Bring {path} back from {SET_ASIDE}." for path in kept),
+        *(
+            f"Move {path} to {SET_ASIDE}, and delete it there after {KEEP_SET_ASIDE.days} days."
+            for path in [*found.strays, *_copied_links(found)]
+        ),
+        *(
+            f"Write {lost.path} again."
+            for lost in _lost_bookkeeping(project, records, found)
+            if lost.path not in kept
+        ),
         f"Point all {len(records.partitions):,} partitions at the catalog's folders; "
         f"{len(found.mispointed):,} are wrong now.",
     ]
 
 
-def mend(project: Project) -> None:
+def mend(project: Project, *, adopt: bool = False) -> None:
     """It can be repeated after a crash. What it drops, the next run lands or builds again."""
-    records, found = _look(project)
-    for landing in records.landings:
+    _require_mendable(project, adopt=adopt)
+    for landing in read_records(project).landings:
         _drop_landing(project, landing.plan.source)
-    with hold_warehouse(project), project.catalog.write() as db:
-        db.execute(schema.builds.delete())
-        set_mark(db, "declared", "")
-        keys = {*records.partitions, *found.mispointed}
-        put(db, schema.pending_pointers, [{"table_name": name, "dt": dt} for name, dt in keys])
+    # Under the lease, no new file passes for a stray.
+    with lease(project.catalog, WAREHOUSE_LEASE) as held:
+        _require_mendable(project, adopt=adopt)
+        _drop_work_in_progress(project)
+        records = read_records(project)
+        found = survey(project, records)
+        kept = find_set_aside(project.storage, [lost.path for lost in found.missing])
+        for path, place in kept.items():
+            project.storage.move(place, path)
+        set_aside(project.catalog, project.storage, _copied_links(found))
+        _point_all(project, {*records.partitions, *found.mispointed})
+        # Only now does no partition show a stray version.
+        set_aside(project.catalog, project.storage, found.strays)
+        # And only now may other commands write again.
+        stamp_warehouse(project, held, adopt=adopt)
+        lost = _lost_bookkeeping(project, records, found)
+        _write_again(project, held, [each for each in lost if each.path not in kept])
     add_partitions(project)
 
-    # Only now does no partition show a stray version. Under the lease, no new file passes for one.
-    with hold_warehouse(project) as held:
-        records, found = _look(project)
-        for path in found.strays:
-            project.storage.delete(path)
-        _write_again(project, held, _lost_bookkeeping(project, records, found))
-    add_partitions(project)
 
-
-def _look(project: Project) -> tuple[Records, Survey]:
-    records = read_records(project)
-    found = survey(project, records)
-    refuse_empty_catalog(records, found)
-    return records, found
+def _require_mendable(project: Project, *, adopt: bool) -> None:
+    mismatch = mismatch_of(project)
+    # With a lost catalog every file would pass for a stray, so not even `adopt` goes on.
+    if mismatch and not mismatch.follows_restore and (not adopt or mismatch.kind == "lost catalog"):
+        raise mismatch
 
 
 def _drop_landing(project: Project, source: str) -> None:
     with lease(project.catalog, f"source {source}"), project.catalog.write() as db:
         if stored := db.scalar(select(schema.landings.c.plan).filter_by(source=source)):
             drop_plan(db, Plan(**stored))
+
+
+def _drop_work_in_progress(project: Project) -> None:
+    """A file that was lost on its way stays in its partition's list, and is missed there."""
+    with project.catalog.read() as db:
+        moves = load_moves(db)
+    move_what_is_there(project.storage, moves)
+    with project.catalog.write() as db:
+        db.execute(schema.pending_moves.delete())
+        db.execute(schema.builds.delete())
+
+
+def _copied_links(found: Survey) -> dict[str, PartitionKey]:
+    """A backup that followed links brings a folder of files back in each link's place."""
+    homes = {f"{name.replace('.', '/')}/dt={dt}": (name, dt) for name, dt in found.mispointed}
+    return {home: key for home, key in homes.items() if found.mispointed[key] == home}
+
+
+def _point_all(project: Project, keys: set[PartitionKey]) -> None:
+    with project.catalog.write() as db:
+        set_mark(db, "declared", "")
+        put(db, schema.pending_pointers, [{"table_name": name, "dt": dt} for name, dt in keys])
+    show_partitions(project)
 
 
 def _lost_bookkeeping(project: Project, records: Records, found: Survey) -> list[LostFile]:
@@ -71,7 +118,7 @@ def _lost_bookkeeping(project: Project, records: Records, found: Survey) -> list
         if partition.table_name in (DAY_STATUS.qualified, LOAD_AUDIT)
         for file in partition.files
     )
-    return [each for each in files if each.path in missing or not opens(project, each.path)]
+    return [each for each in files if each.path in missing or is_damaged(project, each)]
 
 
 def _write_again(project: Project, held: Lease, lost: list[LostFile]) -> None:

@@ -9,7 +9,13 @@ from logpond.catalog import schema
 from logpond.catalog.builds import Build, open_builds
 from logpond.catalog.days import DayKey, load_days
 from logpond.catalog.ledger import SourceCounts, source_counts
-from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
+from logpond.catalog.partitions import (
+    Partition,
+    PartitionKey,
+    load_moves,
+    load_partitions,
+    load_replaced,
+)
 from logpond.landing.plans import BatchOutcome, Plan
 from logpond.project import Project
 
@@ -32,6 +38,8 @@ class Records:
     sealed: frozenset[DayKey] = frozenset()
     landings: Sequence[OpenLanding] = ()
     builds: Sequence[Build] = ()
+    # Where each committed file that has yet to be moved in is staged, and where it goes.
+    moves: Mapping[str, str] = field(default_factory=dict)
 
     def unsettled(self, later: "Records") -> set[PartitionKey]:
         """The partitions about which nothing that was seen in between can be trusted."""
@@ -48,12 +56,13 @@ def read_records(project: Project) -> Records:
         pending = db.execute(select(schema.pending_pointers)).all()
         return Records(
             partitions=load_partitions(db),
-            replaced=frozenset(db.scalars(select(schema.replaced_folders.c.folder))),
+            replaced=frozenset(load_replaced(db)),
             unfinished=frozenset((row.table_name, row.dt) for row in pending),
             counts=source_counts(db, (dt for _, dt in days)),
             sealed=frozenset(key for key, day in days.items() if day.sealed),
             landings=_open_landings(db),
             builds=open_builds(db),
+            moves=load_moves(db),
         )
 
 

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import polars as pl
 from jinja2 import Template
 
 from logpond.errors import LogpondError
@@ -52,10 +51,18 @@ def damaged_files(
         for table in _tables_with_rows(project, records)
         if not _is_readable(project, table)
     }
+    partitions = {key: each for key, each in records.partitions.items() if key[0] in suspects}
+    return damaged_files_anywhere(project, replace(records, partitions=partitions), missing)
+
+
+def damaged_files_anywhere(
+    project: Project, records: Records, missing: Collection[str]
+) -> Iterator[LostFile]:
+    """It reads every file to its end."""
     for partition in records.partitions.values():
-        for file in partition.files if partition.table_name in suspects else ():
-            if (path := partition.path_of(file)) not in missing and not opens(project, path):
-                yield LostFile(partition, file, "damaged")
+        for found in (LostFile(partition, file, "damaged") for file in partition.files):
+            if found.path not in missing and is_damaged(project, found):
+                yield found
 
 
 def _tables_with_rows(project: Project, records: Records) -> list[Table]:
@@ -79,11 +86,25 @@ def _is_readable(project: Project, table: Table) -> bool:
     return True
 
 
+def is_damaged(project: Project, found: LostFile) -> bool:
+    """Changed bytes can still decode, so a file's checksum decides where it has one."""
+    if found.file.checksum and (checksum := project.storage.checksum(found.path)):
+        return checksum != found.file.checksum
+    return not opens(project, found.path)
+
+
 def opens(project: Project, path: str) -> bool:
-    try:
-        with project.storage.reading(path) as local:
-            rows = pl.scan_parquet(local, glob=False, hive_partitioning=False)
-            rows.select(pl.all().max()).collect(engine="streaming")
-    except (pl.exceptions.PolarsError, OSError):
-        return False
-    return True
+    """Whether every value in a file can be read. A file that cannot be fetched is an error."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with project.storage.reading(path) as local, local.open("rb") as content:
+        try:
+            file = pq.ParquetFile(content, page_checksum_verification=True)
+            rows = 0
+            for batch in file.iter_batches():
+                batch.validate(full=True)
+                rows += len(batch)
+        except (pa.ArrowException, OSError):
+            return False
+        return bool(rows == file.metadata.num_rows)

@@ -1,14 +1,15 @@
 """Comparing the files in storage, and the engine's partitions, with the catalog's records."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from logpond.catalog.database import Catalog
 from logpond.catalog.partitions import DataFile, Partition, PartitionKey
-from logpond.errors import LogpondError
 from logpond.project import Project
 from logpond.upkeep.doctor.records import Records
-
-VERSIONS = "_versions"
+from logpond.warehouse.identity import Pair
+from logpond.warehouse.mismatch import MismatchError
+from logpond.warehouse.storage import VERSIONS as VERSIONS
+from logpond.warehouse.versions import unknown_versions, unlisted_files, visible_names
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Survey:
 
 def survey(project: Project, records: Records) -> Survey:
     """It lists folders and opens no file."""
-    listed = {key: _names(project, each.folder) for key, each in records.partitions.items()}
+    storage = project.storage
+    listed = {key: visible_names(storage, each.folder) for key, each in records.partitions.items()}
     missing = [
         LostFile(partition, file)
         for key, partition in records.partitions.items()
@@ -41,31 +43,29 @@ def survey(project: Project, records: Records) -> Survey:
         if file.name not in listed[key]
     ]
     appended = {
-        f"{partition.folder}/{name}": key
+        path: key
         for key, partition in records.partitions.items()
-        for name in sorted(listed[key] - {file.name for file in partition.files})
+        for path in unlisted_files(partition, listed[key])
     }
-    strays = appended | dict(_unknown_versions(project, records))
+    known = records.replaced | {partition.folder for partition in records.partitions.values()}
+    strays = appended | dict(unknown_versions(storage, known))
     return Survey(missing, strays, _mispointed(project, records))
 
 
 def refuse_empty_catalog(records: Records, found: Survey) -> None:
     """Every file would pass for a stray, and the likelier fault is the catalog's."""
     if found.strays and not records.partitions:
-        raise LogpondError(
-            "The catalog lists no data, but the warehouse holds some. Check 'catalog' in "
-            "logpond.yml, or restore it from a backup. To start afresh, move the warehouse away."
-        )
+        raise MismatchError("lost catalog", "this project")
 
 
-def _unknown_versions(project: Project, records: Records) -> Iterator[tuple[str, PartitionKey]]:
-    known = records.replaced | {partition.folder for partition in records.partitions.values()}
-    for table in project.tables.values():
-        home = f"{VERSIONS}/{table.schema}/{table.name}"
-        for day in (name for name in project.storage.names(home) if name.startswith("dt=")):
-            for version in sorted(_names(project, f"{home}/{day}")):
-                if (folder := f"{home}/{day}/{version}") not in known:
-                    yield folder, (table.qualified, day.removeprefix("dt="))
+def mismatch_of(project: Project) -> MismatchError | None:
+    """A project that has no catalog does not gain one: an empty one in memory stands in."""
+    catalog = project.catalog if project.has_catalog else Catalog("sqlite://")
+    try:
+        Pair(catalog, project.storage, project.warehouse_location).require_match()
+    except MismatchError as mismatch:
+        return mismatch
+    return None
 
 
 def _mispointed(project: Project, records: Records) -> dict[PartitionKey, str | None]:
@@ -82,8 +82,3 @@ def _mispointed(project: Project, records: Records) -> dict[PartitionKey, str | 
     return {
         key: shown.get(key) for key in sorted(shown | wanted) if shown.get(key) != wanted.get(key)
     }
-
-
-def _names(project: Project, folder: str) -> set[str]:
-    """Without the hidden files that file browsers and Hadoop's client leave."""
-    return {name for name in project.storage.names(folder) if not name.startswith(".")}

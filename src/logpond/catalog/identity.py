@@ -1,0 +1,65 @@
+"""What a catalog remembers of its own place and its warehouse's, so that a copy can be told."""
+
+import socket
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import Connection
+
+from logpond.catalog.database import Catalog, mark, set_mark
+from logpond.catalog.record import Record
+
+_MARK = "identity"
+
+
+class Place(Record):
+    """An SQLite file, or a database on a server. Workers may know that server by any name."""
+
+    name: str
+    host: str | None = None
+    inode: int | None = None
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> Self:
+        name = catalog.url.database or ""
+        if not name or catalog.url.get_backend_name() != "sqlite":
+            return cls(name=name)
+        file = Path(name).resolve()
+        return cls(name=str(file), host=socket.gethostname(), inode=file.stat().st_ino)
+
+    def is_copy_of(self, old: "Place") -> bool:
+        """A file that was moved, restored in place or mounted in a container is no copy."""
+        if self.inode and self.inode == old.inode:
+            return False
+        if self.host != old.host:
+            return True
+        return self.name != old.name and (old.inode is None or Path(old.name).exists())
+
+    def __str__(self) -> str:
+        return f"{self.name} on {self.host}" if self.host else f"the database '{self.name}'"
+
+
+class Identity(Record):
+    catalog: Place
+    warehouse: str
+    # The stamp that the warehouse should have, and the one that it has until that is moved in.
+    stamp: str | None = None
+    previous: str | None = None
+
+
+def load_identity(db: Connection) -> Identity | None:
+    stored = mark(db, _MARK)
+    return Identity.model_validate_json(stored) if stored else None
+
+
+def save_identity(db: Connection, identity: Identity) -> None:
+    set_mark(db, _MARK, identity.model_dump_json())
+
+
+def ensure_identity(catalog: Catalog, warehouse: str) -> None:
+    with catalog.read() as db:
+        if load_identity(db):
+            return
+    with catalog.write() as db:
+        if not load_identity(db):
+            save_identity(db, Identity(catalog=Place.of(catalog), warehouse=warehouse))

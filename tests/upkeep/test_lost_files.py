@@ -1,0 +1,156 @@
+"""Files that are lost, damaged or unknown cost no more than they must."""
+
+import shutil
+import tempfile
+import time
+from unittest.mock import patch
+
+import polars as pl
+import pytest
+
+from logpond.calls.lookup import calls_of
+from logpond.catalog import schema
+from logpond.catalog.partitions import load_moves, load_partitions
+from logpond.errors import EngineError, LogpondError
+from logpond.landing.land import land_batch, land_source, share_landing
+from logpond.pipeline.run import land, run
+from logpond.project import Project
+from logpond.warehouse.storage import LocalStorage
+from tests.support import deliver, rows
+from tests.upkeep.phone_calls import DAYS, call_lines, call_project, findings, linked_rows
+from tests.upkeep.remedies import cli, file_of, follow, saved_catalog
+
+pytestmark = pytest.mark.usefixtures("messages_stay_with_pytest")
+
+MEND = ["doctor", "--mend", "--yes"]
+DAY_SECONDS = 24 * 3600
+
+
+def callers_in_any_file(project):
+    files = (pl.read_parquet(path) for path in project.root.glob("warehouse/_*/**/*.parquet"))
+    return {caller for file in files if "caller" in file for caller in file["caller"]}
+
+
+@pytest.fixture
+def mended(project):
+    """An older catalog was mended to, when a newer one knew of a sixth caller. Both are given."""
+    older = saved_catalog(project)
+    deliver(project, "logs/2", call_lines(2, 6))
+    assert land(project).ok
+    (project.root / "logs/2").unlink()
+    newer = saved_catalog(project)
+    project = older()
+    assert "after 7 days" in cli(project, *MEND).stdout
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 15)
+    project.catalog._engine.dispose()
+    return Project(project.root), newer
+
+
+def test_what_mending_sets_aside_comes_back_with_the_right_catalog(mended):
+    project = mended[1]()
+    follow(project, [each for each in findings(project) if each.severity == "problem"])
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 33)
+
+
+def test_what_is_set_aside_goes_after_seven_days(mended):
+    project, now = mended[0], time.time()
+    for days, is_kept in ((6, True), (8, False)):
+        with patch("logpond.warehouse.follow.time.time", return_value=now + days * DAY_SECONDS):
+            assert land(project).ok
+        assert ("13700000005" in callers_in_any_file(project)) == is_kept
+
+
+@pytest.mark.parametrize("restored_again", [False, True])
+def test_an_erasure_reaches_what_is_set_aside(mended, restored_again):
+    project = mended[0]
+    if restored_again:
+        with project.catalog.write() as db:
+            db.execute(schema.replaced_folders.delete())
+        cli(project, *MEND)
+    assert "13700000005" in callers_in_any_file(project)
+    assert cli(project, "forget", "13700000005", "--yes").exit_code == 0
+    assert "13700000005" not in callers_in_any_file(project)
+
+
+@pytest.mark.parametrize("has_checksum", [True, False])
+def test_a_deep_check_finds_zeroed_bytes(tmp_path, has_checksum):
+    project = call_project(tmp_path)
+    deliver(project, "logs/1", call_lines(1, 5000, DAYS[:1]))
+    assert land(project).ok
+    if not has_checksum:
+        with project.catalog.write() as db:
+            for (name, _), each in load_partitions(db).items():
+                files = [file.model_dump(exclude={"checksum"}) for file in each.files]
+                db.execute(schema.partitions.update().filter_by(table_name=name), {"files": files})
+    assert cli(project, "doctor", "--deep").exit_code == 0
+
+    whole = (path := file_of(project, "landed.call")).read_bytes()
+    # With no checksum, only damage that stops a value from being read can be found.
+    for start in range(4, len(whole) - 4096, len(whole) // 5) if has_checksum else [4]:
+        path.write_bytes(whole[:start] + bytes(512) + whole[start + 512 :])
+        done = cli(project, "doctor", "--deep")
+        assert (done.exit_code, f"{path.name} is damaged" in done.stdout) == (1, True)
+    assert cli(project, "land", "--redo", "switch").exit_code == 0
+    assert cli(project, "doctor", "--deep").exit_code == 0
+
+
+@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("x")])
+def test_a_lost_file_fails_only_the_queries_that_need_it(project, spoil):
+    spoil(path := file_of(project, "landed.call"))
+    assert rows(project, "select count(*) from marts.call_legs") == [(30,)]
+    assert rows(project, f"select count(*) from landed.call where dt > '{DAYS[0]}'") == [(10,)]
+    for condition in ("true", "duration_s = 1", f"dt = '{DAYS[0]}'", "caller is not null"):
+        with pytest.raises(EngineError, match=rf"(?s){path.name}.*logpond doctor"):
+            rows(project, f"select count(*) from landed.call where {condition}")
+
+
+def test_a_persons_calls_are_not_listed_without_a_lost_day(project):
+    assert len(calls_of(project.root, "13700000001", DAYS[0], DAYS[-1])) == 3
+    shutil.rmtree(file_of(project, "marts.call_legs").parent)
+    with pytest.raises(EngineError, match="cannot be read"):
+        calls_of(project.root, "13700000001", DAYS[0], DAYS[-1])
+
+
+def test_a_lost_file_fails_only_its_own_days_build_in_a_folder_of_any_name(tmp_path, temporary):
+    project = call_project(tmp_path / "why? it's #1 [*] 100%25")
+    deliver(project, "logs/1", call_lines(1, 5))
+    assert land(project).ok
+    (path := file_of(project, "landed.call", DAYS[1])).unlink()
+    with patch.object(tempfile, "tempdir", str(temporary)):
+        good, bad = run(project).builds
+    assert sorted(good.published) == [("call", DAYS[0]), ("call", DAYS[2])]
+    assert (DAYS[1] in bad.errors[0], path.name in bad.errors[0]) == (True, True)
+    assert rows(project, "select count(*) from marts.call_legs") == [(20,)]
+    assert list(temporary.iterdir()) == []
+
+
+def test_staged_files_that_are_lost_before_the_commit_are_landed_again(project):
+    for wave in (2, 3):
+        deliver(project, f"logs/{wave}", call_lines(wave, 5))
+    land_batch(project, *share_landing(project, "switch")[0])
+    project.storage.delete("_staging")
+    assert "_staging/landing-" in land(project).landings[0].problems[0]
+    assert land(project).ok
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 45)
+
+
+def test_a_committed_file_that_is_lost_on_its_way_is_not_taken_for_moved(project):
+    def stop_at_data(storage, path, target, move=LocalStorage.move):
+        if "/landed/" in target:
+            raise OSError("stopped")
+        move(storage, path, target)
+
+    deliver(project, "logs/2", call_lines(2, 5))
+    with patch.object(LocalStorage, "move", stop_at_data):
+        assert land_source(project, "switch").problems
+    project.storage.delete("_staging")
+    with pytest.raises(LogpondError, match=r"has lost .* on its way"):
+        land(project)
+    with project.catalog.read() as db:
+        assert load_moves(db)
+    assert rows(project, "select count(*) from marts.call_legs") == [(30,)]
+
+    assert any("was lost on its way" in finding.what for finding in findings(project))
+    for arguments in (MEND, ["land", "--redo", "switch"]):
+        assert cli(project, *arguments).exit_code == 0
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 30)
