@@ -111,11 +111,9 @@ def contents_with_heads(db: Connection, source: str, heads: Iterable[str]) -> li
 def contents_on(db: Connection, source: str, dts: Iterable[str]) -> list[tuple[Content, set[str]]]:
     """The contents that have rows on these days, each with all the days that it has rows on."""
     with_rows = select(tallies.c.file_id).where(tallies.c.rows_landed > 0).filter_by(source=source)
-    file_ids: set[int] = {
-        file_id
-        for some in slices(sorted(dts))
-        for file_id in db.scalars(with_rows.where(tallies.c.dt.in_(some)))
-    }
+    file_ids: set[int] = set()
+    for batch in slices(sorted(dts)):
+        file_ids.update(db.scalars(with_rows.where(tallies.c.dt.in_(batch))))
     days = tallies_of(db, file_ids)
     return [
         (
