@@ -174,8 +174,8 @@ def test_dropping_a_table_deletes_no_file_on_a_server_that_purges_by_default(por
         land(project)
         attach_inputs(project, number := start_build(project, {("http", DAY)}))
         landed, scratch = (place["databases"][name] for name in ("landed", "scratch"))
-        pinned = [f"{scratch}.{name}" for (name,) in ask(f"show tables in {scratch} '*__files'")]
-        tables = [f"{landed}.http", *pinned]
+        pinned = [name for (name,) in ask(f"show tables in {scratch}") if name.endswith("__files")]
+        tables = [f"{landed}.http", *(f"{scratch}.{name}" for name in pinned)]
 
         def purges(table):
             return dict(ask(f"show tblproperties {table}"))["external.table.purge"].strip().lower()
