@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from logpond.catalog.days import Publication, load_days, save_days
 from logpond.export.send import send_exports
 from logpond.pipeline.run import land, run
 from logpond.privacy.request import forget
@@ -45,6 +46,29 @@ def test_a_column_that_was_taken_out_of_a_model_loses_the_person(tmp_path):
     project = with_visits(Project(tmp_path), {"url": "string"})
     erase(project)
     assert stored(project, "marts.visits", "phone") == [OTHER]
+
+
+def test_a_replaced_version_goes_though_its_model_no_longer_has_ids(tmp_path):
+    publish(with_visits(make_project(tmp_path)), DAY, [{"phone": THEM, "url": "old"}])
+    project = with_visits(Project(tmp_path), {"url": "string"})
+    publish(project, DAY, [{"url": "new"}])
+    erase(project)
+    assert stored(project, "marts.visits", "url") == ["new"]
+
+
+def test_a_day_is_not_waited_for_once_its_dataset_is_deleted(tmp_path):
+    project = make_project(tmp_path, **ORDERS)
+    deliver(project, "logs/a", ["20240301,2", "20240301,8"])
+    land(project)
+    with project.catalog.write() as db:
+        built = Publication(
+            build=1, landed_version=0, published_at=0, reference_versions={}, audit=()
+        )
+        save_days(db, [day.changed(publication=built) for day in load_days(db).values()])
+    erase(project, "2")
+    assert findings(project) == [("warning", f"the totals of {DAY} still count the person.")]
+    assert forget(make_project(tmp_path), "2")
+    assert findings(Project(tmp_path)) == []
 
 
 def test_a_deleted_dataset_loses_the_person_and_still_adds_up(tmp_path):

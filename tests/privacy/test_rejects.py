@@ -1,6 +1,7 @@
 """Which rejects and quoted checks are a person's: all of theirs, and nobody else's."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -52,6 +53,9 @@ SPELLINGS = [
     r"\uff11\uff13\uff1712349876",
     r"137\xC2\xA01234\xC2\xA09876",
     "137123498761709294400000",
+    r"137\/1234\/9876",
+    "137%A1%A11234%A09876",
+    "M&uuml;ller&nbsp;137&amp;nbsp;1234&#45;9876",
 ]
 
 
@@ -61,6 +65,28 @@ def test_a_number_is_found_in_any_spelling_but_not_inside_another(tmp_path, sett
     others += ["+4413712349876"] if settings else []
     theirs, others = ([f"tel={each}&" for each in some] for some in (SPELLINGS, others))
     check(flow_project(tmp_path, **settings), "13712349876", theirs, others)
+
+
+def test_a_number_is_found_in_a_line_of_utf_16(tmp_path):
+    check(flow_project(tmp_path), "13712349876", ["\0".join("tel=13712349876")], ["torn"])
+
+
+def test_a_date_is_not_the_id_that_has_its_digits(tmp_path):
+    check(flow_project(tmp_path), "20240301", ["user 20240301"], ["at 2024-03-01 12:00"])
+
+
+@pytest.mark.parametrize(
+    ("them", "other"), [("::1", "fe80::1"), ("pc7", "pc70"), ("2001:db8::1", "2001:db8::1:5")]
+)
+def test_a_torn_web_line_goes_with_its_client(tmp_path, them, other):
+    rest = ' - - [01/Mar/2024:12:00:00 +0000] "GET /pc7 HT'
+    check(one_source(tmp_path, "combined"), them, [them + rest], [other + rest])
+
+
+def test_a_short_id_is_found_in_a_record_behind_a_torn_one(tmp_path):
+    other = flow_line(phone="6", up=5)
+    theirs = [torn + flow_line(phone="5") for torn in (other, other[:40])]
+    check(flow_project(tmp_path), "5", theirs, [other + other, other[:40] + other])
 
 
 def test_a_long_id_is_found_escaped_but_not_inside_another(tmp_path):
@@ -110,11 +136,23 @@ def test_the_header_of_its_file_says_which_field_is_the_person(tmp_path):
     check(project, "5", ["6,never,5"], ["5,never,6"], header=["Items,Day,Buyer"])
 
 
-def test_with_its_file_gone_a_reject_goes_if_any_field_is_the_id(tmp_path):
+def test_a_rotated_file_gives_the_header_and_not_the_one_that_took_its_place(tmp_path):
+    project = one_source(tmp_path, "till", **TILL)
+    file = deliver(project, "logs/a", ["Items,Day,Buyer", "6,never,5", "5,never,6"])
+    land(project)
+    file.rename(file.with_name("a.1"))
+    deliver(project, "logs/a", ["Buyer,Day,Items"])
+    land(project)
+    erase(project, "5")
+    assert rows(project, "select line from landed.rejects") == [("5,never,6",)]
+
+
+@pytest.mark.parametrize("remove", [Path.unlink, lambda file: file.write_text("")])
+def test_with_its_file_gone_a_reject_goes_if_any_field_is_the_id(tmp_path, remove):
     project = one_source(tmp_path, "till", **TILL)
     file = deliver(project, "logs/a", ["Items,Day,Buyer", "6,never,5", "1.5,never,55"])
     land(project)
-    file.unlink()
+    remove(file)
     erase(project, "5")
     assert rows(project, "select line from landed.rejects") == [("1.5,never,55",)]
 

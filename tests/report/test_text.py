@@ -34,6 +34,10 @@ from tests.support import deliver, make_project
         r"138\xE2\x80\x910013\u00a08002",
         "138&nbsp;0013&#45;8002",
         "138·0013·8002",
+        "M&uuml;ller 138&amp;nbsp;0013%A08002",
+        r"06\/12\/34\/56\/78",
+        "138%090013%0D%0A8002",
+        "138  -  0013  -  8002",
     ],
 )
 def test_no_digit_of_a_phone_number_is_left(number):
@@ -46,6 +50,8 @@ def test_no_digit_of_a_phone_number_is_left(number):
         "2024-03-02 09:10:11",
         "logs/2024-03-02/FlumeData.1709308800000",
         "access.log-20240302.gz",
+        "logs/web01/2024-03-02/access.log",
+        "logs/gw1/2024/03/02/a",
         "http://a.cn/2024/03/02/123456.html",
         "http://a.cn/2024/03/12345.html?q=%E6%96%B0%E9%97%BB%20%20%20%20",
         "02/03/2024 09:10",

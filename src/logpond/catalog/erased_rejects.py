@@ -1,36 +1,35 @@
 """How many of each file's erased lines were rejects. The gate still counts those against the day.
 
-A day that has any has a mark, which maps file ids to counts.
+Each file and day that has any has a mark with the count.
 """
 
-import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import mark, set_mark
+from logpond.catalog.database import mark, set_mark, slices
 from logpond.catalog.schema import marks, tallies
 
 
 def add_erased_rejects(db: Connection, dt: str, by_file: Mapping[int, int]) -> None:
     """A negative count takes lines back."""
-    if any(by_file.values()):
-        counts = Counter(json.loads(mark(db, _name(dt)) or "{}"))
-        counts.update({str(file_id): lines for file_id, lines in by_file.items()})
-        set_mark(db, _name(dt), json.dumps(+counts))
+    for file_id, lines in by_file.items():
+        if lines:
+            name = _name(dt, file_id)
+            set_mark(db, name, str(int(mark(db, name) or 0) + lines))
 
 
 def erased_rejects_by_source(db: Connection, dts: Sequence[str]) -> Counter[tuple[str, str]]:
     """The totals by day and source, of the files that are still in the ledger."""
-    names = {_name(dt): dt for dt in dts}
+    files = db.execute(select(tallies).where(tallies.c.dt.in_(dts), tallies.c.erased > 0))
+    keys = {_name(file.dt, file.file_id): (file.dt, file.source) for file in files}
     totals: Counter[tuple[str, str]] = Counter()
-    for row in db.execute(select(marks).where(marks.c.name.in_(names))).all():
-        dt, counts = names[row.name], json.loads(row.value)
-        for file in db.execute(select(tallies.c.file_id, tallies.c.source).filter_by(dt=dt)):
-            totals[dt, file.source] += counts.get(str(file.file_id), 0)
+    for names in slices(list(keys)):
+        for row in db.execute(select(marks).where(marks.c.name.in_(names))):
+            totals[keys[row.name]] += int(row.value)
     return totals
 
 
-def _name(dt: str) -> str:
-    return f"erased rejects {dt}"
+def _name(dt: str, file_id: int) -> str:
+    return f"erased rejects {dt} {file_id}"

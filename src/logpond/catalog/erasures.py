@@ -1,15 +1,18 @@
 """The people who have been forgotten, and what that does to the ledger."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from logpond.catalog.database import mark, put, remove, set_mark, slices
+from logpond.catalog.database import mark, put, set_mark, slices
+from logpond.catalog.days import DayKey
 from logpond.catalog.erased_rejects import add_erased_rejects
 from logpond.catalog.ledger import Content, Ending, Tally
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, erasures, marks, tallies
+from logpond.fingerprints import fingerprint
 
 
 class Erasure(Record):
@@ -26,8 +29,6 @@ class Erasure(Record):
 class Pending(Record):
     """What must still follow an erasure. It is kept until all that is done and exported."""
 
-    # Each dataset and day that lost rows, with the landed version that is without them.
-    days: tuple[tuple[str, str, int], ...] = ()
     # The tables that may hold the person in undeclared columns, and their fingerprint then.
     tables: tuple[str, ...] = ()
     tables_fingerprint: str = ""
@@ -42,8 +43,20 @@ def save_pending(db: Connection, erasure_id: int, pending: Pending) -> None:
     set_mark(db, f"erasure {erasure_id}", pending.model_dump_json())
 
 
+def save_pending_day(db: Connection, erasure_id: int, key: DayKey, landed_version: int) -> None:
+    """A day that lost rows, and its version without them. MySQL has no room for all in one mark."""
+    name = f"erasure {erasure_id} {fingerprint(key)}"
+    set_mark(db, name, json.dumps([*key, landed_version]))
+
+
+def load_pending_days(db: Connection, erasure_id: int) -> dict[DayKey, int]:
+    stored = db.scalars(select(marks.c.value).where(marks.c.name.like(f"erasure {erasure_id} %")))
+    return {(dataset, dt): version for dataset, dt, version in map(json.loads, stored)}
+
+
 def drop_pending(db: Connection, erasure_id: int) -> None:
-    remove(db, marks, [{"name": f"erasure {erasure_id}"}])
+    name = f"erasure {erasure_id}"
+    db.execute(marks.delete().where((marks.c.name == name) | marks.c.name.like(f"{name} %")))
 
 
 def load_erasures(db: Connection) -> list[Erasure]:
@@ -67,6 +80,10 @@ def delivered_as(db: Connection, file_ids: Iterable[int]) -> set[str]:
         for table in (contents, deliveries)
         for row in db.execute(select(table.c.path).where(table.c.file_id.in_(some)))
     }
+
+
+def head_of(db: Connection, file_id: int) -> str | None:
+    return db.scalar(select(contents.c.head).filter_by(file_id=file_id))
 
 
 def sources_of(db: Connection, file_ids: Iterable[int]) -> set[str]:

@@ -21,6 +21,7 @@ from logpond.catalog.erasures import (
     load_pending,
     save_erasure,
     save_pending,
+    save_pending_day,
     unfinished_erasures,
 )
 from logpond.catalog.leases import lease
@@ -74,7 +75,7 @@ def finish_erasures(project: Project, progress: Progress = SILENT) -> set[DayKey
 
 def _is_held_up(project: Project, db: Connection, erasure: Erasure) -> bool:
     """Whether it waits for tables to be declared again, and nothing about those has changed."""
-    pending = _pending(db, erasure)
+    pending = load_pending(db, erasure.erasure_id) or Pending()
     return bool(pending.tables) and (
         pending.tables_fingerprint == _fingerprint(project, db, pending.tables)
     )
@@ -96,13 +97,12 @@ def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey
             advance(1)
     with project.catalog.write() as db:
         erase_quotes(project, db, person, ERASED)
-        _end_grace(project, db, traces)
+        # Any replaced or unknown file may hold them, whatever columns its table has today.
+        db.execute(schema.replaced_folders.update().values(replaced_at=0))
     add_partitions(project)
     with project.catalog.write() as db:
         tables = tuple(sorted(traces.uncertain))
-        pending = _pending(db, erasure).changed(
-            tables=tables, tables_fingerprint=_fingerprint(project, db, tables)
-        )
+        pending = Pending(tables=tables, tables_fingerprint=_fingerprint(project, db, tables))
         save_pending(db, erasure.erasure_id, pending)
         save_erasure(db, erasure.changed(finished=not tables))
     return stale
@@ -139,9 +139,8 @@ def _erase_day(
         with change.commit() as db:
             for count, some in lines.items():
                 count_as_erased(db, dt, count, some)
-            pending = _pending(db, erasure)
-            days = (*pending.days, *((*key, version) for key in sorted(stale)))
-            save_pending(db, erasure.erasure_id, pending.changed(days=days))
+            for key in stale:
+                save_pending_day(db, erasure.erasure_id, key, version)
             _cancel_builds(db)
     return stale
 
@@ -155,10 +154,6 @@ def _their_rows(project: Project, person: Forgotten, traces: Traces, key: Partit
     return theirs | person.in_row(project.tables[name]) if name in project.tables else theirs
 
 
-def _pending(db: Connection, erasure: Erasure) -> Pending:
-    return load_pending(db, erasure.erasure_id) or Pending()
-
-
 def _fingerprint(project: Project, db: Connection, tables: Collection[str]) -> str:
     folders = [each.folder for each in load_partitions(db).values() if each.table_name in tables]
     return fingerprint([project.tables.get(name) for name in tables], folders)
@@ -166,11 +161,3 @@ def _fingerprint(project: Project, db: Connection, tables: Collection[str]) -> s
 
 def _cancel_builds(db: Connection) -> None:
     db.execute(schema.builds.delete())
-
-
-def _end_grace(project: Project, db: Connection, traces: Traces) -> None:
-    """Any replaced version may hold the person, unless its table is known to have no ids."""
-    personal = {table.qualified for table in personal_tables(project)}
-    spared = project.tables.keys() - personal - {table for table, _ in traces.rows}
-    replaced = schema.replaced_folders
-    db.execute(replaced.update().where(replaced.c.table_name.not_in(spared)).values(replaced_at=0))

@@ -9,9 +9,10 @@ from functools import lru_cache
 _BYTE = r"(?:%(?:25)*|\\x)"
 _NEXT = rf"(?:{_BYTE}[89ab][0-9a-f])"
 _SPELLED = (
-    rf"{_BYTE}(?:[0-7][0-9a-f]|[cd][0-9a-f]{_NEXT}|e[0-9a-f]{_NEXT}{{2}})"
-    r"|[\\%]u[0-9a-f]{4}|&#?[0-9a-z]{2,8};|[^\x00-\x7f]"
+    rf"{_BYTE}(?:[cd][0-9a-f]{_NEXT}|e[0-9a-f]{_NEXT}{{2}}|[0-9a-f]{{2}})"
+    r"|[\\%]u[0-9a-f]{4}|\\[/nrt]|&(?:amp;)?#?[0-9a-z]{2,8};|[^\x00-\x7f]"
 )
+_IN_JSON = {"/": "/", "n": "\n", "r": "\r", "t": "\t"}
 _ONE_SPELLED = re.compile(_SPELLED, re.IGNORECASE | re.ASCII)
 _ANY = re.compile(f"{_SPELLED}|.", re.IGNORECASE | re.ASCII | re.DOTALL)
 
@@ -28,13 +29,15 @@ def decoded(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _plain(spelling: str) -> str:
-    if spelling[1:2] in ("u", "U"):
+    if spelling[0] not in "%\\":
+        text = html.unescape(spelling.replace("&amp;", "&"))
+    elif len(spelling) == 2:
+        text = _IN_JSON.get(spelling[1], "")
+    elif spelling[1] in "uU":
         text = bytes.fromhex(spelling[2:]).decode("utf-16-be", "replace")
-    elif spelling[0] in "%\\":
+    else:
         pairs = (byte[-2:] for byte in re.split(r"[%\\]", spelling))
         text = bytes.fromhex("".join(pairs)).decode(errors="replace")
-    else:
-        text = html.unescape(spelling)
     if len(text := unicodedata.normalize("NFKC", text)) != 1:
         return "\ufffd"
     return str(int(text)) if text.isdecimal() else text

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Self
 
 import polars as pl
 
 from logpond.catalog.erasures import load_erasures
+from logpond.config.formats import Format
 from logpond.privacy.escapes import decoded
 from logpond.privacy.numbers import NumberFinder
 from logpond.project import Project, Source
@@ -41,6 +43,10 @@ class Forgotten:
     def short_ids(self) -> list[str]:
         return sorted(id_ for id_ in self.ids if not _LONG_ID.fullmatch(id_))
 
+    @cached_property
+    def long_numbers(self) -> list[str]:
+        return list(filter(_LONG_NUMBER.fullmatch, self.ids))
+
     def in_row(self, table: Table) -> pl.Expr:
         """Whether a row of the table is theirs. A call is both parties'."""
         return holds_any(table.identifying("person"), self.ids)
@@ -65,6 +71,11 @@ class Forgotten:
             found.append(line.str.contains(rf"{assigned}(?:\.0)?(?:$|[^\w.@-])"))
             has_owner = is_aligned & pl.any_horizontal(pl.col(people).is_not_null())
             found.append(~has_owner & line.str.contains(_standing_alone(self.short_ids)))
+            found += _in_joined_record(source.format, people, self.short_ids)
+        elif "subscriber" in people and "client_ip" in source.format.supplied:
+            # The client, such as ::1 or pc7, stands in for the subscriber.
+            clients = (id_ for id_ in self.short_ids if not id_.isdecimal())
+            found += (pl.col("line").str.starts_with(f"{client} ") for client in clients)
         return pl.any_horizontal(found).fill_null(False)
 
     def _in_texts(self, texts: pl.Series) -> pl.Series:
@@ -75,9 +86,7 @@ class Forgotten:
         # Both, since the % before a number need not start an escape.
         both = texts + "\n" + plain
         if self._words:
-            word = re.compile(
-                rf"(?<!\w)(?<!\w[.-]){any_of(self._words)}(?![.-]?\w)", re.ASCII
-            ).search
+            word = re.compile(_as_words(self._words), re.ASCII).search
             likely = both.str.contains_any(self._words).arg_true()
             found.scatter([row for row in likely if word(both[row])], True)
         if numbers := self._numbers:
@@ -88,13 +97,11 @@ class Forgotten:
 
     @cached_property
     def _words(self) -> list[str]:
-        long_ids = self.ids.difference(self.short_ids)
-        return sorted(id_ for id_ in long_ids if not _LONG_NUMBER.fullmatch(id_))
+        return sorted(self.ids.difference(self.short_ids, self.long_numbers))
 
     @cached_property
     def _numbers(self) -> NumberFinder | None:
-        numbers = list(filter(_LONG_NUMBER.fullmatch, self.ids))
-        return NumberFinder(numbers, self.country_code) if numbers else None
+        return NumberFinder(self.long_numbers, self.country_code) if self.long_numbers else None
 
 
 def holds_any(columns: Iterable[str], ids: Iterable[str]) -> pl.Expr:
@@ -106,6 +113,24 @@ def holds_any(columns: Iterable[str], ids: Iterable[str]) -> pl.Expr:
 def any_of(ids: Iterable[str]) -> str:
     """A pattern that suits both `re` and Polars."""
     return f"(?:{'|'.join(map(pl.escape_regex, ids))})"
+
+
+def _as_words(ids: Collection[str]) -> str:
+    """A pattern for these ids, but not for a longer name or IPv6 address that has one in it."""
+    words = (re.escape(id_) + (r"(?!:[0-9a-f])" if ":" in id_ else "") for id_ in ids)
+    return rf"(?<!\w)(?<!\w[.-])(?:{'|'.join(words)})(?![.-]?\w)"
+
+
+def _in_joined_record(
+    declared: Format, people: Collection[str], ids: list[str]
+) -> Iterator[pl.Expr]:
+    """A whole record behind a torn one has its fields in their places, counted from the end."""
+    for delimiter, count in product(declared.delimiter, declared.field_count or ()):
+        fields = pl.col("line").str.split(delimiter).list
+        for column, index in declared.indexes():
+            if column in people:
+                value = fields.get(index % count - count, null_on_oob=True)
+                yield pl.col("misfit").is_not_null() & (fields.len() > count + 1) & value.is_in(ids)
 
 
 def _standing_alone(ids: Collection[str]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from logpond.catalog.days import Day, load_days
-from logpond.catalog.erasures import Pending, drop_pending, load_erasures, load_pending
+from logpond.catalog.erasures import drop_pending, load_erasures, load_pending, load_pending_days
 from logpond.days import describe
 from logpond.export.status import export_statuses
 from logpond.project import Project
@@ -20,13 +20,14 @@ class Gap:
     is_stuck: bool = True
 
 
-def days_to_rebuild(db: Connection, pending: Pending) -> list[Day]:
+def days_to_rebuild(project: Project, db: Connection, erasure_id: int) -> list[Day]:
     """The days whose published totals still count the person, and can be built again."""
-    days = load_days(db, (dt for _, dt, _ in pending.days))
+    versions = load_pending_days(db, erasure_id)
+    days = load_days(db, (dt for _, dt in versions))
     return [
         day
-        for dataset, dt, version in pending.days
-        if (day := days.get((dataset, dt))) and not day.sealed
+        for key, version in versions.items()
+        if (day := days.get(key)) and not day.sealed and day.dataset in project.datasets
         if day.publication and day.publication.landed_version < version
     ]
 
@@ -36,7 +37,7 @@ def gaps(project: Project, erasure_id: int) -> Iterator[Gap]:
     with project.catalog.read() as db:
         if (pending := load_pending(db, erasure_id)) is None:
             return
-        days = days_to_rebuild(db, pending)
+        days = days_to_rebuild(project, db, erasure_id)
     for table in pending.tables:
         yield Gap(
             f"{table} has the id in a column that is no longer declared, where it may be the "

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 
 from logpond.calls.numbers import SPACING
+from logpond.catalog.erasures import delivered_as, head_of
 from logpond.errors import SourceError
+from logpond.landing.identity import heads_of
 from logpond.landing.lines import LineReader
 from logpond.landing.parse.chunks import Chunk, Surroundings
 from logpond.landing.parse.headings import header_finder
@@ -26,11 +28,12 @@ _HEADER_WITHIN_BYTES = 1024**2
 def their_rejects(project: Project, person: Forgotten, at_once: int) -> Iterator[pl.DataFrame]:
     """Rows with `dt`, `file_id` and `line`. No engine can decode the spellings, so all are read."""
     sql = f"select * from {REJECTS.qualified} where line is not null"
-    compact = [re.sub(SPACING, "", id_) or id_ for id_ in person.ids]
+    # A long number is found without its field, and so without the source.
+    compact = [re.sub(SPACING, "", id_) or id_ for id_ in person.ids - {*person.long_numbers}]
     is_likely = (
         pl.col("line")
         .str.replace_all(SPACING, "")
-        .str.contains_any(compact, ascii_case_insensitive=True)
+        .str.contains_any(pl.lit(compact, pl.List(pl.String)), ascii_case_insensitive=True)
     )
     header_of = cache(partial(_header, project))
     with project.engine.query(sql) as result:
@@ -46,7 +49,7 @@ def _by_field(
     lines: pl.DataFrame,
     source: Source | None,
     person: Forgotten,
-    header_of: Callable[[str, str], str | None],
+    header_of: Callable[[str, int], tuple[bool, str | None]],
 ) -> pl.DataFrame:
     """Parse the lines again. Where the source or the header is gone, any field may be theirs."""
     edge = r"""[\s,;|"'=]"""
@@ -55,16 +58,10 @@ def _by_field(
         return lines.filter(in_any_field)
     encoding = source.settings.encoding
     chunk, unknown = Chunk(), []
-    for row, (file, dt, line) in enumerate(lines.select("file", "dt", "line").iter_rows()):
-        try:
-            header = (
-                source.settings.kafka.header
-                if source.settings.topic
-                else header_of(source.name, file)
-            )
-        except FileChangedError:
+    for row, (file_id, dt, line) in enumerate(lines.select("file_id", "dt", "line").iter_rows()):
+        is_known, header = header_of(source.name, file_id)
+        if not is_known:
             unknown.append(row)
-            header = None
         around = Surroundings(header, date.fromisoformat(dt))
         chunk.add(row, 1, [line.encode(encoding, "replace")], around)
     found = parse_chunk(chunk, source).filter(person.in_reject(source))["file_id"].to_list()
@@ -72,16 +69,26 @@ def _by_field(
     return lines.filter(number.is_in(found) | (number.is_in(unknown) & in_any_field))
 
 
-def _header(project: Project, name: str, path: str) -> str | None:
+def _header(project: Project, name: str, file_id: int) -> tuple[bool, str | None]:
+    """Whether it is known, and the header. Rotation may have left another file at the path."""
     source = project.source(name)
+    if source.settings.topic:
+        return True, source.settings.kafka.header
     if not header_finder(source.format, source.settings.encoding):
-        return None
-    try:
-        with open_store(project, source) as store:
-            blocks = list(read_blocks(store, path, _HEADER_WITHIN_BYTES))
-    except SourceError as error:
-        raise SourceError(
-            f"The header of {path} is needed to tell whose its rejects are. {error}"
-        ) from None
-    headers = (run.around.header for runs in LineReader(source).runs(path, blocks) for run in runs)
-    return next(filter(None, headers), None)
+        return True, None
+    with project.catalog.read() as db:
+        head, paths = head_of(db, file_id), sorted(delivered_as(db, [file_id]))
+    for path in paths:
+        try:
+            with open_store(project, source) as store:
+                blocks = list(read_blocks(store, path, _HEADER_WITHIN_BYTES))
+        except FileChangedError:
+            continue
+        except SourceError as error:
+            raise SourceError(
+                f"The header of {path} is needed to tell whose its rejects are. {error}"
+            ) from None
+        if head in heads_of(b"".join(blocks)):
+            runs = chain.from_iterable(LineReader(source).runs(path, blocks))
+            return True, next(filter(None, (run.around.header for run in runs)), None)
+    return False, None

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from logpond.catalog.days import load_days
-from logpond.catalog.erasures import load_pending
 from logpond.catalog.partitions import load_partitions
 from logpond.days import describe
 from logpond.export.send import send_exports
@@ -62,8 +61,7 @@ def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bo
     finish_erasures(project, progress)
     with project.catalog.read() as db:
         numbers = [each.erasure_id for each in recorded(db, ids)]
-        pending = filter(None, (load_pending(db, number) for number in numbers))
-        days = {day.key for each in pending for day in days_to_rebuild(db, each)}
+        days = {day.key for number in numbers for day in days_to_rebuild(project, db, number)}
     build_days(project, days, progress=progress)
     send_exports(project, progress)
     left = dict.fromkeys(gap for number in numbers for gap in gaps(project, number))

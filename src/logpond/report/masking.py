@@ -8,26 +8,29 @@ from logpond.privacy.numbers import MOST_SEPARATORS, SEPARATOR
 from logpond.project import Project
 
 _YEAR, _MONTH = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])"
+_DATE = rf"{_YEAR}(?:-?{_MONTH}-?|/{_MONTH}/)[0-3]\d(?!\d)"
 # Nothing tells a phone number from another long number, so all of them go, but for these.
-_HARMLESS = (
-    rf"{_YEAR}-?{_MONTH}-?[0-3]\d(?!\d)|{_YEAR}/{_MONTH}(?:/[0-3]\d)?(?!\d)"
-    rf"|[0-3]\d/[0-3]\d/{_YEAR}(?!/?\d)|FlumeData\.\d+"
-)
-# Seven digits or more, grouped as people write them.
-_NUMBER = rf"\d(?:{SEPARATOR}{{0,{MOST_SEPARATORS}}}\d){{6,}}"
+_HARMLESS = rf"{_DATE}|{_YEAR}/{_MONTH}(?!\d|/\d\d/)|[0-3]\d/[0-3]\d/{_YEAR}(?!/?\d)|FlumeData\.\d+"
+# Seven digits or more, grouped as people write them. A folder such as web01/2024-03-01 is none.
+_NUMBER = rf"\d(?:(?!/{_DATE}){SEPARATOR}{{0,{MOST_SEPARATORS}}}\d){{6,}}"
 _CANDIDATE = re.compile(rf"(?P<harmless>{_HARMLESS})|{_NUMBER}")
 
 
 def mask(text: str) -> str:
     """`text` with a dot for each digit of anything that could be a phone number."""
     pieces = spellings(text)
-    # Where a comma is escaped it is inside a value, and may be between a number's digits.
-    plain = "".join("-" if piece.upper() == "%2C" else decoded(piece) for piece in pieces)
+    plain = "".join(map(_plain, pieces))
     for found in _CANDIDATE.finditer(plain):
         if not found["harmless"]:
             pieces[found.start() : found.end()] = map(_dots, pieces[found.start() : found.end()])
     # Again as it stands, since the % before a number need not start an escape.
     return _CANDIDATE.sub(lambda found: found["harmless"] or _dots(found[0]), "".join(pieces))
+
+
+def _plain(piece: str) -> str:
+    """A comma, tab or line break that is escaped is inside a value, maybe between its digits."""
+    plain = decoded(piece)
+    return "-" if len(piece) > 1 and plain in ",\t\r\n" else plain
 
 
 def _dots(text: str) -> str:
