@@ -1,5 +1,6 @@
 """A user's project: the folder, its settings, and the catalog and engine that they name."""
 
+import logging
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,8 +22,11 @@ from logpond.errors import SettingsError, suggest
 from logpond.privacy.key import refuse_another_key
 from logpond.warehouse.engine import Engine, open_engine
 from logpond.warehouse.identity import Pair
+from logpond.warehouse.mismatch import MismatchError
 from logpond.warehouse.storage import Storage
 from logpond.warehouse.tables import Table, declared_tables
+
+log = logging.getLogger(__name__)
 
 PROJECT_VARIABLE = "LOGPOND_PROJECT"
 
@@ -53,6 +57,7 @@ class Project:
             self.settings.country, self.root / SETTINGS_FILE, self.settings.privacy.hash_key
         )
         self.sources = {name: self._resolve(name) for name in self.settings.sources}
+        self._warned_of: str | None = None
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -101,6 +106,24 @@ class Project:
         pair = Pair(self.catalog, self.storage, self.warehouse_location)
         pair.require_match()
         return pair
+
+    def find_mismatch(self) -> MismatchError | None:
+        """A project that has no catalog does not gain one: an empty one in memory stands in."""
+        catalog = self.catalog if self.has_catalog else Catalog("sqlite://")
+        try:
+            Pair(catalog, self.storage, self.warehouse_location).require_match()
+        except MismatchError as mismatch:
+            return mismatch
+        return None
+
+    def require_readable_warehouse(self) -> None:
+        """For a reader: a lost catalog or warehouse must not pass for a lack of data."""
+        if mismatch := self.find_mismatch():
+            if not mismatch.is_readable:
+                raise mismatch
+            if mismatch.what != self._warned_of:
+                log.warning("%s See `logpond doctor`.", mismatch.what)
+            self._warned_of = mismatch.what
 
     @cached_property
     def tables(self) -> dict[str, Table]:

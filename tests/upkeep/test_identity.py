@@ -8,10 +8,11 @@ import pytest
 
 from logpond.errors import LogpondError
 from logpond.pipeline.run import land
+from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
 from logpond.project import Project
 from tests.support import deliver, resettled, rows
 from tests.upkeep.phone_calls import DAYS, call_lines, findings, linked_rows
-from tests.upkeep.remedies import cli, files_in, follow, saved_catalog
+from tests.upkeep.remedies import cli, file_of, files_in, follow, saved_catalog
 
 pytestmark = pytest.mark.usefixtures("messages_stay_with_pytest")
 
@@ -69,7 +70,14 @@ def shared(project, tmp_path):
 
 def test_a_lost_catalog_changes_nothing_and_answers_nothing(project, aged):
     shutil.rmtree(aged(project).state_dir)
-    reads = [["sql", "select count(*) from landed.call"], ["forget", "13700000001"]]
+    reads = [
+        ["run", "--dry-run"],
+        ["sql", "select count(*) from landed.call"],
+        ["forget", "13700000001"],
+        ["export", "call_legs", "-o", str(project.root / "legs.csv")],
+        ["report"],
+        ["status"],
+    ]
     assert_refused(
         project, "restore it from a backup", [*CHANGES, *reads, MEND, [*MEND, "--adopt"]]
     )
@@ -186,3 +194,40 @@ def test_another_projects_warehouse_is_left_alone(project, tmp_path):
     land_wave(Project(other), 6)
     stranger = resettled(Project(other), warehouse=str(project.root / "warehouse"))
     assert_refused(stranger, "another project's", [*CHANGES, MEND], project.root / "warehouse")
+
+
+def test_a_copy_is_still_refused_once_the_original_has_moved(shared, tmp_path):
+    copy = Project(shutil.copytree(shared.root, tmp_path / "copy"))
+    moved = Project(shared.root.rename(tmp_path / "moved"))
+    land_wave(moved, 2)
+    assert_refused(copy, "another copy", [CHANGES[0], MEND], tmp_path / "pond")
+
+
+def test_a_whole_project_goes_on_at_the_same_path_on_another_computer(
+    project, tmp_path, monkeypatch
+):
+    land_wave(project, 2)
+    shutil.copytree(project.root.rename(tmp_path / "old"), project.root, symlinks=True)
+    monkeypatch.setattr("socket.gethostname", lambda: "elsewhere")
+    land_wave(project, 3)
+    assert linked_rows(project, "landed.call") == 27
+
+
+def test_a_file_browsers_litter_does_not_stop_an_older_project(project):
+    folder = file_of(project, "landed.call").parent
+    for place in (folder, *folder.parents[:3]):
+        (place / "Thumbs.db").touch()
+    land_wave(without_identity(project), 2)
+    assert cli(project, *MEND).exit_code == 0
+    assert (findings(project), linked_rows(project, "landed.call")) == ([], 21)
+
+
+def test_old_files_that_are_copied_back_do_not_escape_an_erasure(project, tmp_path):
+    versions = project.root / "warehouse/_versions"
+    backup = shutil.copytree(versions, tmp_path / "backup")
+    record_erasure(project, ids_of(project, "13700000001"))
+    finish_erasures(project)
+    shutil.copytree(backup, versions, dirs_exist_ok=True)
+    assert_refused(project, "has been copied over", CHANGES)
+    assert cli(project, *MEND).exit_code == 0
+    assert linked_rows(project, "landed.call") == 12

@@ -16,8 +16,8 @@ from logpond.landing.land import land_batch, land_source, share_landing
 from logpond.pipeline.run import land, run
 from logpond.project import Project
 from logpond.warehouse.storage import LocalStorage
-from tests.support import deliver, rows
-from tests.upkeep.phone_calls import DAYS, call_lines, call_project, findings, linked_rows
+from tests.support import deliver, resettled, rows
+from tests.upkeep.phone_calls import DAYS, SWITCH, call_lines, call_project, findings, linked_rows
 from tests.upkeep.remedies import cli, file_of, follow, saved_catalog
 
 pytestmark = pytest.mark.usefixtures("messages_stay_with_pytest")
@@ -95,11 +95,12 @@ def test_a_deep_check_finds_zeroed_bytes(tmp_path, has_checksum):
 
 
 @pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("x")])
-def test_a_lost_file_fails_only_the_queries_that_need_it(project, spoil):
-    spoil(path := file_of(project, "landed.call"))
+@pytest.mark.parametrize("day", DAYS[:2])
+def test_a_lost_file_fails_only_the_queries_that_need_it(project, spoil, day):
+    spoil(path := file_of(project, "landed.call", day))
     assert rows(project, "select count(*) from marts.call_legs") == [(30,)]
-    assert rows(project, f"select count(*) from landed.call where dt > '{DAYS[0]}'") == [(10,)]
-    for condition in ("true", "duration_s = 1", f"dt = '{DAYS[0]}'", "caller is not null"):
+    assert rows(project, f"select count(*) from landed.call where dt != '{day}'") == [(10,)]
+    for condition in ("true", "duration_s = 1", f"dt = '{day}'", "caller is not null"):
         with pytest.raises(EngineError, match=rf"(?s){path.name}.*logpond doctor"):
             rows(project, f"select count(*) from landed.call where {condition}")
 
@@ -116,11 +117,12 @@ def test_a_lost_file_fails_only_its_own_days_build_in_a_folder_of_any_name(tmp_p
     deliver(project, "logs/1", call_lines(1, 5))
     assert land(project).ok
     (path := file_of(project, "landed.call", DAYS[1])).unlink()
+    file_of(project, "landed.call", DAYS[2]).write_text("")
     with patch.object(tempfile, "tempdir", str(temporary)):
         good, bad = run(project).builds
-    assert sorted(good.published) == [("call", DAYS[0]), ("call", DAYS[2])]
+    assert good.published == [("call", DAYS[0])]
     assert (DAYS[1] in bad.errors[0], path.name in bad.errors[0]) == (True, True)
-    assert rows(project, "select count(*) from marts.call_legs") == [(20,)]
+    assert rows(project, "select count(*) from marts.call_legs") == [(10,)]
     assert list(temporary.iterdir()) == []
 
 
@@ -154,3 +156,39 @@ def test_a_committed_file_that_is_lost_on_its_way_is_not_taken_for_moved(project
     for arguments in (MEND, ["land", "--redo", "switch"]):
         assert cli(project, *arguments).exit_code == 0
     assert (findings(project), linked_rows(project, "landed.call")) == ([], 30)
+
+
+def test_damage_is_still_found_after_its_file_is_written_again(tmp_path):
+    project = call_project(tmp_path)
+    for wave in range(1, 6):
+        deliver(project, f"logs/{wave}", call_lines(wave, 2, DAYS[:1]))
+        assert land(project).ok
+    project = resettled(project, sources={"exchange": SWITCH})
+    for arguments in (["rename-source", "switch", "exchange"], ["doctor", "--deep"]):
+        assert cli(project, *arguments).exit_code == 0
+    path = file_of(project, "landed.call")
+    pl.read_parquet(path).with_columns(duration_s=pl.col("duration_s") * 2).write_parquet(path)
+    for arguments in (["maintain", "--yes"], ["forget", "13700000001", "--yes"]):
+        assert cli(project, *arguments).exit_code == 0
+        assert (
+            f"{file_of(project, 'landed.call').name} is damaged"
+            in cli(project, "doctor", "--deep").stdout
+        )
+    assert path != file_of(project, "landed.call")
+
+
+def test_an_erasure_is_not_complete_beside_files_that_the_catalog_does_not_know(tmp_path):
+    project = call_project(tmp_path)
+    deliver(project, "logs/1", call_lines(1, 2))
+    assert land(project).ok
+    folder = file_of(project, "landed.call").parent
+    shutil.copytree(folder, folder.with_name("saved"))
+    forget = ["forget", "13700000001", "--yes"]
+    assert [cli(project, *each).exit_code for each in (forget, MEND, forget)] == [1, 0, 0]
+    assert callers_in_any_file(project) == {"13700000000"}
+
+
+def test_mending_says_when_it_sets_aside_what_may_be_the_only_copy(project):
+    older, path = saved_catalog(project), file_of(project, "landed.call")
+    assert land(resettled(project, keep_replaced="0s"), redo=True).ok
+    assert f"{path.name} missing" in cli(older(), "doctor", "--mend").stdout

@@ -33,7 +33,10 @@ class Place(Record):
             return False
         if self.host != old.host:
             return True
-        return self.name != old.name and (old.inode is None or Path(old.name).exists())
+        try:
+            return self.name != old.name and (old.inode is None or Path(old.name).exists())
+        except PermissionError:
+            return True
 
     def __str__(self) -> str:
         return f"{self.name} on {self.host}" if self.host else f"the database '{self.name}'"
@@ -42,6 +45,8 @@ class Place(Record):
 class Identity(Record):
     catalog: Place
     warehouse: str
+    # Of a local warehouse's folder. Another computer can have another folder at the same path.
+    warehouse_inode: int | None = None
     # The stamp that the warehouse should have, and the one that it has until that is moved in.
     stamp: str | None = None
     previous: str | None = None

@@ -51,6 +51,8 @@ def status(
 
     project = open_project(context)
     days = day_statuses(project, chosen_range(date, first, last))
+    if not days:
+        project.require_readable_warehouse()
     streams = stream_statuses(project)
     if as_json:
         print_json({"days": days} | ({"streams": streams} if streams else {}))

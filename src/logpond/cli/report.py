@@ -37,6 +37,7 @@ def report(
     from logpond.report.page import write_report
 
     project = open_project(context)
+    project.require_readable_warehouse()
     path = output or project.root / "report.html"
     write_report(project, path, first, last, phone_numbers=phone_numbers)
     print(path)

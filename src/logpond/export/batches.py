@@ -28,6 +28,7 @@ def day_schema(table: Table) -> pa.Schema:
 
 def place_files(project: Project) -> None:
     """A publish that was killed may have committed files that it had not yet moved into place."""
+    project.require_readable_warehouse()
     with project.catalog.read() as db:
         moves = load_moves(db)
     move_what_is_there(project.storage, moves)

@@ -14,6 +14,8 @@ from logpond.project import Project, Source
 def describe_run(
     project: Project, days: Collection[str] | None, accept: str | None
 ) -> Iterator[str]:
+    if mismatch := project.find_mismatch():
+        raise mismatch
     for source in project.sources.values():
         describe_landing = _describe_topic if source.settings.topic else _describe_files
         yield from describe_landing(project, source)

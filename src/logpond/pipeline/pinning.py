@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from statistics import fmean
 
 from sqlalchemy import Connection
@@ -22,7 +23,7 @@ from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.warehouse.change import Change, change_warehouse
 from logpond.warehouse.engine import LandedInput
-from logpond.warehouse.storage import missing_files
+from logpond.warehouse.storage import has_changed, missing_files
 from logpond.warehouse.tables import REJECTS
 
 DAYS_OF_HISTORY = 7
@@ -32,20 +33,29 @@ FEWEST_DAYS_OF_HISTORY = 3
 def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
     """`keys` in groups of bounded size, newest first. A day's datasets stay together.
 
-    Those that have lost a landed file come last, so that their build fails alone.
+    Those with a lost or damaged landed file come last, so that their build fails alone.
     """
-    incomplete = _with_lost_files(project, keys)
+    incomplete = _with_lost_files(project, keys) if len(keys) > 1 else set()
     for some in (set(keys) - incomplete, incomplete):
         yield from _bounded(project, some)
 
 
 def _with_lost_files(project: Project, keys: Collection[DayKey]) -> set[DayKey]:
+    storage = project.storage
     with project.catalog.read() as db:
         partitions, moving = load_partitions(db, (dt for _, dt in keys)), load_moves(db).values()
-    paths = {key: set(map(each.path_of, each.files)) for key, each in partitions.items()}
-    needs = {key: set().union(*(paths.get(each, ()) for each in _inputs(key))) for key in keys}
-    lost = missing_files(project.storage, set().union(*needs.values()).difference(moving))
-    return {key for key, needed in needs.items() if needed & lost}
+
+    @cache
+    def is_whole(key: PartitionKey) -> bool:
+        if (partition := partitions.get(key)) is None:
+            return True
+        files = {partition.path_of(file): file for file in partition.files}
+        paths = files.keys() - moving
+        return not missing_files(storage, paths) and not any(
+            has_changed(storage, path, files[path].checksum) for path in paths
+        )
+
+    return {key for key in keys if not all(map(is_whole, _inputs(key)))}
 
 
 def _inputs(key: DayKey) -> list[PartitionKey]:

@@ -2,20 +2,22 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from logpond.catalog.days import load_days
-from logpond.catalog.partitions import load_partitions
+from logpond.catalog.partitions import load_partitions, load_replaced
 from logpond.days import describe
 from logpond.export.send import send_exports
 from logpond.pipeline.run import build_days
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure, recorded
 from logpond.privacy.forgotten import Forgotten
-from logpond.privacy.pending import days_to_rebuild, gaps
+from logpond.privacy.pending import Gap, days_to_rebuild, gaps
 from logpond.privacy.traces import find_traces, origins
 from logpond.progress import SILENT, Progress
 from logpond.project import Project
+from logpond.warehouse.follow import hold_warehouse
+from logpond.warehouse.versions import unknown_data
 
 log = logging.getLogger(__name__)
 
@@ -65,6 +67,20 @@ def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bo
     build_days(project, days, progress=progress)
     send_exports(project, progress)
     left = dict.fromkeys(gap for number in numbers for gap in gaps(project, number))
+    left |= dict.fromkeys(_unknown_files(project))
     for gap in left:
         log.error("The erasure is not complete: %s %s", gap.what, gap.remedy)
     return not left
+
+
+def _unknown_files(project: Project) -> Iterator[Gap]:
+    """Under the lease, no file that a run has just added passes for one."""
+    with hold_warehouse(project):
+        with project.catalog.read() as db:
+            partitions, replaced = load_partitions(db).values(), load_replaced(db)
+        path = next(unknown_data(project.storage, partitions, replaced), None)
+    if path:
+        yield Gap(
+            f"the warehouse has files that the catalog does not know, such as {path}.",
+            "Run `logpond doctor --mend --yes`, then this command again.",
+        )

@@ -33,6 +33,7 @@ from logpond.warehouse.parquet import (
     new_file_name,
     write_frame,
 )
+from logpond.warehouse.storage import has_changed
 from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
 
 FileTest = Callable[[DataFile], bool]
@@ -122,7 +123,8 @@ class Change:
                 with storage.reading(partition.path_of(file)) as original:
                     name = new_file_name()
                     if rows := copy_without(original, unwanted, local / name):
-                        written.append(file.changed(name=name, rows=rows, checksum=None))
+                        checksum = self._broken_checksum(partition, [file])
+                        written.append(file.changed(name=name, rows=rows, checksum=checksum))
                     if removed is not None:
                         removed += lines_where(original, unwanted)
         self._renew(partition, suspects, written, folder)
@@ -133,7 +135,12 @@ class Change:
         if partition is None or not (own := [f for f in partition.files if f.source == old]):
             return
         folder = f"{self._staging}/{uuid4().hex}"
-        written = [file.changed(name=new_file_name(), source=new) for file in own]
+        written = [
+            f.changed(
+                name=new_file_name(), source=new, checksum=self._broken_checksum(partition, [f])
+            )
+            for f in own
+        ]
         with storage.writing(folder) as local:
             for file, copy in zip(own, written, strict=True):
                 with storage.reading(partition.path_of(file)) as original:
@@ -150,9 +157,16 @@ class Change:
                     name = concatenate([stack.enter_context(path) for path in paths], local)
                 ids = [file_id for file in group for file_id in file.file_ids or ()]
                 rows = sum(file.rows for file in group)
-                merged = group[0].changed(name=name, rows=rows, merged=True, checksum=None)
+                checksum = self._broken_checksum(partition, group)
+                merged = group[0].changed(name=name, rows=rows, merged=True, checksum=checksum)
                 written.append(merged.changed(file_ids=(min(ids), max(ids))))
         self._renew(partition, [file for group in groups for file in group], written, folder)
+
+    def _broken_checksum(self, partition: Partition, files: Sequence[DataFile]) -> str | None:
+        """What is written from a damaged file keeps its checksum, and so shows as damaged too."""
+        storage = self._project.storage
+        damaged = (f for f in files if has_changed(storage, partition.path_of(f), f.checksum))
+        return next((file.checksum for file in damaged), None)
 
     def _renew(
         self, old: Partition, gone: Sequence[DataFile], written: Sequence[DataFile], folder: str

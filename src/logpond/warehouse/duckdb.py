@@ -5,7 +5,6 @@ a scratch database of its own, and a query gets views in memory.
 """
 
 import glob
-import logging
 import os
 import shutil
 from collections import defaultdict
@@ -23,8 +22,7 @@ from logpond.errors import EngineError, InputError
 from logpond.tether import tethered_folder
 from logpond.warehouse.day_files import day_files_query
 from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.mismatch import MismatchError
-from logpond.warehouse.storage import BUILDS, LocalStorage, move_what_is_there
+from logpond.warehouse.storage import BUILDS, VERSIONS, LocalStorage, move_what_is_there
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
@@ -32,8 +30,6 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from logpond.project import Project
-
-log = logging.getLogger(__name__)
 
 SCRATCH_DATABASE = "scratch.duckdb"
 _TEMPORARY = "logpond-scratch-"
@@ -151,6 +147,8 @@ class DuckDBEngine:
             except duckdb.Error as error:
                 if _UNREADABLE in (said := str(error)):
                     raise EngineError(said[said.index(_UNREADABLE) :]) from None
+                if (home := str(self._root / VERSIONS)) in said and home not in sql:
+                    raise EngineError(_unreadable(said)) from None
                 raise InputError(f"The query failed: {error}") from None
 
     def _settings(self) -> dict[str, Any]:
@@ -161,12 +159,7 @@ class DuckDBEngine:
 
     def _create_views(self, db: "DuckDBPyConnection") -> None:
         """Views over the files that the catalog lists at this moment."""
-        try:
-            self._project.require_own_warehouse()
-        except MismatchError as mismatch:
-            if not mismatch.is_readable:
-                raise
-            log.warning("%s See `logpond doctor`.", mismatch.what)
+        self._project.require_readable_warehouse()
         with self._project.catalog.read() as catalog:
             partitions, moves = load_partitions(catalog), load_moves(catalog)
         move_what_is_there(self.storage, moves)

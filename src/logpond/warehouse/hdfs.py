@@ -91,6 +91,9 @@ class HdfsStorage:
     def checksum(self, path: str) -> str | None:
         return None
 
+    def inode(self) -> int | None:
+        return None
+
     def restrict(self) -> None:
         """Let only the reader group into the warehouse, and keep it out of work in progress.
 
@@ -149,11 +152,11 @@ class HdfsStorage:
 
 
 def entries(hdfs: Client, folder: str) -> dict[str, Any]:
-    """The status of each name in a folder. A missing folder is empty."""
+    """The status of each name in a folder. A missing folder is empty, as is a file."""
     try:
         return dict(hdfs.list(folder, status=True))
     except HdfsError as error:
-        if error.exception == "FileNotFoundException":
+        if error.exception == "FileNotFoundException" or str(error).endswith("not a directory."):
             return {}
         raise
 

@@ -18,7 +18,7 @@ from logpond.catalog.partitions import load_moves, load_partitions, load_replace
 from logpond.fingerprints import fingerprint
 from logpond.warehouse.mismatch import Kind, MismatchError
 from logpond.warehouse.storage import VERSIONS, Storage
-from logpond.warehouse.versions import unknown_versions, unlisted_files, visible_names
+from logpond.warehouse.versions import unknown_data, unknown_versions
 
 # Among the versions, since those are all that must be copied to move a warehouse.
 STAMPS = f"{VERSIONS}/_identity"
@@ -30,7 +30,7 @@ class Stamp:
     pair: str
     # After a restore, the same count can be reached again by other changes.
     token: str
-    # Digests of where the two were, for a catalog that has not written here before.
+    # Digests of where the two were, to tell a copy of the catalog from an older version.
     catalog: str
     warehouse: str
 
@@ -66,13 +66,17 @@ class Pair:
     def __init__(self, catalog: Catalog, storage: Storage, location: str) -> None:
         self._catalog = catalog
         self._storage = storage
-        self._here = Identity(catalog=Place.of(catalog), warehouse=location)
+        self._here = Identity(
+            catalog=Place.of(catalog), warehouse=location, warehouse_inode=storage.inode()
+        )
         self._read()
 
     def require_match(self) -> None:
         while kind := self._mismatch():
             if self._recorded() == (self._identity, self._is_pending):
-                raise MismatchError(kind, self._here.warehouse, self._original)
+                raise MismatchError(
+                    kind, self._here.warehouse, self._original, self._identity.warehouse
+                )
             # A run has moved on while we looked.
             self._read()
 
@@ -122,21 +126,27 @@ class Pair:
     def _original(self) -> Place | None:
         """The catalog that this one was copied from, if the warehouse was not copied with it."""
         then, now = self._identity, self._here
-        is_copy = then.warehouse == now.warehouse and now.catalog.is_copy_of(then.catalog)
-        return then.catalog if is_copy else None
+        is_other_folder = then.warehouse_inode not in (None, now.warehouse_inode)
+        is_other_disk = is_other_folder and then.catalog.host != now.catalog.host
+        if then.warehouse != now.warehouse or is_other_disk:
+            return None
+        return then.catalog if now.catalog.is_copy_of(then.catalog) else None
 
     @property
     def _is_taken(self) -> bool:
-        """Whether another catalog uses this warehouse. One that is new here asks the stamp."""
-        is_new_here = self._ours is None or self._identity.warehouse != self._here.warehouse
-        if is_new_here and self._theirs:
-            catalog, warehouse = self._digests
-            return self._theirs.warehouse == warehouse and self._theirs.catalog != catalog
+        """Whether a catalog in another place has written here, or was copied to make this one."""
+        (catalog, warehouse), theirs = self._digests, self._theirs
+        if theirs and theirs.warehouse == warehouse and theirs.catalog != catalog:
+            return True
         return self._original is not None
 
     def _mismatch(self) -> Kind | None:
         if self._has_same_stamp:
-            return "copy" if self._original else None
+            if self._original:
+                return "copy"
+            expected = self._identity.stamp, self._identity.previous
+            # Older stamps are deleted, so one that is back has come with other old files.
+            return "old files" if any(each.name not in expected for each in self._stamps) else None
         storage, ours, theirs = self._storage, self._ours, self._theirs
         with self._catalog.read() as db:
             partitions, replaced = load_partitions(db).values(), load_replaced(db)
@@ -157,7 +167,6 @@ class Pair:
             return "copy"
         if theirs:
             return "old catalog"
-        unlisted = (unlisted_files(p, visible_names(storage, p.folder)) for p in partitions)
-        if any(unlisted) or any(unknown_versions(storage, known)):
+        if any(unknown_data(storage, partitions, replaced)):
             return "old catalog"
         return "old warehouse" if ours and not self._is_pending else None

@@ -5,7 +5,9 @@ from typing import Literal
 from logpond.catalog.identity import Place
 from logpond.errors import LogpondError
 
-Kind = Literal["lost catalog", "lost warehouse", "copy", "old catalog", "old warehouse"]
+Kind = Literal[
+    "lost catalog", "lost warehouse", "copy", "old catalog", "old warehouse", "old files"
+]
 
 _MEND = "see what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
 _WORDS: dict[Kind, tuple[str, str]] = {
@@ -16,7 +18,7 @@ _WORDS: dict[Kind, tuple[str, str]] = {
         "warehouse away.",
     ),
     "lost warehouse": (
-        "The catalog lists data, but the warehouse in {warehouse} holds none.",
+        "The catalog lists data, but the warehouse in {warehouse} holds none{elsewhere}.",
         "Mount it, or restore it from a backup. If 'engine', 'warehouse' or hive.location has "
         "changed, copy the warehouse's _versions folder there. If it is lost for good, run "
         "`logpond doctor --mend --adopt`.",
@@ -28,11 +30,16 @@ _WORDS: dict[Kind, tuple[str, str]] = {
     ),
     "old catalog": (
         "The warehouse in {warehouse} has changes that the catalog does not know.",
-        f"If there is a newer catalog, put that back. To go on from this one, {_MEND}",
+        "If there is a newer catalog, or another copy of this project uses the warehouse, go on "
+        f"with that. To go on from this catalog, {_MEND}",
     ),
     "old warehouse": (
-        "The warehouse in {warehouse} lacks changes that the catalog has recorded.",
+        "The warehouse in {warehouse} lacks changes that the catalog has recorded{elsewhere}.",
         f"If there is a newer warehouse, mount it or put it back. To go on from this one, {_MEND}",
+    ),
+    "old files": (
+        "An older copy of the warehouse has been copied over {warehouse}.",
+        f"It may hold rows that were replaced or erased since, so {_MEND}",
     ),
 }
 
@@ -40,10 +47,21 @@ _WORDS: dict[Kind, tuple[str, str]] = {
 class MismatchError(LogpondError):
     """A change could lose or repeat rows, so none is made."""
 
-    def __init__(self, kind: Kind, warehouse: str, original: Place | None = None) -> None:
+    def __init__(
+        self,
+        kind: Kind,
+        warehouse: str,
+        original: Place | None = None,
+        last_used: str | None = None,
+    ) -> None:
         self.kind = kind
         what, self.remedy = _WORDS[kind]
-        self.what = what.format(warehouse=warehouse, original=f", {original}" if original else "")
+        has_moved = last_used not in (None, warehouse)
+        self.what = what.format(
+            warehouse=warehouse,
+            original=f", {original}" if original else "",
+            elsewhere=f": it was last used with the one in {last_used}" if has_moved else "",
+        )
         super().__init__(f"{self.what} Logpond changes nothing while that is so. {self.remedy}")
 
     @property
@@ -54,4 +72,4 @@ class MismatchError(LogpondError):
     @property
     def follows_restore(self) -> bool:
         """Whether one of the two is merely older, so that `doctor --mend` can settle it."""
-        return self.kind in ("old catalog", "old warehouse")
+        return self.kind in ("old catalog", "old warehouse", "old files")

@@ -47,7 +47,7 @@ class Storage(Protocol):
         """An empty local folder that is thrown away. `folder` says who sweeps it after a crash."""
 
     def names(self, folder: str) -> list[str]:
-        """What is directly in `folder`, in order. A missing folder is empty."""
+        """What is directly in `folder`, in order. A missing folder is empty, as is a file."""
 
     def move(self, path: str, target: str) -> None:
         """Move a file or folder in one step, unless `target` shows that this is done.
@@ -63,6 +63,9 @@ class Storage(Protocol):
     def checksum(self, path: str) -> str | None:
         """A digest of the file's bytes. None where the file system checks them on every read."""
 
+    def inode(self) -> int | None:
+        """That of the warehouse's folder, if it is on a local disk."""
+
 
 def move_what_is_there(storage: Storage, moves: Mapping[str, str]) -> set[str]:
     """Make the moves, and return the staged paths of those whose file is in neither place."""
@@ -73,6 +76,11 @@ def move_what_is_there(storage: Storage, moves: Mapping[str, str]) -> set[str]:
         except LostMoveError:
             lost.add(staged)
     return lost
+
+
+def has_changed(storage: Storage, path: str, checksum: str | None) -> bool:
+    """Whether a file is known to differ from the one that had this checksum."""
+    return checksum is not None and storage.checksum(path) not in (None, checksum)
 
 
 def missing_files(storage: Storage, paths: Iterable[str]) -> set[str]:
@@ -110,7 +118,10 @@ class LocalStorage:
             self.delete(folder)
 
     def names(self, folder: str) -> list[str]:
-        return [entry.name for entry in entries_in(self.root / folder)]
+        try:
+            return [entry.name for entry in entries_in(self.root / folder)]
+        except NotADirectoryError:
+            return []
 
     def move(self, path: str, target: str) -> None:
         try:
@@ -141,6 +152,9 @@ class LocalStorage:
     def checksum(self, path: str) -> str | None:
         with (self.root / path).open("rb") as file:
             return file_digest(file, xxh3_64).hexdigest()
+
+    def inode(self) -> int | None:
+        return self.root.stat().st_ino if self.root.exists() else None
 
     def make_folder(self, folder: str) -> None:
         """Make a folder that readers see, and those above it."""

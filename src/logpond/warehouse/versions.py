@@ -31,3 +31,14 @@ def unlisted_files(partition: Partition, present: Iterable[str]) -> list[str]:
     """The paths of the files in a partition's folder that the catalog does not list."""
     listed = {file.name for file in partition.files}
     return [f"{partition.folder}/{name}" for name in present if name not in listed]
+
+
+def unknown_data(
+    storage: Storage, partitions: Collection[Partition], replaced: Collection[str]
+) -> Iterator[str]:
+    """The unknown versions, and the Parquet files that have been added to known ones."""
+    known = {*replaced, *(partition.folder for partition in partitions)}
+    yield from (folder for folder, _ in unknown_versions(storage, known))
+    for partition in partitions:
+        added = unlisted_files(partition, visible_names(storage, partition.folder))
+        yield from (path for path in added if path.endswith(".parquet"))

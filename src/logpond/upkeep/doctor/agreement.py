@@ -12,7 +12,7 @@ from logpond.project import Project
 from logpond.upkeep.doctor.findings import Finding
 from logpond.upkeep.doctor.records import Records, read_records
 from logpond.upkeep.doctor.rows import damaged_files, damaged_files_anywhere, miscounts
-from logpond.upkeep.doctor.survey import LostFile, Survey, mismatch_of, survey
+from logpond.upkeep.doctor.survey import LostFile, Survey, survey
 from logpond.warehouse.set_aside import find_set_aside
 from logpond.warehouse.storage import BUILDS, STAGING, missing_files
 
@@ -23,7 +23,7 @@ Located = tuple[PartitionKey, Finding]
 
 
 def check_warehouse(project: Project, *, deep: bool = False) -> Iterator[Finding]:
-    if mismatch := mismatch_of(project):
+    if mismatch := project.find_mismatch():
         yield Finding(mismatch.what, mismatch.remedy)
         if not mismatch.follows_restore:
             return

@@ -10,7 +10,7 @@ from logpond.landing.plans import Plan, drop_plan
 from logpond.project import Project
 from logpond.upkeep.doctor.records import Records, read_records
 from logpond.upkeep.doctor.rows import is_damaged
-from logpond.upkeep.doctor.survey import LostFile, Survey, mismatch_of, survey
+from logpond.upkeep.doctor.survey import LostFile, Survey, survey
 from logpond.warehouse.change import Change
 from logpond.warehouse.follow import (
     WAREHOUSE_LEASE,
@@ -29,6 +29,7 @@ def plan_mending(project: Project, *, adopt: bool = False) -> list[str]:
     records = read_records(project)
     found = survey(project, records)
     kept = find_set_aside(project.storage, [lost.path for lost in found.missing])
+    bookkeeping = _lost_bookkeeping(project, records, found)
     return [
         *(["Make this the warehouse's only catalog. Any other is refused."] if adopt else []),
         *(f"Drop the open landing of '{each.plan.source}'." for each in records.landings),
@@ -38,10 +39,12 @@ def plan_mending(project: Project, *, adopt: bool = False) -> list[str]:
             f"Move {path} to {SET_ASIDE}, and delete it there after {KEEP_SET_ASIDE.days} days."
             for path in [*found.strays, *_copied_links(found)]
         ),
+        *(f"Write {lost.path} again." for lost in bookkeeping if lost.path not in kept),
         *(
-            f"Write {lost.path} again."
-            for lost in _lost_bookkeeping(project, records, found)
-            if lost.path not in kept
+            f"Leave {lost.path} missing. Its rows may be only in files that are set aside, so "
+            "keep a copy of those until it is replaced."
+            for lost in found.missing
+            if found.strays and lost.path not in kept and lost not in bookkeeping
         ),
         f"Point all {len(records.partitions):,} partitions at the catalog's folders; "
         f"{len(found.mispointed):,} are wrong now.",
@@ -74,7 +77,7 @@ def mend(project: Project, *, adopt: bool = False) -> None:
 
 
 def _require_mendable(project: Project, *, adopt: bool) -> None:
-    mismatch = mismatch_of(project)
+    mismatch = project.find_mismatch()
     # With a lost catalog every file would pass for a stray, so not even `adopt` goes on.
     if mismatch and not mismatch.follows_restore and (not adopt or mismatch.kind == "lost catalog"):
         raise mismatch

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from logpond.catalog.database import Catalog
 from logpond.catalog.partitions import DataFile, Partition, PartitionKey
 from logpond.project import Project
 from logpond.upkeep.doctor.records import Records
-from logpond.warehouse.identity import Pair
 from logpond.warehouse.mismatch import MismatchError
 from logpond.warehouse.storage import VERSIONS as VERSIONS
 from logpond.warehouse.versions import unknown_versions, unlisted_files, visible_names
@@ -56,16 +54,6 @@ def refuse_empty_catalog(records: Records, found: Survey) -> None:
     """Every file would pass for a stray, and the likelier fault is the catalog's."""
     if found.strays and not records.partitions:
         raise MismatchError("lost catalog", "this project")
-
-
-def mismatch_of(project: Project) -> MismatchError | None:
-    """A project that has no catalog does not gain one: an empty one in memory stands in."""
-    catalog = project.catalog if project.has_catalog else Catalog("sqlite://")
-    try:
-        Pair(catalog, project.storage, project.warehouse_location).require_match()
-    except MismatchError as mismatch:
-        return mismatch
-    return None
 
 
 def _mispointed(project: Project, records: Records) -> dict[PartitionKey, str | None]:
