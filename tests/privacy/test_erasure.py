@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from logpond.pipeline.status import day_statuses
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
 from logpond.privacy.request import look_up
 from tests.stream import polls
-from tests.support import deliver, flow_line, flow_project, make_project, resettled, rows
+from tests.support import deliver, flow_line, flow_project, logpond, make_project, resettled, rows
 
 THEM, OTHER = "13700000001", "13700000002"
 COUNTS = ("dt", "records_read", "rows_landed", "rejected", "skipped", "erased")
@@ -152,6 +154,17 @@ def test_an_id_is_text_and_a_short_one_is_a_word_of_its_own(tmp_path, them):
     erase(project, them)
     assert landed(project) == ["77"]
     assert rows(project, "select line from landed.rejects") == [("torn at 17:07",)]
+
+
+def test_an_id_is_read_as_utf_8_in_any_locale_or_refused(tmp_path):
+    project = flow_project(tmp_path)
+    deliver(project, "logs/a", [flow_line(phone="张三"), flow_line(phone=OTHER)])
+    land(project)
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    logpond(tmp_path, "forget", "张三", "--yes", env=env)
+    assert landed(project) == [OTHER]
+    with pytest.raises(SettingsError, match="not UTF-8"):
+        ids_of(project, "M\udcfcller")
 
 
 ORDERS = {

@@ -76,6 +76,12 @@ def test_no_file_or_export_holds_them_any_more(erasure):
     assert exported(erasure.project, erasure.phone) == []
 
 
+def test_no_older_list_of_urls_is_kept_for_their_days(erasure):
+    ((dt,),) = erasure.exported[:1]
+    versions = erasure.project.root / f"warehouse/_versions/marts/url_traffic/dt={dt}"
+    assert len(list(versions.iterdir())) == 1
+
+
 def test_the_others_rows_stay(erasure):
     for name in ("marts.subscriber_traffic", "marts.call_legs", "marts.http_enriched"):
         others = [row for row in erasure.marts[name] if erasure.phone not in row]

@@ -48,6 +48,11 @@ def ids_of(project: Project, typed: str) -> tuple[str, ...]:
     """Every spelling in which the tables may hold this subscriber."""
     if not 0 < len(typed := typed.strip()) <= LONGEST_ID:
         raise SettingsError(f"A subscriber is a number or an id of 1 to {LONGEST_ID} characters.")
+    try:
+        # In an ASCII locale, that is how an argument's other bytes arrive.
+        typed = typed.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise SettingsError("The id is not UTF-8 text. Type it in a UTF-8 terminal.") from None
     return tuple(sorted(project.numbering.stored_as(typed)))
 
 

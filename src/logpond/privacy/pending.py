@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from logpond.catalog.database import slices
 from logpond.catalog.days import Day, load_days
 from logpond.catalog.erasures import drop_pending, load_erasures, load_pending, load_pending_days
+from logpond.catalog.schema import replaced_folders
 from logpond.days import describe
 from logpond.export.status import export_statuses
 from logpond.project import Project
+from logpond.warehouse.follow import add_partitions
 
 
 @dataclass(frozen=True)
@@ -71,5 +74,16 @@ def close_erasures(project: Project) -> None:
         waiting = [number for number in finished if load_pending(db, number)]
     for number in waiting:
         if not any(gaps(project, number)):
-            with project.catalog.write() as db:
-                drop_pending(db, number)
+            _close(project, number)
+
+
+def _close(project: Project, erasure_id: int) -> None:
+    """The versions that the rebuilt days replaced go too, since they list the person's URLs."""
+    with project.catalog.write() as db:
+        dts = sorted({dt for _, dt in load_pending_days(db, erasure_id)})
+        for some in slices(dts):
+            of_days = replaced_folders.c.dt.in_(some)
+            db.execute(replaced_folders.update().where(of_days).values(replaced_at=0))
+        drop_pending(db, erasure_id)
+    if dts:
+        add_partitions(project)
