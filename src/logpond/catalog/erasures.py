@@ -50,8 +50,9 @@ def save_pending_day(db: Connection, erasure_id: int, key: DayKey, landed_versio
 
 
 def load_pending_days(db: Connection, erasure_id: int) -> dict[DayKey, int]:
-    stored = db.scalars(select(marks.c.value).where(marks.c.name.like(f"erasure {erasure_id} %")))
-    return {(dataset, dt): version for dataset, dt, version in map(json.loads, stored)}
+    rows = db.execute(select(marks).where(marks.c.name.like(f"erasure {erasure_id} %")))
+    days = (json.loads(row.value) for row in rows)
+    return {(dataset, dt): version for dataset, dt, version in days}
 
 
 def drop_pending(db: Connection, erasure_id: int) -> None:
