@@ -113,6 +113,29 @@ def test_a_file_that_was_landed_half_written_is_completed_by_its_archive(tmp_pat
     assert rows(project, "from landed.rejects") == []
 
 
+def test_a_day_that_was_landed_in_part_adds_nothing_after_its_archive(tmp_path):
+    project = flow_project(tmp_path)
+    deliver(project, "logs/live", text(4, 4))
+    land(project)
+    deliver(project, "logs/month.gz", text(0, 12))
+    land(project)
+    deliver(project, "logs/live", text(4, 8))
+    assert landed(project) == list(range(12))
+    deliver(project, "logs/live", text(4, 9))
+    assert landed(project) == list(range(13))
+
+
+@pytest.mark.parametrize("padding", [300, 20_000])
+def test_files_that_end_in_nuls_are_found_in_their_archive(tmp_path, monkeypatch, padding):
+    monkeypatch.setattr("logpond.landing.reading.BLOCK_BYTES", 5000)
+    project, parts = flow_project(tmp_path), [text(2 * n, 2) + bytes(padding) for n in range(3)]
+    for n in range(2):
+        deliver(project, f"logs/{n}", parts[n])
+    land(project)
+    deliver(project, "logs/month.gz", b"".join(parts))
+    assert landed(project) == list(range(6))
+
+
 def test_lines_that_merely_repeat_still_count(tmp_path):
     project = flow_project(tmp_path)
     deliver(project, "logs/one", text(0, 1))

@@ -158,8 +158,9 @@ def _inside_landed(
     files: Sequence[LandedFile],
     landed: Sequence[tuple[Content, set[str]]],
 ) -> Iterator[tuple[str, Version]]:
-    # A file that grows in the usual way is no copy of anything.
-    new = [file for file in files if file.parent is None or file.parent.continued]
+    # A file that grows in the usual way is no copy, unless an archive has brought its new lines.
+    has_archive = any(whole.ending.joined for whole, _ in landed)
+    new = [file for file in files if has_archive or file.parent is None or file.parent.continued]
     contents = {file.content.identity: file.content for file in new}
     shortest: dict[str, int] = {}
     for file in sorted(new, key=lambda file: -file.content.length):

@@ -17,6 +17,8 @@ HEAD_LENGTHS = (1, 8, 64, 512, 4096)
 # In a file that repeats itself, every line could otherwise start a comparison to the file's end.
 MOST_COMPARISONS = 32
 
+_NULS = re.compile(b"\0+").match
+
 # A text's length and digest.
 Identity = tuple[int, str]
 
@@ -91,6 +93,10 @@ class _Search:
             if (start := heappop(self._starts)) != tried:
                 tried = start
                 self._try(start, view[start - offset :])
+                # A file that ended in NULs leaves them before the next one's first line.
+                if start in self._line_starts and (nuls := _NULS(window, start - offset, size)):
+                    self._line_starts.add(offset + nuls.end())
+                    heappush(self._starts, offset + nuls.end())
         self._line_starts &= {offset + size}
         for each in self._comparisons:
             for identity in each.advance(offset, view[:size]):
