@@ -74,6 +74,31 @@ def test_a_name_that_several_zones_use_needs_the_sources_zone(tmp_path, spelling
     assert moments(times(tmp_path, logged, spellings, "Asia/Kolkata")) == ["2024-03-02 03:40:11"]
 
 
+@pytest.mark.parametrize(
+    ("name", "zone", "hour"),
+    [("BST", "Asia/Dhaka", 3), ("GST", "Asia/Dubai", 5), ("AST", "Asia/Riyadh", 6)],
+)
+def test_a_name_that_the_zone_database_lacks_is_the_sources_own(tmp_path, name, zone, hour):
+    for spellings in (None, f"{CLOCK} {name}"):
+        preview = times(tmp_path, [f"2024-03-02 09:10:11 {name}"], spellings, zone)
+        assert moments(preview) == [f"2024-03-02 0{hour}:10:11"]
+
+
+@pytest.mark.parametrize(
+    ("clock", "spelling"),
+    [
+        ("09:10-05", "%H:%M-05"),
+        ("09:10:00.000-05", "%H:%M:%S%.3f-05"),
+        ("09:10 (UTC\u221205:00)", "%H:%M (UTC\u221205:00)"),
+        ("22:10 WITA", "%H:%M WITA"),
+        ("10:40 NST", "%H:%M NST"),
+    ],
+)
+def test_other_ways_to_end_a_pattern_with_its_zone(tmp_path, clock, spelling):
+    preview = times(tmp_path, [f"2024-03-02 {clock}"], f"%Y-%m-%d {spelling}", "Europe/Berlin")
+    assert moments(preview) == ["2024-03-02 14:10:00"]
+
+
 def test_a_rare_name_in_a_pattern_is_the_sources_zone_but_never_utc(tmp_path):
     logged, spelling = ["2024-03-02 09:10:11 NPT"], f"{CLOCK} NPT"
     assert moments(times(tmp_path, logged, spelling, "Asia/Kathmandu")) == ["2024-03-02 03:25:11"]

@@ -13,7 +13,7 @@ pattern:
     \ " (?P<referrer> [^"\\]* ) "\ " (?P<user_agent> [^"\\]* ) " $
   - |
     (?x) ^
-    (?P<client_ip> (?: [^\[] | \[ [0-9A-Fa-f:.]+ \] )* )
+    (?P<client_ip> (?: [^\[] | \[ [^\]\ \t]* \] )* )
     \[ (?P<event_time> [^\]]+ ) \] [\ \t]+
     " (?P<request> (?: [^"\\] | \\. )* ) " [\ \t]+
     (?P<status> [^\ \t]+ ) [\ \t]+

@@ -16,18 +16,18 @@ _GROUP = "[0-9A-Fa-f]{1,4}"
 _GROUPS = f"{_GROUP}(?::{_GROUP}){{0,6}}"
 _IPV6 = (
     f"(?:(?:{_GROUP}:){{7}}{_GROUP}|(?:{_GROUPS})?::(?:{_GROUPS})?"
-    f"|(?:{_GROUPS})?::(?:{_GROUPS}:)?{_IPV4})(?:%[A-Za-z0-9]+)?"
+    f"|(?:(?:{_GROUP}:){{6}}|(?:{_GROUPS})?::(?:{_GROUPS}:)?){_IPV4})(?:%[A-Za-z0-9_.-]+)?"
 )
 _LABEL = r"[\w*-]"
 # The last label of a name has a letter, which a torn or mistyped address does not.
 _NAME = rf"(?:{_LABEL}+\.)*[0-9-]*[A-Za-z_*]{_LABEL}*\.?"
 _PORT = "[0-9]{1,5}"
 _MACHINE = re.compile(
-    rf"(?P<bare>{_IPV6})|(?:(?P<v4>{_IPV4})|\[(?P<v6>{_IPV6})\]|(?P<name>{_NAME}))"
+    rf"(?:(?P<bare>{_IPV6}|{_IPV4})|\[(?P<v6>{_IPV6})\]|(?P<name>{_NAME}))"
     rf"(?::(?P<port>{_PORT}))?"
 )
 # What servers and proxies write for a client that has no address.
-_NOBODY = {"-", "unknown", "unix:"}
+_NOBODY = re.compile("|-|@|unknown|unix:(?:/.*)?", re.IGNORECASE)
 _LIST = re.compile(r"(?:[^\s,]+)(?:\s*,\s*[^\s,]+)*")
 _ADDRESS_INSIDE = re.compile(rf'{_IPV4}|:.*:|["\[]')
 _INTERNAL = [
@@ -134,12 +134,12 @@ def _is_user(words: list[str]) -> bool:
 def _machine(field: str) -> _Machine | None:
     """Of a forwarded list, the first that names anyone is the client."""
     items = [each.strip() for each in field.strip('"()').split(",")]
-    named = [each for each in items if each and each.lower() not in _NOBODY]
+    named = [each for each in items if not _NOBODY.fullmatch(each)]
     if not named:
         return _Machine(None)
     if not (found := _MACHINE.fullmatch(named[0])):
         return None
-    address = found["bare"] or found["v4"] or found["v6"]
+    address = found["bare"] or found["v6"]
     port = int(found["port"]) if found["port"] else None
     return _Machine(address or found["name"], bool(address), port, len(items) > 1)
 
@@ -174,4 +174,6 @@ def _host_among(machines: list[_Machine], own_host: str | None) -> _Machine | No
     has_server_port = first.port is not None and first.port < 10_000 and second.port is None
     if first.is_name or has_server_port:
         return first
-    return next((each for each in machines if each.is_name and first.text), None)
+    # A word in capitals after the client is some other field, such as a country or a cache's HIT.
+    names = (m for m in machines if m.is_domain or (m.is_name and not str(m.text).isupper()))
+    return next(names, None) if first.text else None

@@ -17,15 +17,17 @@ _NAMES_AT = {
     -6: "MDT",
     -5: "EST CDT",
     -4: "EDT",
+    -3.5: "NST",
     -3: "BRT ART ADT",
+    -2.5: "NDT",
     0: "Z UT UTC GMT WET",
     1: "CET MEZ BST WEST WAT",
     2: "CEST MESZ EET SAST CAT",
-    3: "EEST EAT MSK",
+    3: "EEST EAT MSK IDT",
     5: "PKT",
     7: "ICT WIB",
-    8: "HKT SGT MYT PHT AWST",
-    9: "JST KST",
+    8: "HKT SGT MYT PHT AWST WITA",
+    9: "JST KST WIT",
     9.5: "ACST",
     10: "AEST",
     10.5: "ACDT",
@@ -35,6 +37,8 @@ _NAMES_AT = {
 }
 _OFFSETS = {name: timedelta(hours=at) for at, names in _NAMES_AT.items() for name in names.split()}
 _AMBIGUOUS = ("CST", "IST", "AST", "GST", "SST")
+# Arabia, Bangladesh, the Gulf and Singapore, whose zones the database names only by their offsets.
+_ALSO_NAMED = {"AST": "+03", "BST": "+06", "GST": "+04", "SST": "+08"}
 
 _OFFSET = r"(?:GMT|UTC|UT)? ?([+-])(0?[0-9]|1[0-4])(?::?(00|30|45))?"
 _KEY = r"[A-Z][A-Za-z]+(?:/[A-Z][A-Za-z0-9_+-]+)+"
@@ -62,8 +66,8 @@ def zone_in_pattern(spelling: str) -> str | None:
     if (key := re.search(_KEY, literal)) and key[0] in _keys():
         return key[0]
     # After a bare %m or %H, a hyphen and two digits are a day or a minute.
-    before = r"(?:(?<=[ (\[])|(?=GMT|UT|\+|-[0-9]{2}:?[0-9]{2})|(?<=%[STf])|(?<=%\.f))"
-    if offset := re.search(rf"{before}{_OFFSET}(?![0-9])", spelling):
+    before = r"(?:(?<=[ (\[])|(?=GMT|UT|\+|-[0-9]{2}:?[0-9]{2})|(?<=%[STR])|(?<=:%M)|(?<=f))"
+    if offset := re.search(rf"{before}{_OFFSET}(?![0-9])", spelling.replace("\u2212", "-")):
         return offset[0].strip()
     words = re.findall("[A-Za-z]+", literal)
     names = (w.upper() for w in words if w.upper() in _OFFSETS or re.fullmatch("[A-Z]{2,3}T", w))
@@ -78,7 +82,8 @@ def zone_named(name: str, own_zone: str) -> Zone | None:
         return timedelta(hours=int(sign + hours), minutes=int(sign + minutes))
     if "/" in name:
         return name if name in _keys() else None
-    if offsets := _abbreviations(own_zone).get(name):
+    own = _abbreviations(own_zone)
+    if offsets := own.get(name) or own.get(_ALSO_NAMED.get(name, name)):
         return min(offsets) if len(offsets) == 1 else own_zone
     return _OFFSETS.get(name)
 
