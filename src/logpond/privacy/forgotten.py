@@ -9,8 +9,10 @@ from typing import Self
 
 import polars as pl
 
+from logpond.calls.numbers import AS_FLOAT
 from logpond.catalog.erasures import load_erasures
 from logpond.config.formats import Format
+from logpond.landing.parse.clients import without_port
 from logpond.privacy.escapes import decoded
 from logpond.privacy.numbers import NumberFinder
 from logpond.project import Project, Source
@@ -30,8 +32,9 @@ class Forgotten:
 
     @classmethod
     def of(cls, project: Project, ids: Iterable[str]) -> Self:
-        """`country` may have been set since the ids were recorded, and changes how they land."""
-        forms = (form for id_ in ids for form in (id_, project.numbering.subscriber(id_)))
+        """An id may land otherwise than it was recorded: by `country`, or less a `.0` or port."""
+        bare = {form for id_ in ids for form in (id_, without_port(re.sub(AS_FLOAT, r"\1", id_)))}
+        forms = (form for id_ in bare for form in (id_, project.numbering.subscriber(id_)))
         return cls(frozenset(forms), project.numbering.code)
 
     @classmethod

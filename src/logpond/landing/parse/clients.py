@@ -124,6 +124,12 @@ def read_prefix(prefix: str, own_host: str | None) -> Parties:
     return Parties(misfit=_NO_CLIENT)
 
 
+def without_port(client: str) -> str:
+    """An address as it lands. Anything else is left as it is."""
+    machine = _machine(client)
+    return str(machine.text) if machine and machine.is_address and not machine.is_list else client
+
+
 def _is_user(words: list[str]) -> bool:
     """A name may have spaces, but not the fields of another line that is glued on."""
     if len(words) < 2:
