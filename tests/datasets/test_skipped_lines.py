@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.datasets.reading import read, values
+from tests.datasets.reading import read, reasons, values
 
 AT = "2024-03-02 09:10:11"
 SALE = {"sale": {"columns": {"ref": "string", "note": "string", "cents": "bigint"}}}
@@ -61,3 +61,17 @@ def test_a_loggers_message_counts_at_any_level_and_in_colour(tmp_path):
     preview = read(tmp_path, "search_log4j", [*lines, lines[0] * 2], {"logger": "a.B"})
     assert values(preview, "function_name", "criteria")[:4] == [("FIND", "OFFICE")] * 4
     assert preview.counts == {"rows_landed": 6}
+
+
+def test_a_header_of_two_wanted_columns_may_have_a_date_among_its_others(tmp_path):
+    declared = {"dataset": "dns", "kind": "delimited", "fields": {"event_time": "At", "query": "Q"}}
+    lines = ["At\tQ\tHits since 2024-01-01", "2024-03-02 09:10:11\ta.example\t5"]
+    assert values(read(tmp_path, declared, lines), "query") == [("a.example",)]
+
+
+def test_another_loggers_message_that_quotes_a_search_is_none(tmp_path):
+    start, time = "412870 [main] INFO", "02 Mar 2024 09:10:11,045"
+    search = f"com.example.SearchLog  {time} - FIND_ORDER-OFFICE"
+    lines = [f"{start} com.example.Audit  {time} - {search}", f"{start} {search}"]
+    preview = read(tmp_path, "search_log4j", lines, {"logger": "com.example.SearchLog"})
+    assert (values(preview, "line_no"), reasons(preview)) == ([(2,)], [])

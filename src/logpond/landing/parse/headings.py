@@ -44,10 +44,6 @@ def _placed(layout: Layout) -> dict[str, tuple[int, ...]]:
     return {column: indexes for column, indexes in layout.indexes.items() if indexes}
 
 
-def _named_in(layout: Layout, declared: Format) -> set[str]:
-    return _placed(layout).keys() & declared.named()
-
-
 def _layout(header: str, delimiter: str, declared: Format) -> Layout:
     if declared.header_prefix:
         header = header.removeprefix(declared.header_prefix).lstrip(" ").removeprefix(delimiter)
@@ -124,7 +120,9 @@ class HeaderFinder:
         needed = _needed(self._declared)
         layouts = [_layout(text, each, self._declared) for each in self._declared.delimiter]
         # A record may start as a header does, or have a column's name or two among its values.
-        if _TIME.search(text) and all(len(_named_in(each, self._declared)) < 3 for each in layouts):
+        named = self._declared.named()
+        found = max(len(_placed(layout).keys() & named) for layout in layouts)
+        if _TIME.search(text) and found < (2 if len(named) == 2 else 3):
             return False
         return bool(prefix) or any(
             needed.keys() <= _placed(layout).keys() or self._moves_columns(layout)

@@ -53,9 +53,7 @@ def split_log4j(records: pl.DataFrame, source: Source) -> pl.DataFrame:
     halves = lines.set(~lines.str.contains(logger, literal=True), None).str.splitn(logger, 2).struct
     head = halves.field("field_0")
     # In any other layout, the name is the logger's if it comes before the message, not in it.
-    is_before = ~head.str.contains(" - ", literal=True) & halves.field("field_1").str.contains(
-        "(?:^| )- "
-    )
+    is_before = ~head.str.contains(" -(?: |$)") & halves.field("field_1").str.contains("(?:^| )- ")
     ours = (head.str.contains(_BEFORE_LOGGER) | is_before).fill_null(False)
     rest = (" " + halves.field("field_1").set(~ours, None) + " ").str.splitn(" - ", 2).struct
     messages = rest.field("field_1").str.strip_chars().to_frame("_message")
