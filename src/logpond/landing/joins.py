@@ -196,17 +196,17 @@ def _worth_searching(
 def _parts_of_landed(
     store: FileStore, whole: Content, paths: Sequence[str], texts: Texts, *, is_one_day: bool
 ) -> list[Part]:
-    """Empty if it is gone. The start of a plain file of one day is only a shortened copy."""
+    """Empty if it is gone. A plain file of one day is an ordinary log, and no archive."""
     for path in paths:
         try:
             with suppress(FileChangedError, FileNotFoundError):
+                if is_one_day and _is_plain(store, path):
+                    continue
                 digester = Digester()
                 parts = find_parts(digester.watch(read_blocks(store, path, whole.length)), texts)
-                if digester.digest != whole.digest:
-                    continue
-                may_be_shortened = is_one_day and parts and not any(part.start for part in parts)
-                return [] if may_be_shortened and _is_plain(store, path) else parts
-        except SourceError:
+                if digester.digest == whole.digest:
+                    return parts
+        except (SourceError, OSError):
             log.warning("%s cannot be read, so new files were not compared with it.", path)
     return []
 
