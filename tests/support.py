@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from logpond.catalog.partitions import load_partitions
 from logpond.config.section import read_yaml
 from logpond.project import Project
 
@@ -82,8 +83,10 @@ def rows(project, sql):
 
 def marts(project, leave_out=("marts.day_status",)):
     """Every mart's rows in a fixed order, to compare one warehouse with another."""
+    with project.catalog.read() as db:
+        in_use = {table for table, _ in load_partitions(db)}
     return {
-        name: sorted(rows(project, f"select * from {name}"), key=repr)
+        name: sorted(rows(project, f"select * from {name}"), key=repr) if name in in_use else []
         for name, table in project.tables.items()
         if table.schema == "marts" and name not in leave_out
     }
