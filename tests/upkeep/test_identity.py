@@ -107,6 +107,7 @@ def test_a_warehouse_that_is_not_mounted_is_not_written_to(project, aged, tmp_pa
 
 def test_a_warehouse_that_is_lost_for_good_is_landed_again(project):
     shutil.rmtree(project.root / "warehouse")
+    assert_refused(project, "holds none", [CHANGES[0], MEND])
     for arguments in ([*MEND, "--adopt"], ["land", "--redo", "switch"]):
         assert cli(project, *arguments).exit_code == 0
     assert linked_rows(project, "landed.call") == 15

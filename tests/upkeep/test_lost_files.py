@@ -116,12 +116,13 @@ def test_a_lost_file_fails_only_its_own_days_build_in_a_folder_of_any_name(tmp_p
     project = call_project(tmp_path / "why? it's #1 [*] 100%25")
     deliver(project, "logs/1", call_lines(1, 5))
     assert land(project).ok
-    (path := file_of(project, "landed.call", DAYS[1])).unlink()
+    file_of(project, "landed.call", DAYS[1]).unlink()
     file_of(project, "landed.call", DAYS[2]).write_text("")
     with patch.object(tempfile, "tempdir", str(temporary)):
         good, bad = run(project).builds
     assert good.published == [("call", DAYS[0])]
-    assert (DAYS[1] in bad.errors[0], path.name in bad.errors[0]) == (True, True)
+    assert bad.errors[0].startswith(f"{DAYS[1]}, {DAYS[2]} could not be built")
+    assert "The warehouse cannot be read" in bad.errors[0]
     assert rows(project, "select count(*) from marts.call_legs") == [(10,)]
     assert list(temporary.iterdir()) == []
 

@@ -23,6 +23,7 @@ from logpond.pipeline.suites import load_checks
 from logpond.project import Project
 from logpond.warehouse.change import Change, change_warehouse
 from logpond.warehouse.engine import LandedInput
+from logpond.warehouse.parquet import is_readable
 from logpond.warehouse.storage import has_changed, missing_files
 from logpond.warehouse.tables import REJECTS
 
@@ -33,7 +34,7 @@ FEWEST_DAYS_OF_HISTORY = 3
 def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
     """`keys` in groups of bounded size, newest first. A day's datasets stay together.
 
-    Those with a lost or damaged landed file come last, so that their build fails alone.
+    Those with a lost or unreadable landed file come last, so that their build fails alone.
     """
     incomplete = _with_lost_files(project, keys) if len(keys) > 1 else set()
     for some in (set(keys) - incomplete, incomplete):
@@ -45,6 +46,10 @@ def _with_lost_files(project: Project, keys: Collection[DayKey]) -> set[DayKey]:
     with project.catalog.read() as db:
         partitions, moving = load_partitions(db, (dt for _, dt in keys)), load_moves(db).values()
 
+    def opens(path: str) -> bool:
+        with storage.reading(path) as local:
+            return is_readable(local)
+
     @cache
     def is_whole(key: PartitionKey) -> bool:
         if (partition := partitions.get(key)) is None:
@@ -52,7 +57,7 @@ def _with_lost_files(project: Project, keys: Collection[DayKey]) -> set[DayKey]:
         files = {partition.path_of(file): file for file in partition.files}
         paths = files.keys() - moving
         return not missing_files(storage, paths) and not any(
-            has_changed(storage, path, files[path].checksum) for path in paths
+            has_changed(storage, path, files[path].checksum) and not opens(path) for path in paths
         )
 
     return {key for key in keys if not all(map(is_whole, _inputs(key)))}

@@ -20,7 +20,7 @@ from logpond.pipeline.reports import BuildReport, log_build
 from logpond.pipeline.selection import due_days, named_days
 from logpond.progress import SILENT, Advance, Progress
 from logpond.project import Project
-from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.follow import add_partitions, replace_deleted_warehouse
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +45,8 @@ def land(
     progress: Progress = SILENT,
 ) -> RunReport:
     """Land these sources, or all. One that fails does not stop the others."""
+    if redo:
+        replace_deleted_warehouse(project)
     project.require_own_warehouse()
     report = RunReport()
     if not project.sources:

@@ -1,8 +1,10 @@
 """Making files and partitions follow the catalog. Each step can be repeated after a crash."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from uuid import uuid4
 
 from sqlalchemy import RowMapping, select
@@ -23,6 +25,8 @@ from logpond.warehouse.storage import BUILDS as BUILDS
 from logpond.warehouse.storage import SET_ASIDE
 from logpond.warehouse.storage import STAGING as STAGING
 from logpond.warehouse.views import render_views
+
+log = logging.getLogger(__name__)
 
 WAREHOUSE_LEASE = "the warehouse"
 # Raise it when existing tables must be declared again, though their columns are the same.
@@ -52,6 +56,17 @@ def stamp_warehouse(project: Project, held: Lease, *, adopt: bool = False) -> No
         stamp.save(db)
     finish_moves(project)
     project.storage.delete(staging)
+
+
+def replace_deleted_warehouse(project: Project) -> None:
+    """Start a new one for a redo. A disk that is not mounted would leave a folder or a link."""
+    folder = Path(project.warehouse_location)
+    if folder.parent != project.root or folder.exists():
+        return
+    with lease(project.catalog, WAREHOUSE_LEASE) as held:
+        if (mismatch := project.find_mismatch()) and mismatch.kind == "lost warehouse":
+            log.warning("%s is gone, so this redo starts a new warehouse there.", folder)
+            stamp_warehouse(project, held)
 
 
 def finish_moves(project: Project) -> None:

@@ -65,6 +65,23 @@ def concatenate(files: list[Path], folder: Path) -> str:
     return name
 
 
+def is_readable(path: Path) -> bool:
+    """Whether every value can be decoded. A file that cannot be opened at all is an error."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    with path.open("rb") as content:
+        try:
+            file = pq.ParquetFile(content, page_checksum_verification=True)
+            rows = 0
+            for batch in file.iter_batches():
+                batch.validate(full=True)
+                rows += len(batch)
+        except (pa.ArrowException, OSError):
+            return False
+        return bool(rows == file.metadata.num_rows)
+
+
 def _scan(files: Path | list[Path], condition: pl.Expr | None = None) -> pl.LazyFrame:
     """A column that `condition` needs, and that was added after the file was written, is NULL."""
     rows = pl.scan_parquet(files, glob=False, hive_partitioning=False)

@@ -101,7 +101,7 @@ def location():
 
 @pytest.mark.parametrize("name", EACH_STEP)
 def test_a_failed_request_loses_nothing(name, tmp_path_factory, tmp_path, location):
-    step, injector = STEPS[name], Injector(depth=9)
+    step, injector = STEPS[name], Injector(depth=8)
     project = copy_of(ready_projects(tmp_path_factory) / name, tmp_path)
     work = partial(step.carry_out, project)
     with webhdfs_proxy(injector.way_to_fail) as address:

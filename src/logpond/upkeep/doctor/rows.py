@@ -11,6 +11,7 @@ from logpond.errors import LogpondError
 from logpond.project import Project
 from logpond.upkeep.doctor.records import Records
 from logpond.upkeep.doctor.survey import LostFile
+from logpond.warehouse.parquet import is_readable
 from logpond.warehouse.tables import REJECTS, Table
 
 # A table, a day and a source.
@@ -94,17 +95,5 @@ def is_damaged(project: Project, found: LostFile) -> bool:
 
 
 def opens(project: Project, path: str) -> bool:
-    """Whether every value in a file can be read. A file that cannot be fetched is an error."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    with project.storage.reading(path) as local, local.open("rb") as content:
-        try:
-            file = pq.ParquetFile(content, page_checksum_verification=True)
-            rows = 0
-            for batch in file.iter_batches():
-                batch.validate(full=True)
-                rows += len(batch)
-        except (pa.ArrowException, OSError):
-            return False
-        return bool(rows == file.metadata.num_rows)
+    with project.storage.reading(path) as local:
+        return is_readable(local)
