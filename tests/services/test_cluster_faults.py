@@ -85,7 +85,8 @@ def story(request, ports, tmp_path_factory):
     engine, seen = request.param, SimpleNamespace()
     with own_place(ports[engine]) as place:
         # Some servers delete an external table's files with it, unless the table says otherwise.
-        hive = place | {"retries": 1, "session": {"hive.external.table.purge.default": True}}
+        purging = {"hive.external.table.purge.default": True} if engine == "hive" else {}
+        hive = place | {"retries": 1, "session": purging}
         seen.settings = {"engine": engine, "hive": hive, "keep_replaced": "0s"}
         folder = tmp_path_factory.mktemp(engine)
         seen.project = project = make_project(folder, sources={"dns": SOURCE}, **seen.settings)
