@@ -37,10 +37,11 @@ airflow: demo ## Open the demo in Airflow, on http://127.0.0.1:8080
 test: install ## Run the tests that need no Java, database server or browser
 	$(VENV)/bin/pytest -n 2 --dist loadgroup --ignore tests/services
 
-lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy on the source
+lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy and import-linter on the source
 	$(SERVICES_VENV)/bin/ruff check .
 	$(SERVICES_VENV)/bin/ruff format --check .
 	$(SERVICES_VENV)/bin/mypy
+	$(SERVICES_VENV)/bin/lint-imports --no-cache
 
 services-up: $(SERVICES_VENV)/installed ## Start HDFS, Hive and Kafka on 127.0.0.1 (ENGINE=spark for Spark)
 	ENGINE=$(ENGINE) $(SERVICES_VENV)/bin/python -m services up

@@ -13,8 +13,8 @@ from tempfile import TemporaryDirectory
 import polars as pl
 from measuring import logpond
 
+from logpond.api.project import Project
 from logpond.catalog.partitions import DataFile, StagedFile
-from logpond.project import Project
 from logpond.warehouse.change import change_warehouse
 from logpond.warehouse.parquet import schema_of, write_frame
 

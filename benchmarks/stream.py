@@ -29,12 +29,13 @@ from confluent_kafka import Consumer, Message, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 from fastavro import schemaless_writer
 
+from logpond.api.project import Project
+from logpond.catalog.rules import Rule
 from logpond.demo import interests, traffic, world
 from logpond.interests.tree import SQL_SIZED, to_json, train
 from logpond.interests.versions import save_tree
-from logpond.knowledge.rule_base import Rule, save_rules
-from logpond.project import Project
-from logpond.stream.wrapper import FLUME_EVENT
+from logpond.knowledge.rule_base import save_rules
+from logpond.landing.kafka.avro import FLUME_EVENT
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import services

@@ -16,8 +16,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from logpond.base.sheets import write_sheet
 from logpond.knowledge.recognise.examples import Example, read_examples
-from logpond.sheets import write_sheet
 
 FOLDS = 10
 

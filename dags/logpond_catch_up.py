@@ -6,7 +6,7 @@ It leaves alone a day that is not ready yet, or that was built less than `settle
 from airflow.sdk import DAG
 
 from logpond.airflow import export_tasks, tasks
-from logpond.project import Project
+from logpond.api.project import Project
 
 project = Project.from_environment()
 

@@ -9,7 +9,7 @@ from airflow.sdk import DAG, CronDataIntervalTimetable, Param
 
 from logpond.airflow import export_tasks, tasks
 from logpond.airflow.markers import marker_sensors
-from logpond.project import Project
+from logpond.api.project import Project
 
 project = Project.from_environment()
 

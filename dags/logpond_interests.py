@@ -7,7 +7,7 @@ from airflow.sdk import DAG
 
 from logpond.airflow import interest_tasks
 from logpond.airflow.tasks import dag_settings
-from logpond.project import Project
+from logpond.api.project import Project
 
 project = Project.from_environment()
 

@@ -8,7 +8,7 @@ from airflow.sdk import DAG
 
 from logpond.airflow import knowledge_tasks as knowledge
 from logpond.airflow import tasks
-from logpond.project import Project
+from logpond.api.project import Project
 
 project = Project.from_environment()
 settings = project.settings.crawl

@@ -6,7 +6,7 @@ It deletes without asking. `logpond maintain` shows what its next run would do.
 from airflow.sdk import DAG
 
 from logpond.airflow import export_tasks, tasks, upkeep_tasks
-from logpond.project import Project
+from logpond.api.project import Project
 
 project = Project.from_environment()
 

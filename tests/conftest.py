@@ -3,7 +3,7 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from logpond.project import Project
+from logpond.api.project import Project
 from tests.support import built_once, logpond
 
 settings.register_profile(

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from logpond.api.project import Project
 from logpond.catalog.partitions import load_partitions
 from logpond.config.section import read_yaml
-from logpond.project import Project
 
 REPOSITORY = Path(__file__).parents[1]
 SAMPLES = Path(os.environ.get("LOGPOND_SAMPLES", REPOSITORY.parent / "shared" / "data"))

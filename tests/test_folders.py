@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
+from tests.maintenance.phone_calls import call_lines, call_project
 from tests.support import command, deliver
-from tests.upkeep.phone_calls import call_lines, call_project
 
 # Permissions do not bind root until it gives up these powers.
 BOUND = ["setpriv", "--bounding-set", "-dac_override,-dac_read_search"] if os.geteuid() == 0 else []

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logpond.errors import InputError
-from logpond.sheets import read_sheet, write_sheet
+from logpond.base.errors import InputError
+from logpond.base.sheets import read_sheet, write_sheet
 
 
 def read(folder, data):

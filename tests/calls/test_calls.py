@@ -5,11 +5,10 @@ import json
 import polars as pl
 import pytest
 
-from logpond.calls import lookup
-from logpond.calls.lookup import calls_of, month_span
-from logpond.errors import SettingsError
+from logpond.api.project import Project
+from logpond.base.errors import SettingsError
+from logpond.calls.lookup import month_span, person_calls
 from logpond.pipeline.run import run
-from logpond.project import Project
 from tests.support import built_once, deliver, logpond, make_project, rows
 
 pytestmark = pytest.mark.xdist_group("calls")
@@ -84,21 +83,14 @@ def test_the_command_lists_a_month_both_ways(project):
     ]
 
 
-def test_the_engine_gives_the_same_list_as_the_shortcut(project, monkeypatch):
-    direct = calls_of(project.root, ANN, "2023-01-01", "2024-12-31")
-    monkeypatch.setattr(lookup, "_SHORTCUTS", {})
-    assert calls_of(project.root, ANN, "2023-01-01", "2024-12-31") == direct
-    assert len(direct) == 4
-
-
 def test_a_month_with_no_logs_has_no_calls(project):
-    assert calls_of(project.root, ANN, *month_span("2020-2")) == []
+    assert person_calls(project, ANN, *month_span("2020-2")) == []
     assert month_span("2020-2") == ("2020-02-01", "2020-02-29")
 
 
 def test_what_is_no_number_or_month_is_refused(project):
     with pytest.raises(SettingsError, match="not a phone number"):
-        calls_of(project.root, "O'Brien", *month_span("2024-01"))
+        person_calls(project, "O'Brien", *month_span("2024-01"))
     with pytest.raises(SettingsError, match="not a month"):
         month_span("2024-13")
 

@@ -1,13 +1,13 @@
 import pytest
 
+from logpond.base.errors import InputError
 from logpond.calls.contacts import read_contacts
-from logpond.calls.numbers import numbering_of
-from logpond.errors import InputError
+from logpond.config.subscriber_ids import subscriber_ids
 
 
 def contacts(folder, text, encoding="utf-8-sig"):
     (folder / "contacts").write_bytes(text.encode("gb18030" if "张" in text else "utf-8"))
-    return read_contacts(folder / "contacts", encoding, numbering_of("CN", "settings"))
+    return read_contacts(folder / "contacts", encoding, subscriber_ids("CN", "settings"))
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
-from logpond.bundled import PACKAGE
+from logpond.base.bundled import PACKAGE
+from logpond.base.errors import LogpondError, SettingsError
 from logpond.catalog import schema
 from logpond.catalog.database import Catalog, put
 from logpond.catalog.leases import lease
-from logpond.errors import LogpondError, SettingsError
 
 
 @pytest.fixture

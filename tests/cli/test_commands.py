@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from logpond.project import Project
+from logpond.api.project import Project
 from tests.support import deliver, flow_line, flow_project, logpond, rows
 
 HOSTILE = "=cmd|[bold]\x1b[2J"

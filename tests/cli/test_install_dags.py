@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from logpond import bundled
 from logpond.airflow.loaders import install, load_dag
-from logpond.errors import SettingsError
-from logpond.project import PROJECT_VARIABLE
+from logpond.api.project import PROJECT_VARIABLE
+from logpond.base import bundled
+from logpond.base.errors import SettingsError
 from tests.support import flow_project, logpond
 
 

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.catalog.rules import Rule
+from logpond.knowledge.rule_base import save_rules
 from tests.support import command, make_project
 
 ASCII = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from logpond.errors import SettingsError
-from logpond.project import Project
+from logpond.api.project import Project
+from logpond.base.errors import SettingsError
 
 
 def opened(folder, text):

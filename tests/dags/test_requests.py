@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from logpond.airflow.requests import request_of
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
 NOW = datetime.fromisoformat("2024-03-09 17:00Z")

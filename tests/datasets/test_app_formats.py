@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from logpond.pipeline.run import land
 from tests.datasets.reading import read, reasons, values
 from tests.support import deliver, make_project, rows

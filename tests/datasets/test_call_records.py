@@ -2,8 +2,8 @@ from datetime import datetime
 
 import pytest
 
-from logpond.calls.numbers import numbering_of
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
+from logpond.config.subscriber_ids import subscriber_ids
 from tests.datasets.reading import read, reasons, values
 from tests.support import flow_line
 
@@ -90,7 +90,7 @@ def test_a_country_gives_each_number_one_spelling(tmp_path, country):
     lines = [f"{number},110,20240302091011,5" for number in SPELLINGS[country]]
     landed = read(tmp_path, "call_record", lines, country=country).records
     assert [record["caller"] for record in landed] == wanted
-    numbering = numbering_of(country, "settings")
+    numbering = subscriber_ids(country, "settings")
     assert list(map(numbering.number, SPELLINGS[country])) == wanted
     assert list(map(numbering.number, wanted)) == wanted
 
@@ -109,14 +109,14 @@ def test_subscribers_change_only_where_there_is_a_country(tmp_path):
 
 def test_an_unknown_country_is_refused():
     with pytest.raises(SettingsError, match="'China' is not a country"):
-        numbering_of("China", "settings")
+        subscriber_ids("China", "settings")
 
 
 def test_numbers_that_pandas_saved_as_floats(tmp_path):
     lines = [",caller,callee,start,seconds", "0,13700000001.0,110.0,2024-03-14 09:10:11,65.0"]
     preview = read(tmp_path, "call_record", lines)
     assert values(preview, "caller", "callee", "duration_s") == [("13700000001", "110", 65)]
-    assert numbering_of("CN", "settings").number("8613700000001.0") == "13700000001"
+    assert subscriber_ids("CN", "settings").number("8613700000001.0") == "13700000001"
 
 
 def test_a_subscriber_saved_as_a_float_is_the_same_person_unless_rounded(tmp_path):

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from tests.datasets.reading import read, reasons, values
 from tests.support import REPOSITORY
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from logpond.landing.parse import chunks
+from logpond.parsing import chunks
 from logpond.pipeline.run import land
 from tests.datasets.reading import read, reasons, values
 from tests.support import deliver, make_project, rows

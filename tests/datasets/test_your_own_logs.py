@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.api.project import Project
+from logpond.base.errors import SettingsError
 from logpond.pipeline.dbt_workspace import model_files
 from logpond.pipeline.run import run
-from logpond.project import Project
 from tests.support import REPOSITORY, built_once, deliver, logpond, make_project, rows
 
 pytestmark = pytest.mark.xdist_group("own_logs")

@@ -7,9 +7,10 @@ import polars as pl
 import sqlalchemy as sa
 
 from logpond.catalog import schema
-from logpond.export import sender
+from logpond.catalog.rules import Rule
+from logpond.export import transfer
 from logpond.export.send import send_exports
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.rule_base import save_rules
 from logpond.warehouse.change import change_warehouse
 from tests.export.published import (
     COLUMNS,
@@ -115,7 +116,7 @@ class EveryTarget:
     def test_a_stalled_sender_cannot_leave_its_older_day_on_top(self, tmp_path, url, monkeypatch):
         project = visits_project(tmp_path, url)
         publish(project, DAY, phones("old"))
-        read, problems = sender.partition_batches, []
+        read, problems = transfer.partition_batches, []
         successor = threading.Thread(target=lambda: problems.extend(send_exports(project)))
 
         def stall_until_taken_over(*arguments):
@@ -128,7 +129,7 @@ class EveryTarget:
             successor.join(0.5)
             return read(*arguments)
 
-        monkeypatch.setattr(sender, "partition_batches", stall_until_taken_over)
+        monkeypatch.setattr(transfer, "partition_batches", stall_until_taken_over)
         assert "took over" in send_exports(project)[0]
         successor.join()
         assert problems == []

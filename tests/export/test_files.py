@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from logpond.errors import LogpondError
+from logpond.base.errors import LogpondError
 from logpond.export import extracts, workbook
 from logpond.export.batches import file_batches
 from logpond.export.files import SUFFIXES, export_file

@@ -2,8 +2,8 @@
 
 import yaml
 
+from logpond.api.project import Project
 from logpond.export.send import send_exports
-from logpond.project import Project
 from tests.export.published import received
 from tests.support import rows
 

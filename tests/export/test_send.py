@@ -6,10 +6,10 @@ from contextlib import closing
 
 import pytest
 
+from logpond.base.errors import SettingsError
 from logpond.cli.main import main
-from logpond.errors import SettingsError
-from logpond.export import sender
-from logpond.export.send import owe_again, send_exports
+from logpond.export import transfer
+from logpond.export.send import mark_unsent, send_exports
 from logpond.export.status import TableStatus, export_statuses
 from logpond.warehouse import change
 from tests.export.every_target import EveryTarget
@@ -50,7 +50,7 @@ def test_only_days_that_changed_are_sent_until_all_are_asked_for(project, url):
     publish(project, NEXT_DAY, phones("2"))
     send_exports(project)
     assert received(url) == [(DAY, "edited"), (NEXT_DAY, "2")]
-    owe_again(project, "bi")
+    mark_unsent(project, "bi")
     send_exports(project)
     assert received(url) == [(DAY, "1"), (NEXT_DAY, "2")]
 
@@ -114,7 +114,7 @@ def test_since_leaves_out_older_days_but_keeps_sent_ones_right(project, tmp_path
 def test_a_day_sent_just_before_a_crash_is_still_dropped(project, url, monkeypatch):
     publish(project, NEXT_DAY, phones("2"))
     with monkeypatch.context() as patch:
-        patch.setattr(sender, "settle", lambda *_: sys.exit())
+        patch.setattr(transfer, "settle", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
             send_exports(project)
     assert (NEXT_DAY, "2") in received(url)

@@ -5,12 +5,12 @@ import shutil
 import polars as pl
 import pytest
 
+from logpond.api.project import Project
 from logpond.cli.main import main
 from logpond.interests.training import train_tree
 from logpond.interests.tree import from_json, predict
 from logpond.interests.versions import load_tree
 from logpond.pipeline.run import run
-from logpond.project import Project
 from tests.interests import town
 from tests.support import built_once
 

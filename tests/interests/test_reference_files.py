@@ -1,9 +1,9 @@
 import pytest
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
+from logpond.base.sheets import LARGEST_LIST
 from logpond.interests.context import read_cells, read_devices, read_users
 from logpond.interests.subscribers import opted_out
-from logpond.sheets import LARGEST_LIST
 from tests.support import deliver, flow_project
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from logpond.interests.audience import Criteria, profiles, select_audience
 from logpond.interests.window import Window
 from tests.export.published import DAY, publish

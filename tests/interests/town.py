@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.catalog.rules import Rule
+from logpond.knowledge.rule_base import save_rules
 from tests.support import deliver, make_project
 
 DAYS = ["2024-03-01", "2024-03-02", "2024-03-03", "2024-03-04"]

@@ -7,11 +7,12 @@ from random import Random
 import yaml
 from typer.testing import CliRunner
 
+from logpond.api.project import Project
+from logpond.catalog.rules import Rule
 from logpond.cli.main import app
 from logpond.knowledge.instance_base import instance_labels
-from logpond.knowledge.rule_base import LABELS, Rule, save_rules
+from logpond.knowledge.rule_base import LABELS, save_rules
 from logpond.pipeline.run import run
-from logpond.project import Project
 from tests.support import built_once, deliver, flow_lines, make_project
 
 WORDS = {

@@ -4,15 +4,16 @@ from contextlib import contextmanager
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
+from logpond.base.progress import Progress
+from logpond.catalog.rules import Rule
 from logpond.knowledge.classifying import classify
 from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.harvest import harvest
 from logpond.knowledge.instance_base import load_instances
 from logpond.knowledge.learning import retrain
-from logpond.knowledge.rule_base import Rule, current_version, remove_rules, save_rules
+from logpond.knowledge.rule_base import current_version, remove_rules, save_rules
 from logpond.knowledge.visits import load_visits
-from logpond.progress import Progress
 from tests.knowledge.loop import EXAMPLES, QUEUE, TEMPLATE, configured, instances, invoke
 from tests.support import deliver
 

@@ -5,14 +5,15 @@ import json
 
 import pytest
 
+from logpond.api.project import Project
+from logpond.catalog.rules import Rule
 from logpond.demo.web import learn, page_at
 from logpond.knowledge.coverage import days_to_relabel
 from logpond.knowledge.learning import load_model
 from logpond.knowledge.recognise.examples import Example, split
 from logpond.knowledge.review import unlabelled
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.rule_base import save_rules
 from logpond.pipeline.run import land
-from logpond.project import Project
 from tests.knowledge.loop import (
     QUEUE,
     TEMPLATE,

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from jinja2 import Template
 
-from logpond.bundled import DBT_PROJECT
+from logpond.base.bundled import DBT_PROJECT
+from logpond.catalog.rules import Rule
 from logpond.knowledge.patterns import parse_pattern, stored_pattern
-from logpond.knowledge.rule_base import Rule
 from logpond.knowledge.rule_index import RuleIndex
-from logpond.landing.parse.urls import clean_urls
+from logpond.parsing.urls import clean_urls
 
 
 @pytest.mark.parametrize(

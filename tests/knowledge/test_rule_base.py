@@ -4,14 +4,13 @@ import time
 import pytest
 
 from logpond.catalog.database import Catalog
+from logpond.catalog.rules import Rule, load_rules
 from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.instance_base import Instance, save_instances
 from logpond.knowledge.rule_base import (
     Imported,
-    Rule,
     current_version,
     load_history,
-    load_rules,
     match_keys,
     remove_rules,
     save_rules,

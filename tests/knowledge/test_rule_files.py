@@ -1,7 +1,7 @@
 import pytest
 
-from logpond.errors import InputError
-from logpond.knowledge.rule_base import Rule, load_rules
+from logpond.base.errors import InputError
+from logpond.catalog.rules import Rule, load_rules
 from logpond.knowledge.rule_files import read_rules
 from tests.knowledge.loop import invoke
 from tests.support import deliver, make_project

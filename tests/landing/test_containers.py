@@ -10,7 +10,7 @@ import zlib
 
 import pytest
 
-from logpond.errors import SourceError
+from logpond.base.errors import SourceError
 from logpond.landing.compression import LARGEST_BLOCK
 from logpond.landing.containers import DAMAGE, unpack
 from logpond.pipeline.run import land

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from logpond.landing.parse import chunks
+from logpond.parsing import chunks
 from logpond.pipeline.run import land
 from logpond.pipeline.status import day_statuses
 from tests.support import deliver, flow_line, flow_lines, flow_project, query, rows

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 import pytest
 
 from logpond.landing.lines import LineReader
-from logpond.landing.parse import chunks
 from logpond.landing.reading import read_blocks
-from logpond.landing.stores import open_store
+from logpond.parsing import chunks
 from logpond.pipeline.run import land
 from logpond.pipeline.status import day_statuses
+from logpond.storage.sources import open_store
 from tests.support import deliver, flow_line, flow_lines, flow_project, rows
 
 DAY = "2024-03-01"

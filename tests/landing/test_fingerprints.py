@@ -3,7 +3,7 @@
 import pytest
 
 from logpond.landing.history import reading_of
-from logpond.landing.planning import settings_fingerprint
+from logpond.landing.new_files import settings_fingerprint
 from tests.support import make_project
 
 STORED = [

@@ -3,8 +3,8 @@ from datetime import datetime
 import polars as pl
 import pytest
 
-from logpond.landing.parse.urls import clean_urls
 from logpond.landing.preview import preview_source
+from logpond.parsing.urls import clean_urls
 from tests.support import deliver, make_project, sample
 
 WHEN = "[01/Mar/2024:23:30:00 -0500]"

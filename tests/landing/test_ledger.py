@@ -7,10 +7,10 @@ from random import Random
 
 import pytest
 
+from logpond.api.project import Project
 from logpond.landing.land import land_batch, land_source, share_landing
 from logpond.pipeline.run import land
 from logpond.pipeline.status import day_statuses
-from logpond.project import Project
 from tests.support import deliver, flow_line, flow_lines, flow_project, make_project, rows
 
 DAY = "2024-03-01"
@@ -102,7 +102,7 @@ def test_a_torn_line_that_looked_whole_is_taken_back(tmp_path):
 
 def test_a_truncated_gzip_lands_nothing_until_it_is_whole(tmp_path, monkeypatch):
     # Small chunks, so that its first rows are written before the damage is found.
-    monkeypatch.setattr("logpond.landing.parse.chunks.CHUNK_LINES", 50)
+    monkeypatch.setattr("logpond.parsing.chunks.CHUNK_LINES", 50)
     monkeypatch.setattr("logpond.landing.reading.BLOCK_BYTES", 4096)
     project = flow_project(tmp_path)
     random = Random(1)

@@ -8,13 +8,13 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from logpond.base.errors import SourceError
 from logpond.config.sources import SourceSettings
-from logpond.errors import SourceError
-from logpond.landing.files import ready_files
-from logpond.landing.stores.local import LocalStore
 from logpond.pipeline.dry_run import describe_run
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
+from logpond.storage.local import LocalStore
+from logpond.storage.source_files import ready_files
 from tests.support import deliver, flow_lines, flow_project, make_project
 
 FILES = ["logs/web/a.log", "logs/web/login.txt", "logs/web/old/b.log"]

@@ -5,8 +5,8 @@ import pytest
 from logpond.cli.main import main
 from logpond.pipeline.run import land, run
 from tests.landing.sealing import seal
+from tests.maintenance.phone_calls import DAYS, SWITCH, call_lines, call_project, findings
 from tests.support import deliver, flow_lines, flow_project, make_project, rows
-from tests.upkeep.phone_calls import DAYS, SWITCH, call_lines, call_project, findings
 
 DAY = "2024-03-01"
 FLOW = {"format": "operator_flow", "path": "logs"}

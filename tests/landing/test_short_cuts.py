@@ -5,9 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from logpond.config.formats import builtin_formats
-from logpond.landing.parse.cells import matched_groups
-from logpond.landing.parse.clients import parties_of, read_prefix
-from logpond.landing.parse.urls import clean_urls, respelled
+from logpond.parsing.cells import matched_groups
+from logpond.parsing.clients import parties_of, read_prefix
+from logpond.parsing.urls import clean_urls, respelled
 
 COMBINED = builtin_formats()["combined"]
 USUAL_LINE = '10.0.0.1 - - [01/Mar/2024:12:00:00 +0000] "GET /a HTTP/1.1" 200 5 "-" "curl 8"'

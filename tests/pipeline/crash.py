@@ -10,10 +10,10 @@ from itertools import count
 import psutil
 from sqlalchemy import Connection
 
+from logpond.api.project import Project
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land
-from logpond.project import Project
-from logpond.warehouse.storage import LocalStorage
+from logpond.storage.warehouse_files import LocalStorage
 
 STEPS = {"land": land, "publish": lambda project: publish(project, 2)}
 

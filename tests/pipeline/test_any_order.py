@@ -7,7 +7,7 @@ from itertools import pairwise
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from logpond.days import shift
+from logpond.base.days import shift
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish

@@ -9,13 +9,13 @@ import time
 import psutil
 import pytest
 
+from logpond.api.project import Project
 from logpond.catalog.builds import open_builds
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
-from logpond.project import Project
 from tests.pipeline.crash import survivors
 from tests.support import REPOSITORY, command, deliver, flow_lines, flow_project, marts, rows
 

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from logpond.bundled import DBT_PROJECT
+from logpond.base.bundled import DBT_PROJECT
 
 MODELS = sorted((DBT_PROJECT / "models").rglob("*.sql"))
 

@@ -5,10 +5,10 @@ import shutil
 import polars as pl
 import pytest
 
+from logpond.api.project import Project
 from logpond.pipeline.run import land, run
 from logpond.pipeline.selection import due_days
 from logpond.pipeline.status import day_statuses
-from logpond.project import Project
 from tests.support import built_once, deliver, flow_lines, flow_project, logpond, rows
 
 pytestmark = pytest.mark.xdist_group("gate")

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from logpond.pipeline.run import land
 from tests.support import deliver, flow_lines, flow_project, resettled
 

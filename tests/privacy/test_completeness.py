@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from logpond.api.project import Project
 from logpond.catalog.days import Publication, load_days, save_days
 from logpond.export.send import send_exports
 from logpond.pipeline.run import land, run
+from logpond.privacy.pending import check_erasures
 from logpond.privacy.request import forget
-from logpond.project import Project
-from logpond.upkeep.doctor.deletions import check_erasures
 from tests.export.published import DAY, execute, phones, publish, visits_project, with_visits
 from tests.privacy.test_erasure import ORDERS, OTHER, THEM, erase
 from tests.support import deliver, logpond, make_project

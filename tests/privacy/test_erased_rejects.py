@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from logpond.maintenance.retention import expire
 from logpond.pipeline.run import land, run
 from logpond.pipeline.status import day_statuses
-from logpond.upkeep.retention import expire
 from tests.privacy.test_completeness import findings
 from tests.privacy.test_erasure import THEM, erase
 from tests.support import deliver, flow_lines, flow_project, resettled

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logpond.errors import LogpondError, SettingsError
+from logpond.base.errors import LogpondError, SettingsError
 from logpond.landing.land import land_batch, share_landing
 from logpond.pipeline import run as pipeline
 from logpond.pipeline.pinning import start_build

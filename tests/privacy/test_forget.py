@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
+from logpond.api.project import Project
 from logpond.export.send import send_exports
 from logpond.pipeline.run import land
-from logpond.project import Project
 from tests.support import deliver, logpond, marts, query, resettled, rows
 
 pytestmark = pytest.mark.xdist_group("forget")

@@ -4,7 +4,7 @@ import hmac
 import polars as pl
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from logpond.interests.context import read_users
 from logpond.interests.subscribers import opted_out
 from logpond.pipeline.run import land, run

@@ -4,10 +4,10 @@ from datetime import date
 from itertools import accumulate
 from random import Random
 
+from logpond.base.days import shift
 from logpond.catalog.checks import CheckResult, save_results
 from logpond.catalog.days import Audit, Publication, Verdict
 from logpond.catalog.partitions import DataFile, StagedFile
-from logpond.days import shift
 from logpond.pipeline.run import land
 from logpond.warehouse.change import change_warehouse
 from logpond.warehouse.parquet import frame_of, write_frame

@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 from lxml import html
 
-from logpond.days import end_of, shift
-from logpond.errors import InputError, SettingsError
+from logpond.base.days import end_of, shift
+from logpond.base.errors import InputError, SettingsError
+from logpond.maintenance.retention import expire
 from logpond.report.page import gather, render_report, write_report
-from logpond.upkeep.retention import expire
 from tests.report import history
 from tests.report.history import ACCEPTED, FAILED, LAST_DAY, MARKUP, PHONE, STALE, WARNED
 from tests.support import flow_project, resettled

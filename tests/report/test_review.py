@@ -2,9 +2,11 @@
 
 import pytest
 
-from logpond.errors import InputError
-from logpond.knowledge.rule_base import Rule, load_rules, save_rules
-from logpond.report.review import add_label, render_review, undo_label
+from logpond.api.review_page import render_review
+from logpond.base.errors import InputError
+from logpond.catalog.rules import Rule, load_rules
+from logpond.knowledge.review import add_label, undo_label
+from logpond.knowledge.rule_base import save_rules
 from tests.support import flow_project
 
 

@@ -3,8 +3,8 @@
 import psutil
 
 from logpond.pipeline.run import run
+from tests.maintenance.phone_calls import SWITCH, call_project, findings, linked_rows, tables
 from tests.support import rows
-from tests.upkeep.phone_calls import SWITCH, call_project, findings, linked_rows, tables
 
 COUNTS = """
     select dt, legs, sides, audited

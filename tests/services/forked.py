@@ -9,12 +9,12 @@ from signal import SIGKILL
 
 import psutil
 
+from logpond.api.project import Project
 from logpond.catalog.builds import open_builds, update_build
 from logpond.catalog.leases import Holder
 from logpond.cli.main import main
 from logpond.pipeline import gate, pinning, publish, run, transform
-from logpond.project import Project
-from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.sync import add_partitions
 from tests.pipeline.crash import survivors
 
 FORKS = multiprocessing.get_context("forkserver")

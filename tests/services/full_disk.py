@@ -12,8 +12,9 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from logpond.project import Project
-from logpond.upkeep.doctor.surroundings import check_disk
+from logpond.api.project import Project
+from logpond.maintenance.doctor.setup import check_disk
+from tests.maintenance.phone_calls import DAYS, call_lines, call_project
 from tests.services.aftermath import (
     assert_as_after_one_clean_run,
     assert_no_litter,
@@ -21,7 +22,6 @@ from tests.services.aftermath import (
 )
 from tests.services.forked import start_command
 from tests.support import deliver
-from tests.upkeep.phone_calls import DAYS, call_lines, call_project
 
 PER_DAY = 3000
 WAREHOUSE, CATALOG = "warehouse", ".logpond"

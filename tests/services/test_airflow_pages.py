@@ -10,7 +10,8 @@ import psutil
 import pytest
 
 from logpond.catalog.announcements import unannounced
-from logpond.knowledge.rule_base import Rule, load_history, load_rules, save_rules
+from logpond.catalog.rules import Rule, load_rules
+from logpond.knowledge.rule_base import load_history, save_rules
 from logpond.knowledge.visits import Visit, save_visits
 from tests.report.history import MARKUP, PHONE
 from tests.services.airflow_server import wait_for

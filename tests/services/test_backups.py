@@ -3,17 +3,17 @@
 import pytest
 from sqlalchemy import make_url
 
+from logpond.api.project import Project
 from logpond.pipeline.run import land
-from logpond.project import Project
-from tests.services.databases import mariadb_url, postgres_url  # noqa: F401
-from tests.support import deliver
-from tests.upkeep.phone_calls import (
+from tests.maintenance.phone_calls import (
     call_lines,
     call_project,
     findings,
     follow_manual,
     linked_rows,
 )
+from tests.services.databases import mariadb_url, postgres_url  # noqa: F401
+from tests.support import deliver
 
 
 def logins(url, folder):

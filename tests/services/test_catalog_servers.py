@@ -10,11 +10,11 @@ from alembic.migration import MigrationContext
 from sqlalchemy import JSON, Text, select, text
 from sqlalchemy.dialects.mysql import LONGTEXT
 
-from logpond.bundled import PACKAGE
+from logpond.base.bundled import PACKAGE
+from logpond.base.errors import LogpondError, SettingsError
 from logpond.catalog import schema
 from logpond.catalog.database import Catalog, counter, insert, mark, set_mark, take_numbers
 from logpond.catalog.servers import open_database
-from logpond.errors import LogpondError, SettingsError
 from logpond.landing.land import share_landing
 from logpond.pipeline.run import land
 from tests.services.databases import PASSWORD, mariadb_url, postgres_url  # noqa: F401

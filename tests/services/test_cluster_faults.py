@@ -12,14 +12,14 @@ import pytest
 import services
 from logpond.catalog.partitions import load_partitions
 from logpond.export.send import send_exports
+from logpond.maintenance.compaction import compact
+from logpond.maintenance.retention import expire
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
 from logpond.privacy.request import forget
-from logpond.upkeep.compaction import compact
-from logpond.upkeep.retention import expire
 from tests.services.airflow_server import wait_for
 from tests.services.cluster import ENGINES, analyst, hdfs, leftovers, own_place, start
 from tests.support import command, deliver, make_project, resettled, rows

@@ -2,11 +2,11 @@
 
 import pytest
 
+from logpond.api.project import Project
 from logpond.interests.audience import profiles
 from logpond.interests.window import Window
 from logpond.pipeline.run import land
-from logpond.project import Project
-from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.sync import add_partitions
 from tests.export.published import DAY, phones, publish, with_visits
 from tests.interests.test_sensitive import HARMLESS, NAMES, with_interests
 from tests.privacy.test_erasure import OTHER, THEM, erase, landed

@@ -13,9 +13,9 @@ from unittest.mock import patch
 import pytest
 import trustme
 
+from logpond.base.errors import EngineError, InputError, SettingsError
 from logpond.catalog.builds import load_build
 from logpond.config.hive import HiveSettings
-from logpond.errors import EngineError, InputError, SettingsError
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import abandon
 from logpond.pipeline.run import land

@@ -11,9 +11,9 @@ import pytest
 import yaml
 from sqlalchemy import Table
 
-from logpond.bundled import SQL
+from logpond.api.project import Project
+from logpond.base.bundled import SQL
 from logpond.catalog import schema
-from logpond.project import Project
 from logpond.report.page import gather
 from logpond.warehouse.views import render_views
 from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking

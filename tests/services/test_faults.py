@@ -9,6 +9,7 @@ from itertools import count
 
 from logpond.catalog.leases import Holder
 from logpond.pipeline.run import run
+from tests.maintenance.phone_calls import DAYS, call_lines, call_project, findings
 from tests.services.aftermath import (
     assert_as_after_one_clean_run,
     assert_no_litter,
@@ -17,7 +18,6 @@ from tests.services.aftermath import (
 from tests.services.forked import STAGES, attempt, start_command
 from tests.services.needs import need
 from tests.support import REPOSITORY, deliver
-from tests.upkeep.phone_calls import DAYS, call_lines, call_project, findings
 
 KILLS = 50
 FEWEST_KILLS_OF_A_STAGE = 5

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 import services
-from logpond.errors import SourceError
-from logpond.landing.files import ready_files
+from logpond.base.errors import SourceError
 from logpond.landing.reading import read_blocks
-from logpond.landing.stores import open_store
 from logpond.pipeline.run import land
+from logpond.storage.source_files import ready_files
+from logpond.storage.sources import open_store
 from services.java import java_command
 from tests.services.hdfs_folders import hdfs_folder
 from tests.support import flow_lines, flow_project, rows
@@ -125,6 +125,6 @@ def test_a_killed_agents_open_file_lands_whole_though_it_is_listed_short(
     project = flow_project(tmp_path, {"path": f"{flume.url}/open"})
     assert land(project).landings[0].files == []
 
-    monkeypatch.setattr("logpond.landing.files.TMP_WAIT_SECONDS", 0)
+    monkeypatch.setattr("logpond.storage.source_files.TMP_WAIT_SECONDS", 0)
     assert land(project).landings[0].problems == []
     assert rows(project, "select count(*) from landed.http") == [(301,)]

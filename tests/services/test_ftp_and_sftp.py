@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from logpond.landing.land import share_landing
-from logpond.landing.stores import remote, session
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
+from logpond.storage import remote, session
 from tests.services.file_servers import (
     PASSWORD,
     Faults,

@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from logpond.airflow.launch import airflow_environment
-from logpond.landing.stores import session
-from logpond.landing.stores.hdfs import HdfsServer
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
+from logpond.storage import session
+from logpond.storage.hdfs_source import HdfsServer
 from tests.services.hdfs_folders import WEBHDFS, hdfs_folder
 from tests.services.needs import free_port
 from tests.support import flow_lines, flow_project, logpond, make_project, rows

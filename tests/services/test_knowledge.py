@@ -2,13 +2,14 @@
 
 import pytest
 
+from logpond.catalog.rules import Rule
 from logpond.knowledge import learning
 from logpond.knowledge.classifying import classify
 from logpond.knowledge.coverage import coverage, days_to_relabel
 from logpond.knowledge.explanation import explain_url
 from logpond.knowledge.instance_base import expire_instances
 from logpond.knowledge.recognise.examples import Example
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.rule_base import save_rules
 from logpond.knowledge.visits import Visit, save_visits
 from tests.knowledge.conftest import project, web  # noqa: F401
 from tests.knowledge.loop import text_about

@@ -17,13 +17,14 @@ import pytest
 from xxhash import xxh3_128_hexdigest
 
 import services
+from logpond.catalog.rules import Rule
 from logpond.demo import interests, traffic, world
 from logpond.interests.tree import to_json, train
 from logpond.interests.versions import save_tree
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.knowledge.rule_base import save_rules
 from logpond.landing.land import land_source
 from logpond.pipeline.status import day_statuses, stream_statuses
-from logpond.warehouse.follow import hold_warehouse
+from logpond.warehouse.sync import hold_warehouse
 from services.java import java_command
 from tests.services.needs import need_module
 from tests.services.topics import (

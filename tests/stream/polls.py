@@ -4,14 +4,14 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from logpond.landing.plans import LandingReport
-from logpond.stream.haul import Haul
-from logpond.stream.landing import landing
-from logpond.stream.messages import Messages, parse_messages
-from logpond.stream.offsets import Bookmarks
+from logpond.landing.kafka.buffer import LineBuffer
+from logpond.landing.kafka.commit import landing
+from logpond.landing.kafka.messages import Messages, parse_messages
+from logpond.landing.kafka.offsets import LandedOffsets
+from logpond.landing.reports import LandingReport
 from tests.support import make_project
 
-MARKS = Bookmarks("gw", "0123456789abcdef")
+MARKS = LandedOffsets("gw", "0123456789abcdef")
 SENT = datetime(2024, 5, 5, 23, tzinfo=UTC)
 
 
@@ -40,7 +40,7 @@ def parsed(project, values, **place):
 
 
 def haul_of(project, *polls):
-    haul = Haul()
+    haul = LineBuffer()
     for messages in polls:
         haul.add(messages, parse_messages(messages, project.source("gw")))
     return haul

@@ -6,7 +6,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logpond.knowledge.rule_base import Rule, save_rules
+from logpond.catalog.rules import Rule
+from logpond.knowledge.rule_base import save_rules
 from logpond.stream import events
 from logpond.stream.checkpoints import Checkpoint
 from logpond.stream.labels import Labeller

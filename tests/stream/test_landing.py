@@ -1,13 +1,13 @@
 import pytest
 
 from logpond.catalog.partitions import DataFile, load_partitions
-from logpond.landing.plans import LandingReport
+from logpond.landing.kafka import compaction
+from logpond.landing.kafka.commit import landing
+from logpond.landing.kafka.offsets import OffsetsMovedError
+from logpond.landing.reports import LandingReport
 from logpond.pipeline.status import day_statuses
-from logpond.stream import compaction
-from logpond.stream.landing import landing
-from logpond.stream.offsets import OffsetsMovedError
-from logpond.warehouse.follow import add_partitions
-from logpond.warehouse.storage import LocalStorage
+from logpond.storage.warehouse_files import LocalStorage
+from logpond.warehouse.sync import add_partitions
 from tests.stream.polls import MARKS, haul_of, land, poll, topic_project
 from tests.support import flow_line, flow_lines, rows
 

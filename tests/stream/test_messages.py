@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from tests.stream.polls import parsed, topic_project
 from tests.support import flow_line
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
+from logpond.landing.forgotten import Forgotten
 from logpond.privacy.erasure import ids_of, record_erasure
-from logpond.privacy.forgotten import Forgotten
 from logpond.stream import publisher
 from tests.stream.polls import MARKS, parsed, topic_project
 from tests.support import flow_line

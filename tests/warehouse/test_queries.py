@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from logpond.bundled import SQL
+from logpond.base.bundled import SQL
 from tests.support import query, rows
 
 LATEST, DAY_BEFORE = "2024-03-07", "2024-03-06"

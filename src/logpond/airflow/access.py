@@ -13,7 +13,7 @@ from airflow.api_fastapi.core_api.security import GetUserDep
 from airflow.models.dag import DagModel
 from fastapi import Depends, HTTPException, Request, status
 
-from logpond.project import Project
+from logpond.api.project import Project
 
 OWN_PAGE_HEADER = "X-Logpond-Page"
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from airflow.sdk import Asset, AssetAlias, Context, TriggerRule, get_current_context, task
 
+from logpond.api.project import Project
+from logpond.base.days import describe
 from logpond.catalog.announcements import note_announced, unannounced
-from logpond.days import describe
-from logpond.project import Project
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def _note_announced(context: Context) -> None:
 )
 def announce() -> list[list[Any]]:
     """Emit one asset event for each mart that has newly published days, naming those days."""
-    from logpond.warehouse.follow import add_partitions
+    from logpond.warehouse.sync import add_partitions
 
     project = Project.from_environment()
     with project.catalog.read() as db:

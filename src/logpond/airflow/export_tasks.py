@@ -4,16 +4,16 @@ from typing import Any
 
 from airflow.sdk import TriggerRule, task
 
-from logpond.errors import LogpondError
-from logpond.project import Project
+from logpond.api.project import Project
+from logpond.base.errors import LogpondError
 
 
 @task(trigger_rule=TriggerRule.ALL_DONE)
 def send_exports() -> None:
-    """Send each target what it is owed. It runs even if nothing was built, or a day failed."""
-    from logpond.export import send
+    """Send the pending days. It runs even if nothing was built, or a day failed."""
+    from logpond.pipeline.run import after_publishing
 
-    if problems := send.send_exports(Project.from_environment()):
+    if problems := after_publishing(Project.from_environment()):
         raise LogpondError("\n".join(problems))
 
 

@@ -7,9 +7,10 @@ from airflow.providers.apache.hdfs.sensors.web_hdfs import WebHdfsSensor
 from airflow.sdk import Context
 
 from logpond.airflow.requests import request_of
-from logpond.connections import airflow_connection
-from logpond.errors import LogpondError
-from logpond.project import Project, Source
+from logpond.api.project import Project
+from logpond.base.errors import LogpondError
+from logpond.config.connections import airflow_connection
+from logpond.config.project import Source
 
 
 class MarkerSensor(WebHdfsSensor):
@@ -44,8 +45,8 @@ class MarkerSensor(WebHdfsSensor):
     def _ask_provider(self, context: Context, project: Project, conn_id: str, marker: str) -> bool:
         from airflow.providers.apache.hdfs.hooks.webhdfs import AirflowWebHDFSHookException
 
-        from logpond.landing.stores.addresses import open_remote
-        from logpond.webhdfs import FAILURES
+        from logpond.storage.addresses import open_remote
+        from logpond.storage.webhdfs import FAILURES
 
         settings = project.source(self.source).settings
         assert settings.address

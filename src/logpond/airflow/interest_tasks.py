@@ -5,8 +5,8 @@ import logging
 from airflow.sdk import task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
-from logpond.errors import InputError, SettingsError
-from logpond.project import Project
+from logpond.api.project import Project
+from logpond.base.errors import InputError, SettingsError
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from airflow.sdk import TriggerRule, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from logpond.airflow.tasks import start_builds
-from logpond.errors import SettingsError
-from logpond.project import Project
+from logpond.api.project import Project
+from logpond.base.errors import SettingsError
 
 log = logging.getLogger(__name__)
 

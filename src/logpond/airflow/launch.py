@@ -8,8 +8,8 @@ from typing import NoReturn
 
 from sqlalchemy import URL
 
-from logpond import bundled
-from logpond.project import PROJECT_VARIABLE, Project
+from logpond.api.project import PROJECT_VARIABLE, Project
+from logpond.base import bundled
 
 # These start a log server on every network interface. On one machine, the UI reads the files.
 SERVE_LOGS = ("scheduler", "triggerer")

@@ -8,9 +8,9 @@ import runpy
 from pathlib import Path
 from typing import Any
 
-from logpond import bundled
-from logpond.errors import SettingsError
-from logpond.project import PROJECT_VARIABLE, Project
+from logpond.api.project import PROJECT_VARIABLE, Project
+from logpond.base import bundled
+from logpond.base.errors import SettingsError
 
 # Airflow parses only files that have the words "airflow" and "dag" in them.
 HEADER = (

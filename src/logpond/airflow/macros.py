@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from logpond import days
+from logpond.api.project import Project
+from logpond.base import days
 from logpond.pipeline.status import day_statuses
-from logpond.project import Project
 
 
 def local_day(moment: datetime) -> str:

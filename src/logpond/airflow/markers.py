@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
-from logpond.project import Project
+from logpond.api.project import Project
 
 
 def marker_sensors(project: Project) -> list[Any]:

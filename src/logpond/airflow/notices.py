@@ -15,15 +15,15 @@ from airflow.sdk import BaseNotifier, Context
 from airflow.sdk.log import redact  # type: ignore[attr-defined]
 from sqlalchemy import Connection
 
+from logpond.api.project import Project
+from logpond.base.days import describe
+from logpond.base.errors import LogpondError, SettingsError
+from logpond.base.fingerprints import fingerprint
 from logpond.catalog.checks import CheckResult
 from logpond.catalog.database import mark, set_mark
 from logpond.config.airflow import Level, NotifierSettings
 from logpond.config.settings import SETTINGS_FILE
-from logpond.days import describe
-from logpond.errors import LogpondError, SettingsError
-from logpond.fingerprints import fingerprint
 from logpond.pipeline.reports import BuildReport
-from logpond.project import Project
 from logpond.report.masking import observation_mask
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from logpond.airflow.access import Editor, Reader, reader
 from logpond.airflow.views import root_path
-from logpond.errors import InputError, LogpondError, SettingsError
-from logpond.report import review
+from logpond.api.review_page import render_review
+from logpond.base.errors import InputError, LogpondError, SettingsError
+from logpond.knowledge import review
 from logpond.report.markup import render
 from logpond.report.page import render_report
 
@@ -33,7 +34,7 @@ def report_page(
 
 @app.get("/review")
 def review_page(visitor: Reader) -> Response:
-    page = review.render_review(visitor.project, visitor.name, may_label=visitor.may_label)
+    page = render_review(visitor.project, visitor.name, may_label=visitor.may_label)
     return HTMLResponse(page, headers=HEADERS)
 
 

@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
-from logpond.days import day_range, local_day, shift
-from logpond.errors import SettingsError
+from logpond.base.days import day_range, local_day, shift
+from logpond.base.errors import SettingsError
 
 
 class Run(Protocol):

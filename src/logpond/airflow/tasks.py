@@ -14,10 +14,10 @@ from airflow.sdk.exceptions import AirflowFailException
 
 from logpond.airflow import assets, notices
 from logpond.airflow.requests import Request, request_of
+from logpond.api.project import Project
+from logpond.base.days import describe
+from logpond.base.errors import LogpondError, SettingsError
 from logpond.catalog.days import DayKey
-from logpond.days import describe
-from logpond.errors import LogpondError, SettingsError
-from logpond.project import Project
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +90,7 @@ def land_batch(batch: list[int]) -> None:
 def land(source: str) -> None:
     """Land whatever is still new in one source, and commit it."""
     from logpond.landing.land import land_source
-    from logpond.landing.messages import log_landing
+    from logpond.landing.reports import log_landing
 
     report = land_source(Project.from_environment(), source)
     log_landing(report)
@@ -101,9 +101,9 @@ def land(source: str) -> None:
 @task(trigger_rule=TriggerRule.ALL_DONE)
 def add_partitions() -> None:
     """Show the landed days to the engine. It runs even if a source failed."""
-    from logpond.warehouse import follow
+    from logpond.warehouse import sync
 
-    follow.add_partitions(Project.from_environment())
+    sync.add_partitions(Project.from_environment())
 
 
 @task(task_id="plan_builds")

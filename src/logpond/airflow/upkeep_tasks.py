@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from airflow.sdk import TriggerRule, task
 
-from logpond.days import describe
-from logpond.project import Project
+from logpond.api.project import Project
+from logpond.base.days import describe
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ def finish_erasures() -> None:
 @task(trigger_rule=TriggerRule.ALL_DONE)
 def expire() -> None:
     """Drop the days that `retention` has run out for, and seal those that lose landed rows."""
-    from logpond.upkeep import retention
+    from logpond.maintenance import retention
 
     expiry = retention.expire(Project.from_environment(), datetime.now(UTC))
     for table, dt in expiry.partitions:
@@ -34,7 +34,7 @@ def expire() -> None:
 @task(trigger_rule=TriggerRule.ALL_DONE)
 def compact() -> None:
     """Merge the small landed files of settled days, and delete versions that were replaced."""
-    from logpond.upkeep import compaction
+    from logpond.maintenance import compaction
 
     for partition in compaction.compact(Project.from_environment(), datetime.now(UTC)):
         log.info("Merged the small files of %s for %s.", partition.table_name, partition.dt)

@@ -4,15 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.calls.numbers import NUMBER_RULE, Numbering
-from logpond.errors import InputError
-from logpond.sheets import (
-    SEPARATORS,
-    column_key,
-    read_list,
-    split_rows,
-    top_rows,
-)
+from logpond.base.errors import InputError
+from logpond.base.sheets import SEPARATORS, column_key, read_list, split_rows, top_rows
+from logpond.config.phone_numbers import NUMBER_RULE, PhoneNumbering
 
 LARGEST_FILE = 256 * 1024**2
 
@@ -32,7 +26,7 @@ class _Layout:
     width: int = 2
 
 
-def read_contacts(path: Path, encoding: str, numbering: Numbering) -> dict[str, str]:
+def read_contacts(path: Path, encoding: str, numbering: PhoneNumbering) -> dict[str, str]:
     """Each name by its number, spelled as calls land."""
     text = read_list(path, encoding, LARGEST_FILE).removeprefix("\ufeff")
     layout = _layout(path, text)
@@ -52,7 +46,7 @@ def read_contacts(path: Path, encoding: str, numbering: Numbering) -> dict[str, 
 
 
 def _contact(
-    where: str, cells: list[str], layout: _Layout, numbering: Numbering
+    where: str, cells: list[str], layout: _Layout, numbering: PhoneNumbering
 ) -> tuple[str, str]:
     if any(cells[layout.width :]):
         raise InputError(
@@ -68,7 +62,7 @@ def _contact(
     return phone, cells[layout.name]
 
 
-def _number(cell: str, numbering: Numbering) -> str | None:
+def _number(cell: str, numbering: PhoneNumbering) -> str | None:
     # A spreadsheet's ways of keeping a number as text: '0123 and ="0123".
     return numbering.number(cell.lstrip("'=").strip('"'))
 
@@ -101,6 +95,6 @@ def _by_header(line_no: int, separator: str, cells: list[str]) -> _Layout | None
 def _by_row(line_no: int, separator: str, cells: list[str]) -> _Layout | None:
     if len(cells) > 1 and all(cells[:2]):
         for index in (0, 1):
-            if _number(cells[index], Numbering()):
+            if _number(cells[index], PhoneNumbering()):
                 return _Layout(True, line_no, separator, index, 1 - index)
     return None

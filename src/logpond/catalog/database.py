@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from sqlalchemy import Connection, Table, inspect, select, text
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
+from logpond.base.errors import LogpondError
 from logpond.catalog.schema import REVISION, counters, marks
 from logpond.catalog.servers import advice, open_database, shown
-from logpond.errors import LogpondError
+from logpond.config.project import HasSettings
 
 T = TypeVar("T")
 
@@ -63,6 +64,17 @@ class Catalog:
             if not inspect(db).has_table("logpond_revision"):
                 return None
             return db.execute(text("select version_num from logpond_revision")).scalar()
+
+
+class HasCatalog(HasSettings, Protocol):
+    """A project's settings and its catalog."""
+
+    @property
+    def catalog(self) -> Catalog: ...
+
+    @property
+    def has_catalog(self) -> bool:
+        """Whether one exists yet. Asking for `catalog` makes it."""
 
 
 def counter(db: Connection, name: str) -> int:

@@ -15,9 +15,9 @@ from uuid import uuid4
 import psutil
 from sqlalchemy import Connection, select
 
+from logpond.base.errors import LogpondError
 from logpond.catalog.database import Catalog, put
 from logpond.catalog.schema import leases
-from logpond.errors import LogpondError
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from typing import Any
 from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 
 # How long a writer waits for its turn.
 WAIT_SECONDS = 600

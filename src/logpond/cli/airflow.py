@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from logpond.base.errors import SettingsError
 from logpond.cli.options import open_project
-from logpond.errors import SettingsError
 
 log = logging.getLogger(__name__)
 

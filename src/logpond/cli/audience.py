@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from logpond.base.errors import InputError, SettingsError
 from logpond.cli.options import AsJson, Encoding, open_project, project_folder
 from logpond.cli.output import print_json, print_table
-from logpond.errors import InputError, SettingsError
 
 log = logging.getLogger(__name__)
 
@@ -103,8 +103,8 @@ def lift(
     as_json: AsJson = False,
 ) -> None:
     """Compare a campaign's response rate with its control group's."""
-    from logpond.calls.numbers import Numbering
     from logpond.config.settings import SETTINGS_FILE
+    from logpond.config.subscriber_ids import SubscriberIds
     from logpond.interests.audience import control_file
     from logpond.interests.lift import CONFIDENCE, measure_lift
 
@@ -112,7 +112,7 @@ def lift(
     if audience.exists() and not control.exists():
         raise InputError(f"There is no control group in {control}. Name its file with --control.")
     in_project = (project_folder(context) / SETTINGS_FILE).exists()
-    numbering = open_project(context).numbering if in_project else Numbering()
+    numbering = open_project(context).numbering if in_project else SubscriberIds()
     found = measure_lift(responded, audience, control, numbering=numbering, encoding=encoding)
     if found.responders_in_neither:
         log.warning("%d who responded are in neither group.", found.responders_in_neither)

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from logpond.cli.options import FirstDay, LastDay, OneDay, chosen_range, project_folder
+from logpond.base.errors import SettingsError
+from logpond.cli.options import FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import OutputFormat, print_rows
-from logpond.errors import SettingsError
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -27,14 +27,14 @@ def calls(
     ),
 ) -> None:
     """List the calls that a person made and received: in a month, a range of days, or ever."""
-    from logpond.calls.lookup import COLUMNS, calls_of, month_span
+    from logpond.calls.lookup import COLUMNS, month_span, person_calls
 
     days = chosen_range(day, first, last)
     if month is not None and days:
         raise SettingsError("Give either --month, or days.")
     days = days or [str(date.min), str(date.max)]
     span = (days[0], days[-1]) if month is None else month_span(month)
-    found = calls_of(project_folder(context), number, *span)
+    found = person_calls(open_project(context), number, *span)
     print_rows(COLUMNS, found, style)
     if not found:
         log.info(

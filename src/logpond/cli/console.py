@@ -11,7 +11,7 @@ from rich import progress as bars
 from rich.console import Console
 from rich.text import Text
 
-from logpond.progress import Advance, Progress
+from logpond.base.progress import Advance, Progress
 
 errors = Console(stderr=True, highlight=False)
 

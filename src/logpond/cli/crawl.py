@@ -11,8 +11,8 @@ from logpond.cli.options import AsJson, open_project
 from logpond.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
+    from logpond.api.project import Project
     from logpond.config.knowledge import CrawlSettings
-    from logpond.project import Project
 
 log = logging.getLogger(__name__)
 app = typer.Typer()

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
+from logpond.base.errors import SettingsError
 from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, open_project, project_folder
 from logpond.cli.output import print_json
-from logpond.errors import SettingsError
 
 if TYPE_CHECKING:
-    from logpond.upkeep.doctor.findings import Outcome
+    from logpond.base.findings import Outcome
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -53,7 +53,7 @@ def doctor(
         _mend(context, as_json=as_json, yes=yes, adopt=adopt)
         return
 
-    from logpond.upkeep.doctor.checks import examine
+    from logpond.api.doctor import examine
 
     outcomes = examine(project_folder(context), deep=deep)
     ok = all(outcome.state != "problem" for outcome in outcomes)
@@ -82,12 +82,12 @@ def _print_outcome(outcome: "Outcome") -> None:
 
 
 def _mend(context: typer.Context, *, as_json: bool, yes: bool, adopt: bool) -> None:
-    from logpond.upkeep.doctor.mend import mend, plan_mending
+    from logpond.maintenance.doctor.repair import plan_repair, repair
 
     project = open_project(context)
-    steps = plan_mending(project, adopt=adopt)
+    steps = plan_repair(project, adopt=adopt)
     if yes:
-        mend(project, adopt=adopt)
+        repair(project, adopt=adopt)
     if as_json:
         print_json({"done": yes, "steps": steps})
     else:

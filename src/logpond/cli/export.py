@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logpond.base.days import describe
 from logpond.cli.console import Bars
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import print_json, print_table
-from logpond.days import describe
 
 if TYPE_CHECKING:
     from logpond.export.status import ExportStatus
@@ -58,18 +58,19 @@ def exports(
 
     `logpond run` and the DAGs send it by themselves.
     """
-    from logpond.export.send import owe_again, send_exports
+    from logpond.export.send import mark_unsent
     from logpond.export.status import export_statuses
+    from logpond.pipeline.run import after_publishing
 
     project = open_project(context)
     if resend:
-        owe_again(project, resend)
-    problems = send_exports(project, Bars()) if send or resend else []
+        mark_unsent(project, resend)
+    problems = after_publishing(project, Bars()) if send or resend else []
     statuses = export_statuses(project)
     if as_json:
         print_json({"exports": [asdict(status) for status in statuses]})
     elif statuses:
-        _print_debts(statuses)
+        _print_pending(statuses)
     else:
         log.info("There are no exports. Add one under 'exports:' in logpond.yml.")
     if problems:
@@ -79,7 +80,7 @@ def exports(
             log.warning("Export '%s': %s", status.name, problem)
 
 
-def _print_debts(statuses: list["ExportStatus"]) -> None:
+def _print_pending(statuses: list["ExportStatus"]) -> None:
     rows = [
         [
             status.name,

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from logpond.base.days import describe
+from logpond.base.errors import SettingsError
 from logpond.cli import audience
 from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, Encoding, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
-from logpond.days import describe
-from logpond.errors import SettingsError
 
 if TYPE_CHECKING:
     from logpond.interests.versions import TreeVersion

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
+from logpond.base.errors import InputError
+from logpond.base.sheets import write_sheet
 from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, Encoding, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows
-from logpond.errors import InputError
 from logpond.knowledge.patterns import parse_pattern
-from logpond.sheets import write_sheet
 
 log = logging.getLogger(__name__)
 app = typer.Typer(no_args_is_help=True, help="Keep the rules that say what URLs are about.")
@@ -79,7 +79,7 @@ def remove(
 @app.command()
 def export(context: typer.Context, output: Output = None) -> None:
     """Write the rule base as CSV that `kb import` takes back."""
-    from logpond.knowledge.rule_base import Rule, load_rules
+    from logpond.catalog.rules import Rule, load_rules
 
     with open_project(context).catalog.read() as db:
         _write(output, Rule._fields, load_rules(db))
@@ -97,8 +97,8 @@ def review(
     Give some a category, widen their patterns if you like, and `kb import` the sheet.
     A suggestion counts only once you copy it into the category column.
     """
+    from logpond.catalog.rules import Rule
     from logpond.knowledge.review import unlabelled
-    from logpond.knowledge.rule_base import Rule
     from logpond.knowledge.rule_files import REVIEW_COLUMNS
 
     columns = [*Rule._fields, *REVIEW_COLUMNS]
@@ -131,8 +131,9 @@ def history(
     style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
 ) -> None:
     """Show who changed which rules and when, newest first."""
+    from logpond.catalog.rules import Rule
     from logpond.knowledge.explanation import local_time
-    from logpond.knowledge.rule_base import Rule, load_history
+    from logpond.knowledge.rule_base import load_history
 
     patterns = None if pattern is None else [_stored(pattern)]
     project = open_project(context)

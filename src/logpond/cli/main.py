@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from logpond.base.errors import LogpondError
 from logpond.cli import (
     airflow,
     calls,
@@ -26,7 +27,6 @@ from logpond.cli import (
     upkeep,
 )
 from logpond.cli.console import show_messages, write_unicode
-from logpond.errors import LogpondError
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logpond.days import day_range, parse_day
-from logpond.errors import SettingsError
+from logpond.base.days import day_range, parse_day
+from logpond.base.errors import SettingsError
 
 if TYPE_CHECKING:
-    from logpond.project import Project
+    from logpond.api.project import Project
 
 OneDay = Annotated[
     str | None, typer.Option("--date", metavar="DAY", help="One day, as YYYY-MM-DD.")
@@ -30,7 +30,7 @@ def project_folder(context: typer.Context) -> Path:
 
 
 def open_project(context: typer.Context) -> "Project":
-    from logpond.project import Project
+    from logpond.api.project import Project
 
     return Project(project_folder(context))
 

@@ -15,8 +15,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from logpond.base.sheets import write_sheet
 from logpond.cli.console import errors, harmless
-from logpond.sheets import write_sheet
 
 MOST_TABLE_ROWS = 1000
 # Into a pipe or a file, a table is as wide as it needs to be.

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logpond.base.days import describe
+from logpond.base.errors import SettingsError
 from logpond.cli.console import Bars
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import print_json, print_table
-from logpond.days import describe
-from logpond.errors import SettingsError
 
 if TYPE_CHECKING:
-    from logpond.project import Project
+    from logpond.api.project import Project
 
 log = logging.getLogger(__name__)
 app = typer.Typer()

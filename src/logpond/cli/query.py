@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 from rich.text import Text
 
+from logpond.base.days import describe
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
-from logpond.days import describe
 
 log = logging.getLogger(__name__)
 app = typer.Typer()

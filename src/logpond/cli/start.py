@@ -19,7 +19,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Created if it is missing.")],
 ) -> None:
     """Start a project: a commented logpond.yml, and the checks as files to edit."""
-    from logpond.scaffold import create_project
+    from logpond.api.scaffold import create_project
 
     folder = project_folder(context) / folder
     create_project(folder)
@@ -46,8 +46,8 @@ def demo(
     The logs have torn lines, a replayed batch and a late file, as real ones do. The demo
     then crawls a made-up web on this machine, trains the interest tree, and writes a report.
     """
+    from logpond.cli.demo import run_demo
     from logpond.demo.project import open_demo
-    from logpond.demo.tour import run_demo
 
     folder = project_folder(context) / folder
     if engine == "duckdb":

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
+from logpond.base.days import describe
 from logpond.cli.console import Bars
 from logpond.cli.options import open_project
 from logpond.cli.output import print_table
-from logpond.days import describe
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -26,9 +26,9 @@ def maintain(context: typer.Context, yes: Yes = False) -> None:
     The DAG logpond_maintenance does the same every night.
     """
     from logpond.catalog.erasures import unfinished_erasures
-    from logpond.export.send import send_exports
+    from logpond.maintenance import compaction, retention
+    from logpond.pipeline.run import after_publishing
     from logpond.privacy.erasure import finish_erasures
-    from logpond.upkeep import compaction, retention
 
     project, now = open_project(context), datetime.now(UTC)
     with project.catalog.read() as db:
@@ -56,7 +56,7 @@ def maintain(context: typer.Context, yes: Yes = False) -> None:
     if steps and not yes:
         log.info("Nothing has changed. Add --yes to do it.")
     # Even with no steps: a target that was down last time still holds the days that expired then.
-    if yes and send_exports(project, Bars()):
+    if yes and after_publishing(project, Bars()):
         raise typer.Exit(1)
     with project.catalog.read() as db:
         if yes and erasures and unfinished_erasures(db):

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from logpond.bundled import PACKAGE
+from logpond.base.bundled import PACKAGE
+from logpond.base.errors import SettingsError
 from logpond.config.section import Section, read_yaml
-from logpond.errors import SettingsError
 
 ColumnType = Literal["string", "int", "bigint", "double", "boolean", "timestamp"]
 Identity = Literal["person", "device", "address"]
@@ -26,7 +26,7 @@ _TYPE_SPELLINGS = {
 # Every landed table has the first of these, and landing describes each line with the rest.
 _TAKEN_COLUMNS = {
     *("dt", "event_time", "local_time", "source", "region", "file_id", "line_no", "line_hash"),
-    *("file", "line", "reason", "outcome", "misfit", "ignored", "bad_time", "is_text", "is_header"),
+    *("file", "line", "reason", "outcome", "ignored", "bad_time", "is_text", "is_header"),
 }
 _TAKEN_DATASETS = {"rejects", "inputs"}
 _USUAL_IDENTITIES: dict[str, Identity] = {
@@ -121,7 +121,7 @@ class Dataset(Section):
 
 @cache
 def builtin_datasets() -> dict[str, Dataset]:
-    files = sorted((PACKAGE / "datasets").glob("*.yml"))
+    files = sorted((PACKAGE / "config" / "builtin" / "datasets").glob("*.yml"))
     return {file.stem: Dataset.parse(read_yaml(file), file) for file in files}
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
-from logpond.bundled import PACKAGE
+from logpond.base.bundled import PACKAGE
 from logpond.config.section import Section, read_yaml
 
 _Item = TypeVar("_Item")
@@ -20,7 +20,7 @@ _OneOrMore = Annotated[
 Position = int | str | tuple[int | str, ...]
 
 MOST_FIELDS = 10_000
-_BUILTIN = PACKAGE / "landing" / "formats"
+_BUILTIN = PACKAGE / "config" / "builtin" / "formats"
 
 ISO_TIMES = (
     *("%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M", "%Y-%m-%d"),
@@ -179,3 +179,6 @@ def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
         pattern = read_yaml(first)["pattern"]
         keys["pattern"] = [pattern] if isinstance(pattern, str) else pattern
     return keys
+
+
+LONGEST_LINE = 1024**2

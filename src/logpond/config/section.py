@@ -18,7 +18,7 @@ from pydantic import (
 )
 from yaml.constructor import ConstructorError
 
-from logpond.errors import SettingsError, suggest
+from logpond.base.errors import SettingsError, suggest
 
 __all__ = ["ByteSize", "Duration", "Name", "Section", "TimeZone", "read_yaml"]
 

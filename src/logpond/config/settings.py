@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field, SecretStr
 
+from logpond.base.errors import SettingsError
 from logpond.config.airflow import AirflowSettings
 from logpond.config.datasets import Dataset
 from logpond.config.exports import ExportSettings
@@ -20,7 +21,6 @@ from logpond.config.privacy import PrivacySettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
 from logpond.config.sources import SourceSettings
 from logpond.config.stream import StreamSettings
-from logpond.errors import SettingsError
 
 SETTINGS_FILE = "logpond.yml"
 

@@ -6,11 +6,11 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
+from logpond.base.errors import SettingsError
 from logpond.config.formats import Format, Position
 from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
 from logpond.config.section import Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
-from logpond.errors import SettingsError
 
 OneOrMany = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from random import Random
 
-from logpond.cli.output import print_table
+from logpond.api.project import Project
+from logpond.base.sheets import write_sheet
 from logpond.demo.world import Subscriber
-from logpond.interests.audience import Criteria, Member, select_audience, write_members
+from logpond.interests.audience import Criteria
 from logpond.interests.training import train_tree
-from logpond.interests.window import window_of
-from logpond.project import Project
-from logpond.sheets import write_sheet
 
 log = logging.getLogger(__name__)
 
@@ -53,13 +51,3 @@ def write_references(folder: Path, random: Random, people: Sequence[Subscriber])
 def learn(project: Project) -> None:
     stored = train_tree(project)
     log.info("Trained version %d of the interest tree. `logpond tree` prints it.", stored.version)
-
-
-def show_audience(project: Project) -> None:
-    members = select_audience(project, window_of(project, DAYS), AUDIENCE)
-    path = project.root / "audience.csv"
-    with path.open("w", encoding="utf-8", newline="") as file:
-        write_members(file, members)
-    top = [member._replace(score=round(member.score, 3)) for member in members[:5]]
-    title = f"\nAn audience for {AUDIENCE.category}: {len(members)} subscribers, in {path.name}"
-    print_table(Member._fields, top, title)

@@ -11,15 +11,16 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
-from logpond.bundled import PACKAGE
+from logpond.api.project import Project
+from logpond.api.scaffold import create_project
+from logpond.base.bundled import PACKAGE
+from logpond.base.days import day_range
+from logpond.base.errors import SettingsError
+from logpond.base.sheets import write_sheet
+from logpond.catalog.rules import Rule
 from logpond.config.settings import SETTINGS_FILE
-from logpond.days import day_range
 from logpond.demo import world
-from logpond.errors import SettingsError
-from logpond.knowledge.rule_base import Rule, save_rules
-from logpond.project import Project
-from logpond.scaffold import create_project
-from logpond.sheets import write_sheet
+from logpond.knowledge.rule_base import save_rules
 
 log = logging.getLogger(__name__)
 

@@ -10,13 +10,13 @@ from random import Random
 from socketserver import ThreadingTCPServer
 from urllib.parse import urlsplit
 
+from logpond.api.project import Project
 from logpond.config.knowledge import CrawlSettings
 from logpond.demo import world
 from logpond.knowledge.classifying import classify
 from logpond.knowledge.harvest import harvest
 from logpond.knowledge.learning import retrain
 from logpond.knowledge.rule_index import RuleIndex
-from logpond.project import Project
 
 log = logging.getLogger(__name__)
 

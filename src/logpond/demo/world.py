@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
 
-from logpond.knowledge.rule_base import Rule
+from logpond.catalog.rules import Rule
 
 SUBSCRIBERS = 400
 PAGES_PER_SITE = 120

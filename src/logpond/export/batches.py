@@ -7,11 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from logpond.base.errors import EngineError
 from logpond.catalog.partitions import DataFile, Partition, load_moves
-from logpond.errors import EngineError
-from logpond.project import Project
+from logpond.storage.warehouse_files import move_what_is_there
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.parquet import schema_of
-from logpond.warehouse.storage import move_what_is_there
 from logpond.warehouse.tables import Table
 
 ROWS_PER_BATCH = 5000
@@ -26,7 +26,7 @@ def day_schema(table: Table) -> pa.Schema:
     return stored_schema(table).insert(0, pa.field("dt", pa.large_string()))
 
 
-def place_files(project: Project) -> None:
+def place_files(project: HasWarehouse) -> None:
     """A publish that was killed may have committed files that it had not yet moved into place."""
     project.require_readable_warehouse()
     with project.catalog.read() as db:
@@ -35,7 +35,7 @@ def place_files(project: Project) -> None:
 
 
 def partition_batches(
-    project: Project, table: Table, partition: Partition
+    project: HasWarehouse, table: Table, partition: Partition
 ) -> Iterator[pa.RecordBatch]:
     schema, day = stored_schema(table), pa.scalar(partition.dt, pa.large_string())
     for file in partition.files:
@@ -44,7 +44,7 @@ def partition_batches(
                 yield batch.add_column(0, "dt", pa.repeat(day, len(batch)))
 
 
-def row_counts(project: Project, partition: Partition) -> Iterator[int]:
+def row_counts(project: HasWarehouse, partition: Partition) -> Iterator[int]:
     """How many rows each file has, from its footer."""
     for file in partition.files:
         with _reading(project, partition, file) as local:
@@ -69,7 +69,7 @@ def rows_of(batch: pa.RecordBatch) -> Iterator[tuple[object, ...]]:
 
 
 @contextmanager
-def _reading(project: Project, partition: Partition, file: DataFile) -> Iterator[Path]:
+def _reading(project: HasWarehouse, partition: Partition, file: DataFile) -> Iterator[Path]:
     try:
         with project.storage.reading(partition.path_of(file)) as local:
             yield local

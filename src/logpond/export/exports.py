@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
+from logpond.base.errors import SettingsError, suggest
+from logpond.base.fingerprints import fingerprint
+from logpond.catalog.rules import Rule
+from logpond.config.connections import airflow_connection
 from logpond.config.datasets import Column
 from logpond.config.exports import ExportSettings
-from logpond.connections import airflow_connection
-from logpond.errors import SettingsError, suggest
-from logpond.fingerprints import fingerprint
-from logpond.knowledge.rule_base import Rule
-from logpond.project import Project
+from logpond.config.project import HasSettings
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
@@ -37,7 +38,7 @@ class Export:
     destination: str
 
 
-def resolve_export(project: Project, name: str) -> Export:
+def resolve_export(project: HasWarehouse, name: str) -> Export:
     """Neither the target nor Airflow is asked anything."""
     settings = project.settings.exports[name]
     marts = dict.fromkeys(_mart(project, given) for given in settings.tables)
@@ -49,7 +50,7 @@ def resolve_export(project: Project, name: str) -> Export:
     return Export(name, settings, tables, fingerprint(place, settings.prefix))
 
 
-def target_url(project: Project, settings: ExportSettings) -> URL:
+def target_url(project: HasSettings, settings: ExportSettings) -> URL:
     if settings.url:
         url = _parse(settings.url.get_secret_value())
     else:
@@ -59,7 +60,7 @@ def target_url(project: Project, settings: ExportSettings) -> URL:
     return url
 
 
-def _mart(project: Project, given: str) -> Table:
+def _mart(project: HasWarehouse, given: str) -> Table:
     marts = {table.name: table for table in project.tables.values() if table.schema == "marts"}
     name = given.lower().removeprefix("marts.")
     if name in marts:
@@ -88,7 +89,7 @@ def _parse(address: str) -> URL:
     return url
 
 
-def _connection_url(project: Project, conn_id: str) -> URL:
+def _connection_url(project: HasSettings, conn_id: str) -> URL:
     found = airflow_connection(conn_id, project.state_dir)
     if (backend := _BACKENDS.get(found.conn_type or "")) is None:
         raise SettingsError(

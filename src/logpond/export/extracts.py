@@ -10,8 +10,8 @@ from typing import Any, Protocol
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from logpond.base.errors import SettingsError, suggest
 from logpond.catalog.partitions import Partition, load_partitions
-from logpond.errors import SettingsError, suggest
 from logpond.export.batches import (
     ROWS_PER_BATCH,
     day_schema,
@@ -20,7 +20,7 @@ from logpond.export.batches import (
     place_files,
     row_counts,
 )
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
@@ -41,7 +41,9 @@ class Extract(Protocol):
     def batches(self) -> Iterator[pa.RecordBatch]: ...
 
 
-def open_extract(project: Project, given: str, days: Sequence[str] | None, spool: Path) -> Extract:
+def open_extract(
+    project: HasWarehouse, given: str, days: Sequence[str] | None, spool: Path
+) -> Extract:
     """`days` is a range, in order. `spool` is a folder that lasts as long as the extract."""
     name = given.lower().removeprefix("marts.")
     tables = {key.removeprefix("marts."): table for key, table in project.tables.items()}
@@ -59,7 +61,7 @@ def open_extract(project: Project, given: str, days: Sequence[str] | None, spool
 
 @dataclass(frozen=True)
 class _TableExtract:
-    project: Project
+    project: HasWarehouse
     table: Table
     partitions: list[Partition]
 
@@ -84,7 +86,7 @@ class _TableExtract:
 class _ViewExtract:
     """A view declares no types, and its first rows may be NULL. So its rows wait on disk."""
 
-    project: Project
+    project: HasWarehouse
     name: str
     source: str
     spool: Path
@@ -130,7 +132,7 @@ def _array(values: list[Any]) -> pa.Array:
     return array.cast(pa.float64()) if pa.types.is_decimal(array.type) else array
 
 
-def _within(project: Project, view: str, days: Sequence[str]) -> str:
+def _within(project: HasWarehouse, view: str, days: Sequence[str]) -> str:
     """The condition for the days, months or years that the range touches."""
     with project.engine.query(f"select * from marts.{view} limit 0") as result:
         columns = result.columns

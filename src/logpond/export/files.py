@@ -7,21 +7,21 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from logpond.errors import InputError
+from logpond.base.cleanup import temporary_folder
+from logpond.base.errors import InputError
+from logpond.base.progress import SILENT, Progress
+from logpond.base.sheets import guarded
 from logpond.export.batches import rows_of
 from logpond.export.extracts import open_extract
 from logpond.export.workbook import refuse_past_limits, write_workbook
-from logpond.progress import SILENT, Progress
-from logpond.project import Project
-from logpond.sheets import guarded
-from logpond.tether import tethered_folder
+from logpond.warehouse.engine import HasWarehouse
 
 SUFFIXES = (".csv", ".parquet", ".xlsx")
 ROW_GROUP_BYTES = 32 * 1024**2
 
 
 def export_file(
-    project: Project,
+    project: HasWarehouse,
     name: str,
     days: Sequence[str] | None,
     path: Path,
@@ -43,7 +43,7 @@ def export_file(
     try:
         # Beside the file, so that one rename puts it in place.
         with (
-            tethered_folder(path.parent, ".logpond-") as folder,
+            temporary_folder(path.parent, ".logpond-") as folder,
             progress.step(f"Writing {path.name}"),
         ):
             extract, draft = open_extract(project, name, days, folder), folder / "draft"

@@ -1,15 +1,18 @@
-"""What each target is owed, as the catalog knows it. No target is contacted."""
+"""What is pending for each target, as the catalog knows it. No target is contacted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import Connection, select
 
-from logpond.errors import SettingsError
-from logpond.export.debts import WHOLE_TABLE, table_debts
+from logpond.base.days import describe
+from logpond.base.errors import SettingsError
+from logpond.base.findings import Finding
 from logpond.export.exports import Export, resolve_export
+from logpond.export.pending import WHOLE_TABLE, pending_exports
 from logpond.export.schema import attempts
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 
 
@@ -29,11 +32,11 @@ class ExportStatus:
     problems: list[str]
 
 
-def export_statuses(project: Project) -> list[ExportStatus]:
+def export_statuses(project: HasWarehouse) -> list[ExportStatus]:
     return [_export_status(project, name) for name in project.settings.exports]
 
 
-def _export_status(project: Project, name: str) -> ExportStatus:
+def _export_status(project: HasWarehouse, name: str) -> ExportStatus:
     try:
         export = resolve_export(project, name)
     except SettingsError as error:
@@ -49,11 +52,23 @@ def _export_status(project: Project, name: str) -> ExportStatus:
 
 
 def _table_status(db: Connection, export: Export, table: Table) -> TableStatus:
-    debts = table_debts(db, export, table)
-    days = [debt for debt in debts if debt.dt != WHOLE_TABLE]
+    pending = pending_exports(db, export, table)
+    days = [item for item in pending if item.dt != WHOLE_TABLE]
     return TableStatus(
         table=export.settings.prefix + table.name,
-        up_to_date=not debts,
-        days_to_send=sorted(debt.dt for debt in days if debt.partition),
-        days_to_drop=sorted(debt.dt for debt in days if not debt.partition),
+        up_to_date=not pending,
+        days_to_send=sorted(item.dt for item in days if item.partition),
+        days_to_drop=sorted(item.dt for item in days if not item.partition),
     )
+
+
+def check_exports(project: HasWarehouse) -> Iterator[Finding]:
+    """What the catalog knows. No target is contacted."""
+    send = "`logpond exports --send`"
+    for status in export_statuses(project) if project.has_catalog else ():
+        for problem in status.problems:
+            yield Finding(f"{status.name}: {problem}", f"Mend that, then run {send}.")
+        for table in (table for table in status.tables if not table.up_to_date):
+            days = describe([*table.days_to_send, *table.days_to_drop])
+            what = f"{status.name} is owed {table.table}{days and ': '}{days}."
+            yield Finding(what, f"The next run sends it, and so does {send}.", "warning")

@@ -10,9 +10,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.schema import CreateColumn
 from sqlalchemy.types import NullType, TypeEngine
 
+from logpond.base.errors import LogpondError, SettingsError
 from logpond.catalog.servers import open_database, shown
-from logpond.errors import LogpondError, SettingsError
-from logpond.export.dialects import DIALECTS, Batches
+from logpond.export.databases import DIALECTS, Batches
 from logpond.export.exports import RULE_BASE, Export
 from logpond.warehouse.tables import Table
 

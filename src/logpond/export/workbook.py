@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.export.batches import rows_of
 from logpond.export.extracts import Extract
 

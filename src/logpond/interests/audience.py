@@ -9,13 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple, TextIO
 
-from logpond.errors import SettingsError, suggest
+from logpond.base.errors import SettingsError, suggest
+from logpond.base.sheets import write_sheet
 from logpond.interests.sensitive import is_sensitive
 from logpond.interests.subscribers import keys_of, subscriber_key
 from logpond.interests.window import Window, permitted_rows, render
-from logpond.project import Project
-from logpond.sheets import write_sheet
-from logpond.warehouse.engine import Rows
+from logpond.warehouse.engine import HasWarehouse, Rows
 
 
 class Member(NamedTuple):
@@ -36,7 +35,7 @@ class Criteria:
 
 
 def profiles(
-    project: Project, window: Window, subscriber: str | None = None
+    project: HasWarehouse, window: Window, subscriber: str | None = None
 ) -> AbstractContextManager[Rows]:
     """One subscriber's interests or everyone's, strongest first, in the columns of `Member`."""
     keys = [] if subscriber is None else sorted(keys_of(subscriber.strip(), project.numbering))
@@ -44,7 +43,7 @@ def profiles(
 
 
 def select_audience(
-    project: Project, window: Window, criteria: Criteria, top: int | None = None
+    project: HasWarehouse, window: Window, criteria: Criteria, top: int | None = None
 ) -> list[Member]:
     """The subscribers with an interest in a category, strongest first."""
     category, region = criteria.category.strip().lower(), criteria.region.strip().lower()
@@ -62,7 +61,9 @@ def select_audience(
     return members
 
 
-def _refuse_unknown_names(project: Project, window: Window, category: str, region: str) -> None:
+def _refuse_unknown_names(
+    project: HasWarehouse, window: Window, category: str, region: str
+) -> None:
     with project.engine.query(render(project, "categories.sql", window)) as result:
         found = list(result.rows)
     sensitive = project.settings.interests.sensitive

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
+from logpond.base.sheets import Row, key_heading, read_list, read_sheet
+from logpond.config.project import HasSettings
 from logpond.interests.subscribers import HEADINGS, checked_subscriber, keys_of, unwrapped
-from logpond.project import Project
-from logpond.sheets import Row, key_heading, read_list, read_sheet
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ class _File:
     rows: list[Row]
 
 
-def read_users(project: Project) -> list[Record]:
+def read_users(project: HasSettings) -> list[Record]:
     if not (file := _read(project, "users", HEADINGS, ("age", *USER_TEXTS))):
         return []
     records: Iterator[tuple[Row, Record]] = (
@@ -45,18 +45,18 @@ def read_users(project: Project) -> list[Record]:
     return _last_of_each(file, records, "subscriber_key")
 
 
-def read_cells(project: Project) -> list[Record]:
+def read_cells(project: HasSettings) -> list[Record]:
     if not (file := _read(project, "cells", ("cell",), ("place",))):
         return []
     records = ((row, _texts(row, ("place",)) | {"cell": _key(row, "cell")}) for row in file.rows)
     return _last_of_each(file, records, "cell")
 
 
-def read_devices(project: Project) -> list[Record]:
+def read_devices(project: HasSettings) -> list[Record]:
     if not (file := _read(project, "devices", ("device_id", "user_agent"), DEVICE_TEXTS)):
         return []
     by_id = _last_of_each(file, _devices(file, "device_id", "id"), "device_key")
-    if (pseudonyms := project.numbering.pseudonyms).key:
+    if (pseudonyms := project.pseudonyms).key:
         by_id = [
             device | {"device_key": pseudonyms.of(spelling)}
             for device in by_id
@@ -80,7 +80,9 @@ def _devices(file: _File, column: str, matched_by: str) -> Iterator[tuple[Row, R
         yield row, {"matched_by": matched_by, "device_key": key, **facts}
 
 
-def _read(project: Project, name: str, keys: Sequence[str], facts: Sequence[str]) -> _File | None:
+def _read(
+    project: HasSettings, name: str, keys: Sequence[str], facts: Sequence[str]
+) -> _File | None:
     reference = project.settings.reference
     if (given := getattr(reference, name)) is None:
         return None

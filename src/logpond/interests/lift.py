@@ -5,10 +5,10 @@ from math import hypot, sqrt
 from pathlib import Path
 from statistics import NormalDist
 
-from logpond.calls.numbers import Numbering
-from logpond.errors import InputError
+from logpond.base.errors import InputError
+from logpond.base.sheets import read_sheet
+from logpond.config.subscriber_ids import SubscriberIds
 from logpond.interests.subscribers import keys_of, read_subscribers, subscriber_key, unwrapped
-from logpond.sheets import read_sheet
 
 CONFIDENCE = 0.95
 _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
@@ -53,7 +53,7 @@ def lift_of(campaign: Group, control: Group, responders_in_neither: int = 0) -> 
 
 
 def measure_lift(
-    responded: Path, audience: Path, control: Path, *, numbering: Numbering, encoding: str
+    responded: Path, audience: Path, control: Path, *, numbering: SubscriberIds, encoding: str
 ) -> Lift:
     reached, held_out = _members(audience), _members(control)
     if both := reached & held_out:

@@ -6,28 +6,28 @@ from typing import Any
 from sqlalchemy import Connection
 
 from logpond.catalog.database import counter
+from logpond.config.project import HasSettings
 from logpond.interests.attributes import scoring_sql
 from logpond.interests.context import USER_TEXTS, Record, read_cells, read_devices, read_users
 from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import from_json
-from logpond.interests.tree.dialects import dialect_of
 from logpond.interests.versions import VERSION, load_tree
-from logpond.project import Project
-from logpond.warehouse.references import Reference, ReferenceSet, input_table
+from logpond.pipeline.plugins import Reference, ReferenceSet, input_table
+from logpond.warehouse.quoting import quoting_for
 from logpond.warehouse.tables import Table
 
 
-def _opt_outs(project: Project) -> list[Record]:
+def _opt_outs(project: HasSettings) -> list[Record]:
     return [{"subscriber_key": key} for key in sorted(opted_out(project))]
 
 
-def _reference(table: Table, read: Callable[[Project], list[Record]]) -> Reference:
+def _reference(table: Table, read: Callable[[HasSettings], list[Record]]) -> Reference:
     return Reference(
         table, lambda project, _: read(project) if project.settings.interests.enabled else []
     )
 
 
-def _tree(project: Project, db: Connection) -> list[Record]:
+def _tree(project: HasSettings, db: Connection) -> list[Record]:
     """A table and not a variable, since dbt parses the whole project again when one changes."""
     if not project.settings.interests.enabled or not (newest := load_tree(db)):
         return []
@@ -35,10 +35,10 @@ def _tree(project: Project, db: Connection) -> list[Record]:
     return [{"scoring_sql": scoring_sql(tree, engine, spread_missing=newest.spread_missing)}]
 
 
-def _variables(project: Project, db: Connection) -> dict[str, Any]:
+def _variables(project: HasSettings, db: Connection) -> dict[str, Any]:
     settings = project.settings.interests
     devices = read_devices(project) if settings.enabled else []
-    literal = dialect_of(project.settings.engine).text
+    literal = quoting_for(project.settings.engine).text
     return {
         "interests_enabled": settings.enabled,
         "thin_seconds": f"{settings.thin_within.total_seconds():.6f}",

@@ -4,10 +4,11 @@ import logging
 import re
 from pathlib import Path
 
-from logpond.calls.numbers import TYPED_NUMBER, Numbering
-from logpond.errors import InputError
-from logpond.project import Project
-from logpond.sheets import SEPARATORS, key_heading, read_list, read_sheet, split_rows
+from logpond.base.errors import InputError
+from logpond.base.sheets import SEPARATORS, key_heading, read_list, read_sheet, split_rows
+from logpond.config.phone_numbers import TYPED_NUMBER
+from logpond.config.project import HasSettings
+from logpond.config.subscriber_ids import SubscriberIds
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def subscriber_key(subscriber: str) -> str:
     return subscriber.removeprefix("+").lower()
 
 
-def keys_of(typed: str, numbering: Numbering) -> set[str]:
+def keys_of(typed: str, numbering: SubscriberIds) -> set[str]:
     """The keys under which the logs may hold a subscriber, as someone typed them."""
     if numbering.pseudonyms.key is None:
         return set(map(subscriber_key, numbering.spellings(typed)))
@@ -82,7 +83,7 @@ def read_subscribers(path: Path, encoding: str) -> list[str]:
     ]
 
 
-def opted_out(project: Project) -> set[str]:
+def opted_out(project: HasSettings) -> set[str]:
     """The keys on the opt-out list as it is now. A list that cannot be read stops the work."""
     settings = project.settings
     if settings.reference.opt_out is None:

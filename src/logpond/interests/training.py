@@ -6,13 +6,13 @@ from itertools import islice
 
 import polars as pl
 
+from logpond.base.errors import SettingsError
 from logpond.config.interests import MOST_EXAMPLES, InterestSettings
-from logpond.errors import SettingsError
 from logpond.interests.attributes import ATTRIBUTES, FROM_THE_LOG, NUMBERS, as_the_tree_sees
 from logpond.interests.tree import SQL_SIZED, Tree, predict, to_json, train
 from logpond.interests.versions import TreeVersion, save_tree
 from logpond.interests.window import TooLittleDataError, Window, permitted_rows, window_of
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 
 TARGET = "category"
 ROWS_PER_FRAME = 50_000
@@ -33,7 +33,9 @@ class Comparison:
     accuracy: dict[str, float]
 
 
-def train_tree(project: Project, days: int | None = None, last: str | None = None) -> TreeVersion:
+def train_tree(
+    project: HasWarehouse, days: int | None = None, last: str | None = None
+) -> TreeVersion:
     """Learn from a window of days, and keep the tree for the builds that follow."""
     settings = project.settings.interests
     examples = load_examples(project, window_of(project, days or settings.training_days, last))
@@ -45,7 +47,10 @@ def train_tree(project: Project, days: int | None = None, last: str | None = Non
 
 
 def compare_methods(
-    project: Project, days: int | None = None, last: str | None = None, test_days: int | None = None
+    project: HasWarehouse,
+    days: int | None = None,
+    last: str | None = None,
+    test_days: int | None = None,
 ) -> Comparison:
     """Train on a window's earlier days, and test every method on the same later visits."""
     settings = project.settings.interests
@@ -74,7 +79,7 @@ def compare_methods(
     return Comparison(dts[:-held_out], dts[-held_out:], visits, accuracy)
 
 
-def load_examples(project: Project, window: Window) -> pl.DataFrame:
+def load_examples(project: HasWarehouse, window: Window) -> pl.DataFrame:
     """In a fixed order, so that the same days give the same tree on every engine."""
     frames = [pl.DataFrame(schema=_SCHEMA)]
     with permitted_rows(project, "examples.sql", window, attributes=ATTRIBUTES) as result:

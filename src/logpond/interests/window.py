@@ -10,15 +10,16 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logpond.bundled import DBT_PROJECT
+from logpond.base.bundled import DBT_PROJECT
+from logpond.base.days import describe, parse_day, shift
+from logpond.base.errors import LogpondError, SettingsError
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import load_days
 from logpond.config.interests import LONGEST_WINDOW
-from logpond.days import describe, parse_day, shift
-from logpond.errors import LogpondError, SettingsError
+from logpond.config.project import HasSettings
 from logpond.interests.subscribers import keys_of, opted_out
-from logpond.interests.tree.dialects import dialect_of
-from logpond.project import Project
-from logpond.warehouse.engine import Rows
+from logpond.warehouse.engine import HasWarehouse, Rows
+from logpond.warehouse.quoting import quoting_for
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,7 @@ class Window:
         return f"{self.first} to {self.last}"
 
 
-def window_of(project: Project, days: int, last: str | None = None) -> Window:
+def window_of(project: HasCatalog, days: int, last: str | None = None) -> Window:
     """`days` calendar days that end on `last`, or else on the newest published day."""
     if not project.settings.interests.enabled:
         raise SettingsError("Interests are switched off. Set 'interests.enabled' to true.")
@@ -64,17 +65,19 @@ def window_of(project: Project, days: int, last: str | None = None) -> Window:
     return window
 
 
-def render(project: Project, name: str, window: Window, **values: Any) -> str:
+def render(project: HasSettings, name: str, window: Window, **values: Any) -> str:
     """A query from `queries/`. Text enters it only through the filter `literal`."""
     loader = FileSystemLoader([QUERIES, DBT_PROJECT / "macros"])
     templates = Environment(loader=loader, undefined=StrictUndefined)
-    templates.filters["literal"] = dialect_of(project.settings.engine).text
+    templates.filters["literal"] = quoting_for(project.settings.engine).text
     settings = project.settings.interests
     return templates.get_template(name).render(window=window, settings=settings, **values)
 
 
 @contextmanager
-def permitted_rows(project: Project, name: str, window: Window, **values: Any) -> Iterator[Rows]:
+def permitted_rows(
+    project: HasWarehouse, name: str, window: Window, **values: Any
+) -> Iterator[Rows]:
     """A query's rows, less those whose first column is someone who has opted out by now."""
     refused = opted_out(project)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from logpond.catalog.database import slices
+from logpond.catalog.database import HasCatalog, slices
 from logpond.catalog.leases import lease
 from logpond.knowledge.harvest import LEASE as CRAWLER
 from logpond.knowledge.instance_base import Instance, labelled_by_templates, save_instances
@@ -11,7 +11,6 @@ from logpond.knowledge.learning import load_model, model_number
 from logpond.knowledge.recognise.classifier import Classifier, Prediction
 from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits, save_visits, urls_with_text
-from logpond.project import Project
 
 _PAGES_PER_BATCH = 2_000
 _LEAST_ABOVE_CHANCE = 0.1
@@ -29,7 +28,7 @@ class Classified:
         )
 
 
-def classify(project: Project) -> Classified:
+def classify(project: HasCatalog) -> Classified:
     """Label the fetched pages that no rule or template does, and that this model has not seen."""
     threshold = project.settings.recognise.min_confidence
     rules = load_rule_index(project.catalog)

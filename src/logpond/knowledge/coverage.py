@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import DayKey
+from logpond.catalog.rules import VERSION
 from logpond.knowledge.queries import ask, latest_days
-from logpond.knowledge.rule_base import VERSION, current_version
-from logpond.project import Project
+from logpond.knowledge.rule_base import current_version
+from logpond.warehouse.engine import HasWarehouse
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,14 @@ class Coverage:
         )
 
 
-def coverage(project: Project) -> Coverage:
+def coverage(project: HasWarehouse) -> Coverage:
     """Over the latest `crawl.days` published days."""
     with ask(project, "coverage", project.settings.crawl.days) as result:
         rows = list(result)
     return Coverage(_shares(rows, "total_bytes"), _shares(rows, "requests"))
 
 
-def days_to_relabel(project: Project) -> set[DayKey]:
+def days_to_relabel(project: HasCatalog) -> set[DayKey]:
     """Those of the latest `crawl.days` days that were built with an older knowledge base.
 
     A stale or failed day is left to the daily run. So is one whose failed checks were accepted,

@@ -7,16 +7,18 @@ from typing import Any
 
 import polars as pl
 
+from logpond.base.errors import InputError
+from logpond.catalog.database import HasCatalog
+from logpond.catalog.rules import Rule
+from logpond.config.project import HasSettings
 from logpond.config.settings import Settings
 from logpond.config.sources import SourceSettings
-from logpond.errors import InputError
 from logpond.knowledge.instance_base import Instance, load_instances
 from logpond.knowledge.patterns import stored_pattern
-from logpond.knowledge.rule_base import LABELS, Change, Rule, load_history
+from logpond.knowledge.rule_base import LABELS, Change, load_history
 from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
-from logpond.landing.parse.urls import clean_urls
-from logpond.project import Project
+from logpond.parsing.urls import clean_urls
 
 _WHY = {
     "page": "it names this page",
@@ -62,7 +64,7 @@ class Explanation:
             )
 
 
-def explain_url(project: Project, typed: str) -> Explanation:
+def explain_url(project: HasCatalog, typed: str) -> Explanation:
     """Explain a URL by today's knowledge base, after cleaning it as landing would."""
     url = _cleaned(project, typed)
     patterns = [rule.pattern for rule in load_rule_index(project.catalog).matching(url)]
@@ -79,7 +81,7 @@ def local_time(moment: float, settings: Settings) -> str:
     return f"{datetime.fromtimestamp(moment, settings.zone):%Y-%m-%d %H:%M:%S}"
 
 
-def _cleaned(project: Project, typed: str) -> str:
+def _cleaned(project: HasSettings, typed: str) -> str:
     """Sources may drop different parameters. Those that all of them drop are dropped here."""
     dropped = [
         set(source.settings.drop_params)

@@ -6,11 +6,13 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from logpond.catalog.database import mark, set_mark
+from logpond.base.errors import SettingsError
+from logpond.base.fingerprints import fingerprint
+from logpond.base.progress import SILENT, Progress
+from logpond.catalog.database import HasCatalog, mark, set_mark
 from logpond.catalog.leases import lease
 from logpond.config.knowledge import CrawlSettings
-from logpond.errors import SettingsError
-from logpond.fingerprints import fingerprint
+from logpond.config.project import HasSettings
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result, described
@@ -31,8 +33,7 @@ from logpond.knowledge.visits import (
     save_visits,
     templates_used,
 )
-from logpond.progress import SILENT, Progress
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 
 # Two crawls at once would each keep to a host's rate, and together break it.
 LEASE = "the crawler"
@@ -67,12 +68,12 @@ def require_enabled(settings: CrawlSettings) -> None:
         )
 
 
-def load_templates(project: Project) -> Templates:
+def load_templates(project: HasSettings) -> Templates:
     return Templates.load(project.root / project.settings.recognise.templates)
 
 
 def harvest(
-    project: Project,
+    project: HasWarehouse,
     settings: CrawlSettings,
     *,
     resolver: Resolver = system_resolver,
@@ -95,7 +96,7 @@ def harvest(
     return report
 
 
-def _expire(project: Project) -> int:
+def _expire(project: HasCatalog) -> int:
     now = time.time()
     cutoff = now - project.settings.recognise.expire_after.total_seconds()
     with project.catalog.write() as db:
@@ -103,7 +104,7 @@ def _expire(project: Project) -> int:
         return expire_instances(db, cutoff)
 
 
-def _reconsider_refusals(project: Project, settings: CrawlSettings) -> None:
+def _reconsider_refusals(project: HasCatalog, settings: CrawlSettings) -> None:
     """Someone who has just allowed a network should not wait for `retry_dead`."""
     guard = fingerprint(settings.allow_networks, bool(settings.proxy), settings.proxy_resolves)
     with project.catalog.write() as db:
@@ -116,7 +117,11 @@ class _Reader:
     """Starts a crawl, and turns its outcomes into what the catalog keeps."""
 
     def __init__(
-        self, project: Project, settings: CrawlSettings, templates: Templates, resolver: Resolver
+        self,
+        project: HasWarehouse,
+        settings: CrawlSettings,
+        templates: Templates,
+        resolver: Resolver,
     ) -> None:
         self._templates, self._links = templates, LinkLimits()
         self._rules = load_rule_index(project.catalog)
@@ -196,7 +201,7 @@ def _instance(visit: Visit, found: Extraction) -> Instance | None:
 class _Notebook:
     """Saves outcomes a few seconds' worth at a time."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: HasCatalog) -> None:
         self._catalog = project.catalog
         self._visits: dict[str, Visit] = {}
         self._instances: dict[str, Instance | None] = {}

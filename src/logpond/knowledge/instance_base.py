@@ -6,9 +6,10 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, Table, select
 
+from logpond.base.fingerprints import hash_text
 from logpond.catalog.database import put, remove, slices, take_numbers
-from logpond.fingerprints import hash_text
-from logpond.knowledge.rule_base import LABELS, VERSION
+from logpond.catalog.rules import VERSION
+from logpond.knowledge.rule_base import LABELS
 from logpond.knowledge.schema import instances
 
 

@@ -7,10 +7,19 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import counter, insert, mark, put, set_mark, slices, take_numbers
+from logpond.base.errors import InputError
+from logpond.base.fingerprints import fingerprint, hash_text
+from logpond.catalog.database import (
+    HasCatalog,
+    counter,
+    insert,
+    mark,
+    put,
+    set_mark,
+    slices,
+    take_numbers,
+)
 from logpond.catalog.leases import lease
-from logpond.errors import InputError
-from logpond.fingerprints import fingerprint, hash_text
 from logpond.knowledge import schema
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier
@@ -18,7 +27,6 @@ from logpond.knowledge.recognise.examples import Example, in_one_spelling, split
 from logpond.knowledge.recognise.features import tokens
 from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import load_visits, urls_with_text
-from logpond.project import Project
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +48,9 @@ class Training:
         return f"{outcome} {self.reason}"
 
 
-def save_examples(project: Project, examples: Iterable[Example], *, replace: bool = False) -> None:
+def save_examples(
+    project: HasCatalog, examples: Iterable[Example], *, replace: bool = False
+) -> None:
     """Keep these for every later training. A text that is given again takes its new label."""
     rows = {each.text: vars(each) | {"text_hash": hash_text(each.text)} for each in examples}
     with project.catalog.write() as db:
@@ -64,7 +74,7 @@ def model_number(db: Connection) -> int:
     return counter(db, _MODEL)
 
 
-def retrain(project: Project, *, force: bool = False) -> Training:
+def retrain(project: HasCatalog, *, force: bool = False) -> Training:
     """Train on all that there is to learn from. The result is used if it is no worse, or forced."""
     with lease(project.catalog, _MODEL):
         examples = _examples(project)
@@ -91,7 +101,7 @@ def retrain(project: Project, *, force: bool = False) -> Training:
     return Training(bool(content), f"{learnt} {verdict.reason}")
 
 
-def _examples(project: Project) -> list[Example]:
+def _examples(project: HasCatalog) -> list[Example]:
     """The given texts, and the pages that today's rules label. Never the classifier's own work."""
     rules = load_rule_index(project.catalog)
     by_category = defaultdict(list)

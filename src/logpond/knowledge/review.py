@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from logpond.base.errors import InputError
+from logpond.catalog.database import HasCatalog
 from logpond.knowledge.instance_base import load_instances
 from logpond.knowledge.patterns import parse_pattern
 from logpond.knowledge.queries import ask
+from logpond.knowledge.rule_base import load_history, make_rule, remove_rules, save_rules
 from logpond.knowledge.rule_index import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 
 _URLS_PER_LOOKUP = 1000
 
@@ -34,7 +37,7 @@ class ReviewRow:
     total_bytes: int
 
 
-def unlabelled(project: Project, days: int = 7, limit: int = 200) -> list[ReviewRow]:
+def unlabelled(project: HasWarehouse, days: int = 7, limit: int = 200) -> list[ReviewRow]:
     """The heaviest URLs of the latest `days` published days that still have no label."""
     rows: dict[str, ReviewRow] = {}
     with ask(project, "unlabelled", days) as queue:
@@ -46,7 +49,7 @@ def unlabelled(project: Project, days: int = 7, limit: int = 200) -> list[Review
     return list(rows.values())
 
 
-def _still_open(project: Project, queue: Iterator[dict[str, Any]]) -> Iterator[ReviewRow]:
+def _still_open(project: HasCatalog, queue: Iterator[dict[str, Any]]) -> Iterator[ReviewRow]:
     """Rules and instances from after a day was built have answered some of its queue already."""
     rules = load_rule_index(project.catalog)
     while some := {row["url"]: row for row in islice(queue, _URLS_PER_LOOKUP)}:
@@ -73,3 +76,31 @@ def _findings(visit: Visit | None) -> dict[str, Any]:
         "title": visit and visit.title,
         "crawl": visit and visit.summary,
     }
+
+
+ORIGIN = "the review page"
+
+
+def add_label(project: HasCatalog, pattern: str, category: str, user: str) -> None:
+    """Add a rule. One that someone else has made since the page was opened is left alone."""
+    try:
+        rule = make_rule(pattern, category)
+    except ValueError as error:
+        raise InputError(f"Not saved: {error}.") from None
+    with project.catalog.read() as db:
+        history = load_history(db, [rule.pattern], limit=1)
+    if history and (last := history[0]).action != "removed" and last.rule != rule:
+        raise InputError(
+            f"Not saved: {last.changed_by} has labelled {rule.pattern} as {last.rule.category}. "
+            "Reload the page."
+        )
+    save_rules(project.catalog, [rule], changed_by=user, origin=ORIGIN)
+
+
+def undo_label(project: HasCatalog, pattern: str, user: str) -> None:
+    """Remove a rule that `user` added on this page, unless it has been changed since."""
+    with project.catalog.read() as db:
+        history = load_history(db, [pattern], limit=1)
+    if [(c.changed_by, c.origin, c.action) for c in history] != [(user, ORIGIN, "added")]:
+        raise InputError(f"Not undone: the last change to {pattern} is not your label.")
+    remove_rules(project.catalog, [pattern], changed_by=user, origin=ORIGIN)

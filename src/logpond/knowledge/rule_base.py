@@ -8,24 +8,16 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Connection, literal, select
 
+from logpond.base.fingerprints import hash_text
 from logpond.catalog.database import Catalog, counter, insert, remove, slices, take_numbers
-from logpond.fingerprints import hash_text
+from logpond.catalog.rules import VERSION, Rule, _stored_rules
+from logpond.catalog.schema import rules as rules_table
 from logpond.knowledge import schema
 from logpond.knowledge.patterns import also_as_landed, parse_pattern, stored_pattern
 
-# The counter that rises with every change to the rules or to the instances' labels.
-VERSION = "knowledge_base"
 LABELS = ("category", "site", "topic", "author")
 
 Action = Literal["added", "changed", "removed"]
-
-
-class Rule(NamedTuple):
-    pattern: str
-    category: str
-    site: str | None = None
-    topic: str | None = None
-    author: str | None = None
 
 
 class Change(NamedTuple):
@@ -68,10 +60,6 @@ def make_rule(
 def current_version(catalog: Catalog) -> int:
     with catalog.read() as db:
         return counter(db, VERSION)
-
-
-def load_rules(db: Connection) -> list[Rule]:
-    return sorted(_stored_rules(db), key=lambda rule: rule.pattern)
 
 
 def save_rules(
@@ -137,11 +125,6 @@ def match_keys(db: Connection) -> Iterator[dict[str, Any]]:
     return (rule._asdict() | vars(stored_pattern(pattern)) for pattern, rule in rules.items())
 
 
-def _stored_rules(db: Connection) -> Iterator[Rule]:
-    rows = db.execute(select(*(schema.rules.c[name] for name in Rule._fields))).all()
-    return map(Rule._make, rows)
-
-
 def _apply(
     db: Connection, edit: dict[Action, list[Rule]], changed_by: str | None, origin: str | None
 ) -> None:
@@ -156,16 +139,16 @@ def _apply(
         for some in slices(keyed):
             rows = [dict(zip(("pattern_hash", *Rule._fields), row, strict=True)) for row in some]
             if action == "changed":
-                remove(db, schema.rules, rows)
+                remove(db, rules_table, rows)
             if action != "removed":
-                insert(db, schema.rules, rows)
+                insert(db, rules_table, rows)
             _copy_to_history(db, [key for key, *_ in some], version, action)
             if action == "removed":
-                remove(db, schema.rules, rows)
+                remove(db, rules_table, rows)
 
 
 def _copy_to_history(db: Connection, keys: list[str], version: int, action: Action) -> None:
-    rules = select(schema.rules, literal(version), literal(action))
-    columns = [*schema.rules.columns.keys(), "version", "action"]
-    chosen = rules.where(schema.rules.c.pattern_hash.in_(keys))
+    rules = select(rules_table, literal(version), literal(action))
+    columns = [*rules_table.columns.keys(), "version", "action"]
+    chosen = rules.where(rules_table.c.pattern_hash.in_(keys))
     db.execute(schema.rule_history.insert().from_select(columns, chosen))

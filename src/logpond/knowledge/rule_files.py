@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.errors import InputError, suggest
-from logpond.knowledge.rule_base import LABELS, Rule, make_rule
-from logpond.sheets import read_sheet
+from logpond.base.errors import InputError, suggest
+from logpond.base.sheets import read_sheet
+from logpond.catalog.rules import Rule
+from logpond.knowledge.rule_base import LABELS, make_rule
 
 # The columns that `kb review` adds for the reader. Importing passes over them.
 REVIEW_COLUMNS = (

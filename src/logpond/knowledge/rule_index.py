@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from logpond.catalog.database import Catalog
+from logpond.catalog.rules import Rule, load_rules
 from logpond.knowledge.patterns import also_as_landed, covering
-from logpond.knowledge.rule_base import Rule, load_rules
 
 
 class RuleIndex:

@@ -5,18 +5,6 @@ from sqlalchemy.dialects.mysql import MEDIUMBLOB
 
 from logpond.catalog.schema import Hash, Moment, Name, metadata
 
-# Patterns and URLs are keyed by hash: they outgrow index limits, and MySQL ignores their case.
-rules = Table(
-    "rules",
-    metadata,
-    Column("pattern_hash", Hash, primary_key=True),
-    Column("pattern", Text, nullable=False),
-    Column("category", Text, nullable=False),
-    Column("site", Text),
-    Column("topic", Text),
-    Column("author", Text),
-)
-
 # Each saving of rules that changed something.
 rule_edits = Table(
     "rule_edits",

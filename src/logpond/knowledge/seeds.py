@@ -8,7 +8,7 @@ from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.queries import ask
 from logpond.knowledge.rule_index import RuleIndex, load_rule_index
 from logpond.knowledge.visits import urls_with_text
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 
 # Media would otherwise use up the budget, since it is what weighs most.
 _NOT_A_PAGE = re.compile(
@@ -22,7 +22,7 @@ _CANDIDATES_PER_EXAMPLE = 5
 
 
 def seeds(
-    project: Project, settings: CrawlSettings, resting: Collection[str]
+    project: HasWarehouse, settings: CrawlSettings, resting: Collection[str]
 ) -> Generator[str, None, None]:
     """The URLs that pass the privacy rule and are due, in the order in which to fetch them.
 
@@ -39,7 +39,7 @@ def seeds(
 
 
 def _examples(
-    project: Project, settings: CrawlSettings, resting: Collection[str], rules: RuleIndex
+    project: HasWarehouse, settings: CrawlSettings, resting: Collection[str], rules: RuleIndex
 ) -> list[str]:
     """The latest day's most requested pages of each category that still lacks examples."""
     if not (most := settings.examples_per_category):

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+from logpond.base.errors import InputError, LogpondError
 from logpond.config.knowledge import CrawlSettings
-from logpond.errors import InputError, LogpondError
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.outcome import Result
 from logpond.knowledge.harvest import require_enabled

@@ -10,21 +10,20 @@ from functools import partial
 
 import polars as pl
 
-from logpond.errors import SourceError
-from logpond.landing.accounts import Accounts, ReadFile
+from logpond.base.errors import SourceError
+from logpond.base.progress import Advance
+from logpond.config.project import Source
 from logpond.landing.date_order import with_date_order
-from logpond.landing.files import FileStore
+from logpond.landing.forgotten import Forgotten, screened
+from logpond.landing.line_counts import LineCounter, ReadFile
 from logpond.landing.lines import LineReader
-from logpond.landing.parse.chunks import Chunk, Run
-from logpond.landing.parse.parser import IS_RECORD, parse_chunk
 from logpond.landing.plans import BatchOutcome, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.landing.writer import DayWriter
-from logpond.privacy.forgotten import Forgotten
-from logpond.privacy.screening import screened
-from logpond.progress import Advance
-from logpond.project import Source
-from logpond.warehouse.storage import Storage
+from logpond.parsing.chunks import Chunk, Run
+from logpond.parsing.parser import IS_RECORD, parse_chunk
+from logpond.storage.source_files import FileStore
+from logpond.storage.warehouse_files import Storage
 from logpond.warehouse.tables import REJECTS, landed_table
 
 CHUNKS_IN_FLIGHT = 2
@@ -114,7 +113,7 @@ def stage_batch(
         closing(DayWriter(table, source.name, local)) as records,
         closing(DayWriter(REJECTS, source.name, local)) as rejects,
     ):
-        accounts = Accounts(spool)
+        accounts = LineCounter(spool)
         parsing = _parse_ahead(reader.chunks(files), source)
         for lines in _within_day_limit(parsing, files, reader, source):
             parsed = screened(lines, source, forgotten)

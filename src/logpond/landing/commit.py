@@ -8,29 +8,24 @@ from dataclasses import dataclass, replace
 import polars as pl
 from sqlalchemy import Connection
 
+from logpond.base.days import describe
+from logpond.base.errors import EngineError, SourceError
 from logpond.catalog import ledger
-from logpond.catalog.database import take_numbers
+from logpond.catalog.database import HasCatalog, take_numbers
 from logpond.catalog.days import Day, DayKey
 from logpond.catalog.erasures import count_files_as_erased, with_current_endings
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.partitions import PartitionKey, StagedFile
-from logpond.days import describe
-from logpond.errors import EngineError, SourceError
+from logpond.config.project import Source
 from logpond.landing.history import note_reading
-from logpond.landing.plans import (
-    BatchOutcome,
-    LandedFile,
-    LandingReport,
-    Plan,
-    confirm_plan,
-    drop_plan,
-)
+from logpond.landing.plans import BatchOutcome, LandedFile, Plan, confirm_plan, drop_plan
+from logpond.landing.reports import LandingReport
 from logpond.landing.sealed import audit_late_lines
-from logpond.project import Project, Source
+from logpond.storage.warehouse_files import missing_files
 from logpond.warehouse.change import Change, holding
-from logpond.warehouse.follow import hold_warehouse
-from logpond.warehouse.storage import missing_files
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import hold_warehouse
 from logpond.warehouse.tables import REJECTS
 
 # For each partition, the contents to take rows out of, each with its first line to go.
@@ -52,7 +47,7 @@ class Delta:
 
 @contextmanager
 def committing(
-    project: Project, warehouse: Lease, source: str, delta: Delta, report: LandingReport
+    project: HasWarehouse, warehouse: Lease, source: str, delta: Delta, report: LandingReport
 ) -> Iterator[Connection]:
     """The transaction that applies `delta`. The caller adds to it what was read."""
     dataset = delta.dataset
@@ -90,7 +85,7 @@ def committing(
 
 
 def commit_landing(
-    project: Project,
+    project: HasWarehouse,
     source: Source,
     plan: Plan,
     outcomes: Sequence[BatchOutcome],
@@ -126,7 +121,7 @@ def commit_landing(
     report.beside_sealed += plan.beside_sealed
 
 
-def _require_staged(project: Project, plan: Plan, staged: Iterable[StagedFile]) -> None:
+def _require_staged(project: HasWarehouse, plan: Plan, staged: Iterable[StagedFile]) -> None:
     if gone := missing_files(project.storage, (each.path for each in staged)):
         with project.catalog.read() as db:
             confirm_plan(db, plan)
@@ -136,7 +131,7 @@ def _require_staged(project: Project, plan: Plan, staged: Iterable[StagedFile]) 
         )
 
 
-def _refuse_two_datasets(project: Project, source: str, delta: Delta) -> None:
+def _refuse_two_datasets(project: HasCatalog, source: str, delta: Delta) -> None:
     """Rejects and audits are kept by source and day, so such a day could never add up."""
     dts = {*delta.dts, *(t.dt for parent in delta.grown for t in parent.ending.unsettled)}
     with project.catalog.read() as db:
@@ -169,7 +164,7 @@ def _removals(
 
 
 def _take_out(
-    project: Project, change: Change, source: str, key: PartitionKey, firsts: dict[int, int]
+    project: HasCatalog, change: Change, source: str, key: PartitionKey, firsts: dict[int, int]
 ) -> None:
     with project.catalog.read() as db:
         staying = holding(n for n in ledger.file_ids_on(db, source, key[1]) if firsts.get(n) != 1)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO
 
-from logpond.landing.pieces import read_exactly
+from logpond.base.byte_streams import read_exactly
 
 INPUT_BYTES = 64 * 1024
 OUTPUT_BYTES = 256 * 1024

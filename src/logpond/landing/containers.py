@@ -11,12 +11,12 @@ from functools import lru_cache, partial
 from itertools import chain
 from typing import IO
 
+from logpond.base.byte_streams import as_file
+from logpond.base.errors import SourceError
 from logpond.config.sources import MAX_EXPANSION
-from logpond.errors import SourceError
 from logpond.landing import compression, sequence_file
 from logpond.landing.compression import Codec, DamagedError, TrailingBytesError
 from logpond.landing.expansion import Expansion
-from logpond.landing.pieces import as_file
 
 log = logging.getLogger(__name__)
 

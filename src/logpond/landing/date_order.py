@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from logpond.config.project import Source
 from logpond.landing.lines import LineReader
-from logpond.landing.parse.chunks import Chunk
-from logpond.landing.parse.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
-from logpond.landing.parse.parser import logged_times
-from logpond.project import Source
+from logpond.parsing.chunks import Chunk
+from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
+from logpond.parsing.parser import logged_times
 
 # Only a file with such a date this near its start is read twice.
 LOOKED_AT_BYTES = 8192

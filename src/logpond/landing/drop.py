@@ -2,18 +2,20 @@
 
 from sqlalchemy import Connection
 
+from logpond.base.days import describe
+from logpond.base.errors import SettingsError, suggest
 from logpond.catalog import ledger
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import lease
-from logpond.days import describe
-from logpond.errors import SettingsError, suggest
 from logpond.landing.commit import Delta, committing
 from logpond.landing.history import forget_readings, landed_sources
-from logpond.landing.plans import LandingReport, drop_plan, load_plan
-from logpond.project import Project
-from logpond.warehouse.follow import add_partitions, hold_warehouse
+from logpond.landing.plans import drop_plan, load_plan
+from logpond.landing.reports import LandingReport
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions, hold_warehouse
 
 
-def describe_drop(project: Project, name: str) -> str:
+def describe_drop(project: HasCatalog, name: str) -> str:
     with project.catalog.read() as db:
         dts = {dt for _, dt in ledger.days_of(db, _file_ids(db, name))}
         counts = [each for each in ledger.source_counts(db, dts) if each.source == name]
@@ -23,7 +25,7 @@ def describe_drop(project: Project, name: str) -> str:
     )
 
 
-def drop_source(project: Project, name: str) -> LandingReport:
+def drop_source(project: HasWarehouse, name: str) -> LandingReport:
     """The source need not be in the settings. If it is, its files are new again."""
     report = LandingReport(name)
     with lease(project.catalog, f"source {name}") as held, hold_warehouse(project) as warehouse:

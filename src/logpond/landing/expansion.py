@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from logpond.errors import SourceError
+from logpond.base.errors import SourceError
 
 # A line costs about as much to land as this many bytes of text, however short it is.
 BYTES_PER_LINE = 100

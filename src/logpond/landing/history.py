@@ -2,12 +2,12 @@
 
 from sqlalchemy import Connection, select
 
+from logpond.base.errors import SourceError
+from logpond.base.fingerprints import fingerprint
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.schema import marks
 from logpond.config.formats import as_fingerprinted
-from logpond.errors import SourceError
-from logpond.fingerprints import fingerprint
-from logpond.project import Project, Source
+from logpond.config.project import HasSettings, Source
 
 _MARK = "readings of "
 
@@ -48,7 +48,7 @@ def move_readings(db: Connection, old: str, new: str) -> None:
     db.execute(marks.update().filter_by(name=_MARK + old).values(name=_MARK + new))
 
 
-def former_sources(db: Connection, project: Project) -> list[str]:
+def former_sources(db: Connection, project: HasSettings) -> list[str]:
     """The sources that have landed lines, and are no longer in the settings."""
     return sorted(landed_sources(db) - project.sources.keys())
 

@@ -15,10 +15,9 @@ from zoneinfo import ZoneInfo
 
 from xxhash import xxh3_128_hexdigest
 
+from logpond.base.days import date_in_path, local_day
+from logpond.base.errors import SourceError
 from logpond.catalog.ledger import Content
-from logpond.days import local_day
-from logpond.errors import SourceError
-from logpond.landing.files import Complain, FileStore, SourceFile, date_in_path
 from logpond.landing.parts import (
     HEAD_LENGTHS,
     Identity,
@@ -30,6 +29,7 @@ from logpond.landing.parts import (
 )
 from logpond.landing.plans import LandedParts, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
+from logpond.storage.source_files import Complain, FileStore, SourceFile
 
 FindContents = Callable[[set[str]], Iterable[Content]]
 

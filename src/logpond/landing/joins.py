@@ -13,17 +13,19 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from logpond.base.errors import SourceError
 from logpond.catalog import ledger
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.erasures import delivered_as
 from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, landed_versions, version_of
-from logpond.errors import SourceError
-from logpond.landing.files import FileStore
+from logpond.config.project import Source
 from logpond.landing.history import former_sources
 from logpond.landing.parts import Part, Texts, can_be_joined, find_parts, texts_of
 from logpond.landing.plans import BatchOutcome, LandedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
-from logpond.project import Project, Source
+from logpond.storage.source_files import FileStore
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import REJECTS
 
 log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class Joins:
     inside: dict[str, Version] = field(default_factory=dict)
 
 
-def with_first_records(project: Project, outcome: BatchOutcome) -> BatchOutcome:
+def with_first_records(project: HasWarehouse, outcome: BatchOutcome) -> BatchOutcome:
     """Two for each file, since `cat` glues the first to a line that has no newline."""
     found = defaultdict(list)
     early = _staged_rows(project, [outcome], pl.col("line_no") <= FIRST_LINES)
@@ -63,7 +65,7 @@ def with_first_records(project: Project, outcome: BatchOutcome) -> BatchOutcome:
 
 
 def find_joins(
-    project: Project,
+    project: HasWarehouse,
     source: Source,
     store: FileStore,
     outcomes: Sequence[BatchOutcome],
@@ -97,7 +99,7 @@ def _days_with_rows(file: LandedFile) -> set[str]:
 
 
 def _staged_rows(
-    project: Project, outcomes: Sequence[BatchOutcome], wanted: pl.Expr
+    project: HasWarehouse, outcomes: Sequence[BatchOutcome], wanted: pl.Expr
 ) -> Iterator[pl.DataFrame]:
     for staged in (each for outcome in outcomes for each in outcome.staged):
         if staged.table_name == REJECTS.qualified:
@@ -114,7 +116,7 @@ def _staged_rows(
 
 
 def _suspects(
-    project: Project,
+    project: HasWarehouse,
     outcomes: Sequence[BatchOutcome],
     files: Sequence[LandedFile],
     others: Sequence[tuple[Content, set[str]]],
@@ -153,7 +155,7 @@ def _holds_others(store: FileStore, file: LandedFile, texts: Texts) -> bool:
 
 
 def _inside_landed(
-    project: Project,
+    project: HasCatalog,
     store: FileStore,
     files: Sequence[LandedFile],
     landed: Sequence[tuple[Content, set[str]]],

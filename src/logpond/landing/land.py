@@ -9,29 +9,31 @@ from uuid import uuid4
 
 from sqlalchemy import select
 
+from logpond.base.errors import LogpondError, SourceError
+from logpond.base.progress import SILENT, Advance, Progress
 from logpond.catalog import schema
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.versions import add_versions
-from logpond.errors import LogpondError, SourceError
-from logpond.landing.files import FileStore
+from logpond.config.project import Source
 from logpond.landing.history import landed_sources, note_redo, past_readings, reading_of
-from logpond.landing.planning import make_plan, settings_fingerprint
+from logpond.landing.new_files import make_plan, settings_fingerprint
 from logpond.landing.plans import (
     BatchOutcome,
-    LandingReport,
     Plan,
     PlannedFile,
     confirm_plan,
     drop_plan,
     load_plan,
 )
-from logpond.landing.stores import open_store
-from logpond.progress import SILENT, Advance, Progress
-from logpond.project import Project, Source
+from logpond.landing.reports import LandingReport
+from logpond.storage.source_files import FileStore
+from logpond.storage.sources import open_store
+from logpond.warehouse.engine import HasWarehouse
 
 
 def land_source(
-    project: Project, name: str, *, redo: bool = False, progress: Progress = SILENT
+    project: HasWarehouse, name: str, *, redo: bool = False, progress: Progress = SILENT
 ) -> LandingReport:
     """Land what is new in a source. What goes wrong is in the report, and is not raised."""
     source, report = project.source(name), LandingReport(name)
@@ -41,7 +43,7 @@ def land_source(
         if not source.settings.land:
             report.live_only = True
         elif source.settings.topic:
-            from logpond.stream.drain import drain_topic
+            from logpond.landing.kafka.drain import drain_topic
 
             drain_topic(project, source, report, progress, redo=redo)
         else:
@@ -55,7 +57,7 @@ def land_source(
 
 
 def _look_back(
-    project: Project, source: Source, before: set[str], report: LandingReport, *, redo: bool
+    project: HasCatalog, source: Source, before: set[str], report: LandingReport, *, redo: bool
 ) -> None:
     """Notice settings that were changed, or a source that was renamed, since earlier landings."""
     if redo:
@@ -69,7 +71,7 @@ def _look_back(
 
 
 def _land_files(
-    project: Project, source: Source, report: LandingReport, progress: Progress, *, redo: bool
+    project: HasWarehouse, source: Source, report: LandingReport, progress: Progress, *, redo: bool
 ) -> None:
     name = source.name
     with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
@@ -92,7 +94,7 @@ def _land_files(
             redo = False
 
 
-def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
+def share_landing(project: HasCatalog, name: str) -> list[tuple[int, int]]:
     """Plan a source's landing, and return the batches worth handing to other workers.
 
     Each is a landing's id and a batch's number. `land_source` commits them, and reports problems.
@@ -113,7 +115,7 @@ def share_landing(project: Project, name: str) -> list[tuple[int, int]]:
     return []
 
 
-def land_batch(project: Project, landing_id: int, number: int) -> None:
+def land_batch(project: HasWarehouse, landing_id: int, number: int) -> None:
     """Stage one shared batch, unless someone else has."""
     with project.catalog.read() as db:
         stored = db.scalar(select(schema.landings.c.plan).filter_by(landing_id=landing_id))
@@ -126,7 +128,7 @@ def land_batch(project: Project, landing_id: int, number: int) -> None:
             _staged(project, source, store, plan, number, lambda amount: None)
 
 
-def _open_plan(project: Project, source: Source) -> Plan | None:
+def _open_plan(project: HasCatalog, source: Source) -> Plan | None:
     with project.catalog.write() as db:
         plan = load_plan(db, source.name)
         if plan and plan.settings != settings_fingerprint(source):
@@ -136,7 +138,7 @@ def _open_plan(project: Project, source: Source) -> Plan | None:
 
 
 def _carry_out(
-    project: Project,
+    project: HasWarehouse,
     source: Source,
     store: FileStore,
     plan: Plan,
@@ -182,10 +184,15 @@ def _carry_out(
 
 
 def _staged(
-    project: Project, source: Source, store: FileStore, plan: Plan, number: int, advance: Advance
+    project: HasWarehouse,
+    source: Source,
+    store: FileStore,
+    plan: Plan,
+    number: int,
+    advance: Advance,
 ) -> BatchOutcome:
     from logpond.landing.batch import stage_batch
-    from logpond.privacy.forgotten import Forgotten
+    from logpond.landing.forgotten import Forgotten
 
     batches = schema.landing_batches
     this_one = (batches.c.landing_id == plan.landing_id) & (batches.c.batch_no == number)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from logpond.landing.files import date_in_path
-from logpond.landing.parse.chunks import Run, Surroundings
-from logpond.landing.parse.headings import header_finder, zeek_paths
+from logpond.base.days import date_in_path
+from logpond.config.project import Source
 from logpond.landing.reading import split_lines
-from logpond.project import Source
+from logpond.parsing.chunks import LineContext, Run
+from logpond.parsing.column_names import header_finder, zeek_paths
 
 # A block of very short lines would otherwise overfill a chunk several times.
 LINES_AT_ONCE = 50_000
@@ -21,7 +21,7 @@ class LineReader:
         self, path: str, blocks: Iterable[bytes], first_line: int = 1, date_order: str | None = None
     ) -> Iterator[list[Run]]:
         """For each block, the runs of its lines from `first_line` on. A header starts a new run."""
-        around = Surroundings(folder_day=date_in_path(path), date_order=date_order)
+        around = LineContext(folder_day=date_in_path(path), date_order=date_order)
         # The header of a file that has grown is among the lines that were landed before.
         line_no = 1 if self._headers else first_line
         for lines in _in_groups(split_lines(blocks, skip=line_no - 1)):

@@ -10,21 +10,20 @@ from contextlib import suppress
 
 from xxhash import xxh3_128
 
+from logpond.base.errors import SourceError
 from logpond.catalog import ledger
-from logpond.catalog.database import counter, mark, set_mark
+from logpond.catalog.database import HasCatalog, counter, mark, set_mark
 from logpond.catalog.ledger import Content
-from logpond.errors import SourceError
-from logpond.landing.files import FileStore
 from logpond.landing.identity import Sighting, heads_of
 from logpond.landing.parts import HEAD_LENGTHS
 from logpond.landing.reading import FileChangedError, nuls, read_blocks
-from logpond.project import Project
+from logpond.storage.source_files import FileStore
 
 _MARK = "last file that may be padded"
 
 
 def unpad_contents(
-    project: Project, source: str, store: FileStore, sightings: Sequence[Sighting]
+    project: HasCatalog, source: str, store: FileStore, sightings: Sequence[Sighting]
 ) -> None:
     with project.catalog.write() as db:
         if (last := mark(db, _MARK)) is None:

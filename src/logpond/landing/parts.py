@@ -10,7 +10,7 @@ from typing import NamedTuple
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from logpond.catalog.ledger import Content
-from logpond.project import Source
+from logpond.config.project import Source
 
 # A content's head is the longest of these that it fills, so a grown file still has the old head.
 HEAD_LENGTHS = (1, 8, 64, 512, 4096)

@@ -1,15 +1,14 @@
-"""What a landing will do, and what it did. Both are kept in the catalog between its steps."""
+"""A landing's plan and its batches' outcomes, as the catalog keeps them between the steps."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
+from logpond.base.errors import LogpondError
 from logpond.catalog import schema
 from logpond.catalog.ledger import Content, Delivery, Tally
 from logpond.catalog.partitions import StagedFile
 from logpond.catalog.record import Record
-from logpond.errors import LogpondError
 
 
 class LandedParts(Record):
@@ -152,31 +151,3 @@ class BatchOutcome(Record):
     problems: tuple[str, ...]
     # Whether every planned file was read.
     complete: bool
-
-
-@dataclass
-class LandingReport:
-    source: str
-    files: list[LandedFile] = field(default_factory=list)
-    messages: list[LandedMessages] = field(default_factory=list)
-    live_only: bool = False
-    repeats: list[Repeat] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)
-    excluded: list[str] = field(default_factory=list)
-    days: set[str] = field(default_factory=set)
-    # Days whose landed rows have expired. Their lines were only counted.
-    sealed: set[str] = field(default_factory=set)
-    # Whether some of the source's lines were read under other settings than today's.
-    read_otherwise: bool = False
-    # On a source's first landing: those that have landed and are no longer in the settings.
-    former_sources: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-    beside_sealed: list[str] = field(default_factory=list)
-
-    def complain(self, problem: str) -> None:
-        if problem not in self.problems:
-            self.problems.append(problem)
-
-    def total(self, count: str) -> int:
-        landed: list[LandedFile | LandedMessages] = [*self.files, *self.messages]
-        return sum(getattr(tally, count) for each in landed for tally in each.tallies)

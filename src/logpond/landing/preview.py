@@ -7,15 +7,15 @@ from typing import Any
 
 import polars as pl
 
-from logpond.errors import SourceError
+from logpond.base.errors import SourceError
+from logpond.config.project import HasSettings, Source
 from logpond.landing.date_order import with_date_order
-from logpond.landing.files import ready_files
 from logpond.landing.lines import LineReader
-from logpond.landing.parse.chunks import Chunk
-from logpond.landing.parse.parser import IS_RECORD, parse_chunk
 from logpond.landing.reading import FileChangedError, read_blocks
-from logpond.landing.stores import open_store
-from logpond.project import Project, Source
+from logpond.parsing.chunks import Chunk
+from logpond.parsing.parser import IS_RECORD, parse_chunk
+from logpond.storage.source_files import ready_files
+from logpond.storage.sources import open_store
 from logpond.warehouse.tables import landed_table
 
 LINES_READ = 10_000
@@ -30,10 +30,10 @@ class Preview:
     problems: list[str] = field(default_factory=list)
 
 
-def preview_source(project: Project, name: str, limit: int) -> Preview:
+def preview_source(project: HasSettings, name: str, limit: int) -> Preview:
     source, preview = project.source(name), Preview()
     if source.settings.topic:
-        from logpond.stream.drain import first_lines
+        from logpond.landing.kafka.drain import first_lines
 
         parsed = first_lines(project, source, LINES_READ)
     else:
@@ -51,7 +51,7 @@ def preview_source(project: Project, name: str, limit: int) -> Preview:
 
 
 def _first_lines_of_files(
-    project: Project, source: Source, problems: list[str]
+    project: HasSettings, source: Source, problems: list[str]
 ) -> pl.DataFrame | None:
     reader, chunk = LineReader(source), Chunk()
     with open_store(project, source) as store:

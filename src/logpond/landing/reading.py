@@ -8,13 +8,13 @@ from typing import IO
 
 from xxhash import xxh3_128
 
+from logpond.base.errors import SourceError
+from logpond.config.formats import LONGEST_LINE
 from logpond.config.sources import MAX_EXPANSION
-from logpond.errors import SourceError
 from logpond.landing.containers import DAMAGE, unpack
-from logpond.landing.files import FileStore
+from logpond.storage.source_files import FileStore
 
 BLOCK_BYTES = 1024**2
-LONGEST_LINE = 1024**2
 
 
 class FileChangedError(Exception):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, version_of
-from logpond.landing.files import FileStore, is_excluded
+from logpond.config.project import Source
 from logpond.landing.identity import Reader, Sighting, lengths_by_head
 from logpond.landing.parts import Texts, can_be_joined, texts_of
-from logpond.project import Source
+from logpond.storage.source_files import FileStore, is_excluded
 
 
 @dataclass(frozen=True)

@@ -3,26 +3,26 @@
 from polars.exceptions import PolarsError
 from sqlalchemy import Connection
 
+from logpond.base.errors import EngineError, SettingsError, SourceError, suggest
 from logpond.catalog import ledger, schema
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import Day
 from logpond.catalog.leases import lease
-from logpond.errors import EngineError, SettingsError, SourceError, suggest
+from logpond.config.project import HasSettings
 from logpond.landing.history import former_sources, landed_sources, move_readings
 from logpond.landing.plans import drop_plan, load_plan
-from logpond.project import Project
-from logpond.stream import schema as kafka
 from logpond.warehouse.change import Change
-from logpond.warehouse.follow import add_partitions, hold_warehouse
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions, hold_warehouse
 from logpond.warehouse.tables import REJECTS
 
 _BY_SOURCE = (
     *(schema.contents, schema.earlier_versions, schema.deliveries, schema.tallies),
-    *(kafka.offsets, kafka.landings),
+    *(schema.kafka_offsets, schema.kafka_landings),
 )
 
 
-def rename_source(project: Project, old: str, new: str) -> list[Day]:
+def rename_source(project: HasWarehouse, old: str, new: str) -> list[Day]:
     """One transaction moves the rows, the ledger and the offsets. Returns the source's days."""
     project.source(new)
     with project.catalog.read() as db:
@@ -61,7 +61,7 @@ def rename_source(project: Project, old: str, new: str) -> list[Day]:
     return [change.days[key] for key in sorted(keys)]
 
 
-def _check(project: Project, db: Connection, old: str, new: str) -> None:
+def _check(project: HasSettings, db: Connection, old: str, new: str) -> None:
     if old in project.sources:
         raise SettingsError(f"'{old}' is still in logpond.yml. Rename it there first.")
     if old not in (former := former_sources(db, project)):

@@ -13,18 +13,20 @@ from tempfile import TemporaryDirectory
 import polars as pl
 from sqlalchemy import Connection
 
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Audit, Day, DayKey, load_days
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, SourceCounts, Tally, source_counts
-from logpond.landing.accounts import Accounts
+from logpond.config.project import Source
 from logpond.landing.batch import BatchReader
-from logpond.landing.files import FileStore
 from logpond.landing.identity import Sighting
+from logpond.landing.line_counts import LineCounter
 from logpond.landing.lines import LineReader
-from logpond.landing.parse.parser import parse_chunk
 from logpond.landing.plans import PlannedFile
-from logpond.project import Project, Source
+from logpond.parsing.parser import parse_chunk
+from logpond.storage.source_files import FileStore
 from logpond.warehouse.change import Change
+from logpond.warehouse.engine import HasWarehouse
 
 
 def sealed_days(db: Connection) -> set[DayKey]:
@@ -45,7 +47,7 @@ def moves_beside_sealed(
 
 
 def moving_beside_sealed(
-    project: Project,
+    project: HasCatalog,
     source: Source,
     store: FileStore,
     contents: Sequence[Content],
@@ -83,7 +85,7 @@ def _lines_by_day(
 ) -> Iterator[tuple[int, dict[DayKey, int]]]:
     reader = BatchReader(store, LineReader(source), lambda amount: None)
     with TemporaryDirectory() as spool:
-        accounts = Accounts(Path(spool))
+        accounts = LineCounter(Path(spool))
         for chunk in reader.chunks(files):
             # Only counts are wanted, and no logged text may be left in a temporary folder.
             accounts.add(parse_chunk(chunk, source).with_columns(line=pl.lit("")))
@@ -96,7 +98,7 @@ def _lines_by_day(
         )
 
 
-def audit_late_lines(project: Project, warehouse: Lease, sealed: Collection[DayKey]) -> None:
+def audit_late_lines(project: HasWarehouse, warehouse: Lease, sealed: Collection[DayKey]) -> None:
     """No build will audit these days again, so their last audits take in what was read since."""
     if not sealed:
         return

@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from logpond.errors import SourceError
+from logpond.base.byte_streams import as_file, read_exactly
+from logpond.base.errors import SourceError
 from logpond.landing import compression
 from logpond.landing.compression import Codec, DamagedError, checked_length
-from logpond.landing.pieces import as_file, read_exactly
 
 MAGIC = b"SEQ\x06"
 SYNC_FOLLOWS = -1

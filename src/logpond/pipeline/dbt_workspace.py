@@ -6,14 +6,14 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from logpond.bundled import DBT_PROJECT
+from logpond.base.bundled import DBT_PROJECT
 from logpond.catalog.builds import Build
 from logpond.config.section import read_yaml
-from logpond.datasets.model_files import PLACEHOLDER, dataset_of, is_template
-from logpond.project import Project
+from logpond.pipeline.model_files import PLACEHOLDER, dataset_of, is_template
+from logpond.pipeline.plugins import HasPipeline
 
 
-def model_files(project: Project, datasets: Collection[str]) -> dict[Path, Path]:
+def model_files(project: HasPipeline, datasets: Collection[str]) -> dict[Path, Path]:
     """Each file of the dbt project for these datasets: where it goes, and where it comes from."""
     return {
         place: original
@@ -22,7 +22,7 @@ def model_files(project: Project, datasets: Collection[str]) -> dict[Path, Path]
     }
 
 
-def lay_out(project: Project, build: Build, folder: Path) -> None:
+def lay_out(project: HasPipeline, build: Build, folder: Path) -> None:
     for place, original in model_files(project, build.datasets).items():
         content = original.read_bytes().removeprefix(BOM_UTF8)
         if is_template(original):
@@ -38,7 +38,7 @@ def lay_out(project: Project, build: Build, folder: Path) -> None:
     (folder / "profiles.yml").write_text(json.dumps(profile))
 
 
-def variables(project: Project, build: Build) -> dict[str, Any]:
+def variables(project: HasPipeline, build: Build) -> dict[str, Any]:
     target = project.engine.dbt_target(build)
     return (
         build.pins.variables

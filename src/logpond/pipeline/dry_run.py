@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Iterator
 
+from logpond.base.days import describe
+from logpond.base.errors import SourceError
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.ledger import has_delivered, seen_stamps
-from logpond.days import describe
-from logpond.errors import SourceError
-from logpond.landing.files import ready_files
-from logpond.landing.stores import open_store
+from logpond.config.project import Source
+from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.run import chosen_days
-from logpond.project import Project, Source
+from logpond.storage.source_files import ready_files
+from logpond.storage.sources import open_store
 
 
 def describe_run(
-    project: Project, days: Collection[str] | None, accept: str | None
+    project: HasPipeline, days: Collection[str] | None, accept: str | None
 ) -> Iterator[str]:
     if mismatch := project.find_mismatch():
         raise mismatch
@@ -26,8 +28,8 @@ def describe_run(
     yield f"Would {'also build' if keys else 'build only'} {which} that new files touch."
 
 
-def _describe_topic(project: Project, source: Source) -> Iterator[str]:
-    from logpond.stream.status import topic_status
+def _describe_topic(project: HasCatalog, source: Source) -> Iterator[str]:
+    from logpond.landing.kafka.status import topic_status
 
     if not source.settings.land:
         yield f"{source.name}: live only, so nothing would land."
@@ -37,7 +39,7 @@ def _describe_topic(project: Project, source: Source) -> Iterator[str]:
     yield f"{source.name}: {outlook}"
 
 
-def _describe_files(project: Project, source: Source) -> Iterator[str]:
+def _describe_files(project: HasCatalog, source: Source) -> Iterator[str]:
     seen: set[int] = set()
     problems: list[str] = []
     had_files = False

@@ -7,24 +7,24 @@ from functools import cache, partial
 import pandas as pd
 import polars as pl
 
+from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build, load_build, update_build
 from logpond.catalog.checks import CheckResult, Outcome, save_results
 from logpond.catalog.days import DayKey
-from logpond.errors import EngineError
-from logpond.pipeline.expectations import Judge
 from logpond.pipeline.outputs import read_built
+from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import ACCOUNTING, Check, load_checks
-from logpond.project import Project
+from logpond.pipeline.validator import Validator
 
 ROWS_QUOTED = 3
 _OUTCOMES: dict[str, Outcome] = {"fail": "failed", "warn": "warned"}
 
 
-def validate(project: Project, number: int) -> list[CheckResult]:
+def validate(project: HasPipeline, number: int) -> list[CheckResult]:
     """Judge every day of the build, and keep the results. Bad data is a result, not an error."""
     with project.catalog.read() as db:
         build = load_build(db, number)
-    judge, results = Judge(), []
+    validator, results = Validator(), []
     frame_of = cache(partial(_frame, project, build))
     broken = {}
     for suite, check in load_checks(project):
@@ -33,7 +33,7 @@ def validate(project: Project, number: int) -> list[CheckResult]:
         if not keys:
             continue
         try:
-            seen = dict(_failures(judge, check, frame_of(check.table), keys))
+            seen = dict(_failures(validator, check, frame_of(check.table), keys))
         except EngineError as error:
             message = f"{suite}: the check '{check.name}' could not run: {error}"
             if dataset is None or build.datasets == [dataset]:
@@ -61,7 +61,7 @@ def validate(project: Project, number: int) -> list[CheckResult]:
     return results
 
 
-def _frame(project: Project, build: Build, model: str) -> pd.DataFrame:
+def _frame(project: HasPipeline, build: Build, model: str) -> pd.DataFrame:
     """A model's rows, each with the `dataset` that it speaks for."""
     table = project.models[model]
     rows = read_built(project.storage, build, table)
@@ -78,7 +78,7 @@ def _frame(project: Project, build: Build, model: str) -> pd.DataFrame:
 
 
 def _failures(
-    judge: Judge, check: Check, frame: pd.DataFrame, keys: list[DayKey]
+    validator: Validator, check: Check, frame: pd.DataFrame, keys: list[DayKey]
 ) -> Iterator[tuple[DayKey, str]]:
     """Each day that fails the check, with what was seen."""
     try:
@@ -88,16 +88,16 @@ def _failures(
     except Exception as error:
         raise EngineError(f"its 'where' or 'show' is wrong: {error}") from None
 
-    if judge.is_row_by_row(check):
+    if validator.is_row_by_row(check):
         # One pass serves every day, however many the build has.
         examples = defaultdict(list)
-        for index in judge.unexpected_rows(check, rows):
+        for index in validator.unexpected_rows(check, rows):
             examples[rows.at[index, "dataset"], rows.at[index, "dt"]].append(index)
         yield from ((key, _quote(quoted, indexes)) for key, indexes in examples.items())
     else:
         for dataset, dt in keys:
             of_day = rows[(rows["dataset"] == dataset) & (rows["dt"] == dt)]
-            if (observed := judge.objection(check, of_day)) is not None:
+            if (observed := validator.failure(check, of_day)) is not None:
                 yield (dataset, dt), observed
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import polars as pl
 
+from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build
-from logpond.errors import EngineError
+from logpond.storage.warehouse_files import Storage
 from logpond.warehouse.parquet import schema_of
-from logpond.warehouse.storage import Storage
 from logpond.warehouse.tables import Table
 
 MOST_ROWS_READ = 5_000_000

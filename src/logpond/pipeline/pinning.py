@@ -8,30 +8,31 @@ from statistics import fmean
 
 from sqlalchemy import Connection
 
+from logpond.base.days import shift
+from logpond.base.errors import LogpondError
 from logpond.catalog import schema
 from logpond.catalog.builds import Build, PinnedCounts, PinnedDay, Pins, load_build, update_build
-from logpond.catalog.database import insert, take_numbers
+from logpond.catalog.database import HasCatalog, insert, take_numbers
 from logpond.catalog.days import Day, DayKey
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
-from logpond.days import shift
-from logpond.errors import LogpondError
-from logpond.pipeline.references import copy_references, reference_inputs
+from logpond.config.project import HasSettings
+from logpond.pipeline.plugins import HasPipeline
+from logpond.pipeline.references import copied_references, copy_references, references_for
 from logpond.pipeline.selection import build_settings, required_sources
 from logpond.pipeline.suites import load_checks
-from logpond.project import Project
+from logpond.storage.warehouse_files import has_changed, missing_files
 from logpond.warehouse.change import Change, change_warehouse
-from logpond.warehouse.engine import LandedInput
+from logpond.warehouse.engine import HasWarehouse, LandedInput
 from logpond.warehouse.parquet import is_readable
-from logpond.warehouse.storage import has_changed, missing_files
 from logpond.warehouse.tables import REJECTS
 
 DAYS_OF_HISTORY = 7
 FEWEST_DAYS_OF_HISTORY = 3
 
 
-def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
+def batches(project: HasWarehouse, keys: Collection[DayKey]) -> Iterator[set[DayKey]]:
     """`keys` in groups of bounded size, newest first. A day's datasets stay together.
 
     Those with a lost or unreadable landed file come last, so that their build fails alone.
@@ -41,7 +42,7 @@ def batches(project: Project, keys: Collection[DayKey]) -> Iterator[set[DayKey]]
         yield from _bounded(project, some)
 
 
-def _with_lost_files(project: Project, keys: Collection[DayKey]) -> set[DayKey]:
+def _with_lost_files(project: HasWarehouse, keys: Collection[DayKey]) -> set[DayKey]:
     storage = project.storage
     with project.catalog.read() as db:
         partitions, moving = load_partitions(db, (dt for _, dt in keys)), load_moves(db).values()
@@ -68,7 +69,7 @@ def _inputs(key: DayKey) -> list[PartitionKey]:
     return [(f"landed.{dataset}", dt), (REJECTS.qualified, dt)]
 
 
-def _bounded(project: Project, keys: set[DayKey]) -> Iterator[set[DayKey]]:
+def _bounded(project: HasCatalog, keys: set[DayKey]) -> Iterator[set[DayKey]]:
     by_day: dict[str, set[DayKey]] = defaultdict(set)
     for key in keys:
         by_day[key[1]].add(key)
@@ -89,7 +90,7 @@ def _bounded(project: Project, keys: set[DayKey]) -> Iterator[set[DayKey]]:
 
 
 def start_build(
-    project: Project,
+    project: HasPipeline,
     keys: Collection[DayKey],
     accept: str | None = None,
     holder: Holder | None = None,
@@ -118,7 +119,7 @@ def start_build(
     return build.number
 
 
-def attach_inputs(project: Project, number: int) -> None:
+def attach_inputs(project: HasPipeline, number: int) -> None:
     """Show the build's pinned files to the engine, as the sources of the dbt project."""
     with project.catalog.read() as db:
         build = load_build(db, number)
@@ -129,11 +130,11 @@ def attach_inputs(project: Project, number: int) -> None:
     project.engine.attach(
         build,
         [LandedInput(project.tables[name], pinned[name]) for name in names],
-        reference_inputs(build),
+        copied_references(build, references_for(project, build.datasets)),
     )
 
 
-def _pins(project: Project, db: Connection, change: Change, keys: Collection[DayKey]) -> Pins:
+def _pins(project: HasPipeline, db: Connection, change: Change, keys: Collection[DayKey]) -> Pins:
     wanted = {partition for key in keys for partition in _inputs(key)}
     with_history = {shift(dt, -back) for _, dt in keys for back in range(DAYS_OF_HISTORY + 1)}
     ledger = {(each.source, each.dt): each for each in source_counts(db, with_history)}
@@ -155,7 +156,7 @@ def _pins(project: Project, db: Connection, change: Change, keys: Collection[Day
 
 
 def _with_settings(
-    project: Project, counts: SourceCounts, ledger: Mapping[tuple[str, str], SourceCounts]
+    project: HasSettings, counts: SourceCounts, ledger: Mapping[tuple[str, str], SourceCounts]
 ) -> PinnedCounts:
     before = (ledger.get((counts.source, shift(counts.dt, -n - 1))) for n in range(DAYS_OF_HISTORY))
     history = [day.good_records for day in before if day and day.good_records]

@@ -3,21 +3,21 @@
 import time
 from collections import defaultdict
 
+from logpond.base.errors import LogpondError
 from logpond.catalog.builds import Build, PinnedDay, close_build, load_build
 from logpond.catalog.checks import CheckResult, load_results
 from logpond.catalog.days import Audit, Day, DayKey, Publication, Verdict
 from logpond.catalog.partitions import DataFile, StagedFile
-from logpond.errors import LogpondError
 from logpond.pipeline.outputs import built_files, read_built
 from logpond.pipeline.reports import BuildReport
-from logpond.project import Project
 from logpond.warehouse.change import Change, change_warehouse
-from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.parquet import new_file_name
+from logpond.warehouse.sync import add_partitions
 from logpond.warehouse.tables import LOAD_AUDIT
 
 
-def publish(project: Project, number: int) -> BuildReport:
+def publish(project: HasWarehouse, number: int) -> BuildReport:
     """Swap in all of a build's good days in one transaction, and end the build."""
     with project.catalog.read() as db:
         build = load_build(db, number)
@@ -52,7 +52,7 @@ def publish(project: Project, number: int) -> BuildReport:
     return report
 
 
-def abandon(project: Project, number: int) -> None:
+def abandon(project: HasWarehouse, number: int) -> None:
     """End a build that cannot finish. Its days stay as they were."""
     with project.catalog.write() as db:
         close_build(db, number)
@@ -82,7 +82,7 @@ def _judged(
     return day.changed(verdict=verdict, publication=publication)
 
 
-def _audits(project: Project, build: Build) -> dict[DayKey, list[Audit]]:
+def _audits(project: HasWarehouse, build: Build) -> dict[DayKey, list[Audit]]:
     datasets = {(counts.source, counts.dt): counts.dataset for counts in build.pins.counts}
     audits = defaultdict(list)
     rows = read_built(project.storage, build, project.tables[LOAD_AUDIT]).sort("source")
@@ -98,7 +98,7 @@ def _audits(project: Project, build: Build) -> dict[DayKey, list[Audit]]:
     return audits
 
 
-def _swap_marts(project: Project, build: Build, change: Change, keys: list[DayKey]) -> None:
+def _swap_marts(project: HasWarehouse, build: Build, change: Change, keys: list[DayKey]) -> None:
     for name, table in project.tables.items():
         dts = [dt for dataset, dt in keys if table.schema == "marts" and dataset == table.dataset]
         files = built_files(project.storage, build, table) if dts else {}

@@ -1,26 +1,24 @@
 """Copying everything that a build reads besides the logs into its own folder."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from logpond.calls import references as calls
+from sqlalchemy import Connection
+
+from logpond.base.errors import InputError
 from logpond.catalog.builds import Build
-from logpond.datasets import search_forms
-from logpond.errors import InputError
-from logpond.interests import references as interests
-from logpond.knowledge import references as knowledge
-from logpond.project import Project
+from logpond.config.project import HasSettings
+from logpond.pipeline.plugins import (
+    HasPipeline,
+    ProvidesReferences,
+    Reference,
+    ReferenceSet,
+    input_table,
+)
 from logpond.warehouse.engine import ReferenceInput
 from logpond.warehouse.parquet import frame_of, write_frame
-from logpond.warehouse.references import ReferenceSet, input_table
 from logpond.warehouse.tables import Table
 
-REFERENCE_SETS = (
-    knowledge.REFERENCES,
-    interests.REFERENCES,
-    calls.REFERENCES,
-    search_forms.REFERENCES,
-)
 LEDGER = input_table(
     "ledger",
     "dt",
@@ -37,14 +35,14 @@ LEDGER = input_table(
 )
 
 
-def copy_references(project: Project, build: Build) -> Build:
+def copy_references(project: HasPipeline, build: Build) -> Build:
     """Write the build's reference tables, and return it with what else it pinned."""
     ledger = (each.stored() | {"records_read": each.records_read} for each in build.pins.counts)
     frames = {LEDGER: frame_of(LEDGER, ledger)}
     versions: dict[str, dict[str, int]] = {dataset: {} for dataset in build.datasets}
     variables: dict[str, Any] = {}
     with project.catalog.read() as db:
-        for needed in list(reference_sets(build)):
+        for needed in references_for(project, build.datasets):
             try:
                 frames |= {r.table: frame_of(r.table, r.rows(project, db)) for r in needed.tables}
                 variables |= needed.variables(project, db)
@@ -57,17 +55,29 @@ def copy_references(project: Project, build: Build) -> Build:
     return build.changed(pins=build.pins.changed(reference_versions=versions, variables=variables))
 
 
-def reference_inputs(build: Build) -> list[ReferenceInput]:
-    tables = [
-        LEDGER,
-        *(reference.table for each in reference_sets(build) for reference in each.tables),
-    ]
+def copied_references(build: Build, sets: Iterable[ReferenceSet]) -> list[ReferenceInput]:
+    tables = [LEDGER, *(reference.table for each in sets for reference in each.tables)]
     return [ReferenceInput(table, _folder(build, table)) for table in tables]
 
 
-def reference_sets(build: Build) -> Iterator[ReferenceSet]:
-    return (each for each in REFERENCE_SETS if each.dataset in build.datasets)
+def references_for(project: HasPipeline, datasets: Collection[str]) -> list[ReferenceSet]:
+    sets = (each.references() for each in project.features if isinstance(each, ProvidesReferences))
+    return [each for each in (*sets, SEARCH_FORMS) if each.dataset in datasets]
 
 
 def _folder(build: Build, table: Table) -> str:
     return f"{build.folder}/inputs/{table.name}"
+
+
+def _search_fields(project: HasSettings, _: Connection) -> list[dict[str, str]]:
+    return [
+        {"function_name": function_name, "criterion": criterion}
+        for function_name, criteria in project.settings.search_forms.items()
+        for criterion in criteria
+    ]
+
+
+SEARCH_FORMS = ReferenceSet(
+    "search",
+    tables=(Reference(input_table("search_forms", "function_name", "criterion"), _search_fields),),
+)

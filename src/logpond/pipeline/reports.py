@@ -4,9 +4,9 @@ import logging
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from logpond.base.days import describe
 from logpond.catalog.checks import CheckResult
 from logpond.catalog.days import DayKey
-from logpond.days import describe
 
 log = logging.getLogger(__name__)
 

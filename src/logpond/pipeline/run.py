@@ -7,20 +7,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 
+from logpond.base.days import describe
+from logpond.base.errors import EngineError
+from logpond.base.progress import SILENT, Advance, Progress
 from logpond.catalog.days import DayKey, load_days
-from logpond.catalog.erasures import unfinished_erasures
 from logpond.catalog.leases import Holder
-from logpond.days import describe
-from logpond.errors import EngineError
-from logpond.export.send import send_exports
 from logpond.landing.land import land_source
-from logpond.landing.messages import log_landing
-from logpond.landing.plans import LandingReport
+from logpond.landing.reports import LandingReport, log_landing
+from logpond.pipeline.plugins import HasPipeline, RunsAfterPublishing, RunsFirst
 from logpond.pipeline.reports import BuildReport, log_build
 from logpond.pipeline.selection import due_days, named_days
-from logpond.progress import SILENT, Advance, Progress
-from logpond.project import Project
-from logpond.warehouse.follow import add_partitions, replace_deleted_warehouse
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions, replace_deleted_warehouse
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +36,7 @@ class RunReport:
 
 
 def land(
-    project: Project,
+    project: HasWarehouse,
     sources: Iterable[str] | None = None,
     *,
     redo: bool = False,
@@ -59,14 +57,16 @@ def land(
 
 
 def run(
-    project: Project,
+    project: HasPipeline,
     days: Collection[str] | None = None,
     *,
     accept: str | None = None,
     progress: Progress = SILENT,
 ) -> RunReport:
     """Land what is new, then build, validate and publish `days`, or else the days that are due."""
-    _finish_erasures(project, progress)
+    for feature in project.features:
+        if isinstance(feature, RunsFirst):
+            feature.before_run(project, progress)
     report = land(project, progress=progress)
     keys = chosen_days(project, days, accept)
     if days:
@@ -78,7 +78,7 @@ def run(
         report.builds = build_days(project, keys, accept=accept, progress=progress)
     elif days is None:
         log.info("Nothing to build.")
-    report.export_problems = send_exports(project, progress)
+    report.export_problems = after_publishing(project, progress)
     if days is None and (still := {day.key for day in due_days(project, all_failed=True)} - keys):
         log.warning(
             "Still not published: %s. See `logpond status`.", describe(dt for _, dt in still)
@@ -86,23 +86,22 @@ def run(
     return report
 
 
-def _finish_erasures(project: Project, progress: Progress) -> None:
-    with project.catalog.read() as db:
-        interrupted = unfinished_erasures(db)
-    if interrupted:
-        from logpond.privacy.erasure import finish_erasures
-
-        finish_erasures(project, progress)
+def after_publishing(project: HasPipeline, progress: Progress = SILENT) -> list[str]:
+    """Let the features catch up with the warehouse, as exports do. Returns their problems."""
+    features = (each for each in project.features if isinstance(each, RunsAfterPublishing))
+    return [problem for each in features for problem in each.after_publishing(project, progress)]
 
 
-def chosen_days(project: Project, days: Collection[str] | None, accept: str | None) -> set[DayKey]:
+def chosen_days(
+    project: HasPipeline, days: Collection[str] | None, accept: str | None
+) -> set[DayKey]:
     if days is not None:
         return named_days(project, days)
     return {day.key for day in due_days(project, all_failed=bool(accept))}
 
 
 def build_days(
-    project: Project,
+    project: HasPipeline,
     keys: Collection[DayKey],
     *,
     accept: str | None = None,
@@ -122,7 +121,7 @@ def build_days(
 
 
 def _build(
-    project: Project, keys: set[DayKey], accept: str | None, advance: Advance
+    project: HasPipeline, keys: set[DayKey], accept: str | None, advance: Advance
 ) -> BuildReport:
     from logpond.pipeline.pinning import attach_inputs, start_build
     from logpond.pipeline.publish import abandon, publish

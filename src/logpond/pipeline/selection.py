@@ -4,27 +4,29 @@ import logging
 from collections.abc import Collection, Iterable
 from datetime import datetime
 
+from logpond.base.days import describe, end_of
+from logpond.base.errors import LogpondError
+from logpond.base.fingerprints import fingerprint
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.ledger import source_counts
-from logpond.days import describe, end_of
-from logpond.errors import LogpondError
-from logpond.fingerprints import fingerprint
-from logpond.landing.stores import open_store
+from logpond.config.project import HasSettings, Source
 from logpond.pipeline.dbt_workspace import model_files
+from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import suite_files
-from logpond.project import Project, Source
+from logpond.storage.sources import open_store
 
 log = logging.getLogger(__name__)
 
 
-def build_settings(project: Project) -> str:
+def build_settings(project: HasPipeline) -> str:
     """Changes with anything that could give a failed day another verdict."""
     settings = project.settings.model_dump(exclude={"airflow", "catalog", "dbt"})
     files = [*suite_files(project), *model_files(project, project.datasets).values()]
     return fingerprint(settings, [file.read_bytes() for file in files])
 
 
-def due_days(project: Project, *, all_failed: bool = False) -> list[Day]:
+def due_days(project: HasPipeline, *, all_failed: bool = False) -> list[Day]:
     """The stale days, and the failed ones whose settings have changed since."""
     with project.catalog.read() as db:
         waiting = [
@@ -39,7 +41,7 @@ def due_days(project: Project, *, all_failed: bool = False) -> list[Day]:
 
 
 def named_days(
-    project: Project, dts: Collection[str], *, unless_current: bool = False
+    project: HasCatalog, dts: Collection[str], *, unless_current: bool = False
 ) -> set[DayKey]:
     """The datasets to build on these days: those that have logs, or a source that must."""
     with project.catalog.read() as db:
@@ -55,7 +57,7 @@ def named_days(
     return (days.keys() | required) - current - sealed
 
 
-def ready_days(project: Project, now: datetime) -> set[DayKey]:
+def ready_days(project: HasPipeline, now: datetime) -> set[DayKey]:
     """The due days that a scheduled run may build now."""
     rested = (now - project.settings.settle).timestamp()
     due = [
@@ -67,11 +69,11 @@ def ready_days(project: Project, now: datetime) -> set[DayKey]:
     return {day.key for day in due} - {(source.format.dataset, dt) for source, dt in awaited}
 
 
-def settled_at(project: Project, dt: str) -> datetime:
+def settled_at(project: HasSettings, dt: str) -> datetime:
     return end_of(dt, project.settings.zone) + project.settings.settle
 
 
-def required_sources(project: Project, dt: str) -> list[Source]:
+def required_sources(project: HasSettings, dt: str) -> list[Source]:
     return [
         source
         for source in project.sources.values()
@@ -79,12 +81,12 @@ def required_sources(project: Project, dt: str) -> list[Source]:
     ]
 
 
-def patience_ends_at(project: Project, dt: str) -> datetime:
+def patience_ends_at(project: HasSettings, dt: str) -> datetime:
     return settled_at(project, dt) + project.settings.wait_for_required
 
 
 def awaited_sources(
-    project: Project, dts: Iterable[str], now: datetime
+    project: HasCatalog, dts: Iterable[str], now: datetime
 ) -> list[tuple[Source, str]]:
     """The sources that are still worth waiting for on these days.
 
@@ -107,7 +109,7 @@ def awaited_marker(source: Source, dt: str) -> str | None:
     return source.settings.marker_for(dt) if dt >= str(source.settings.since or "") else None
 
 
-def awaits_marker(project: Project, source: Source, dt: str) -> bool:
+def awaits_marker(project: HasSettings, source: Source, dt: str) -> bool:
     """A marker that cannot be looked for is not there yet. Landing reports the fault."""
     if (marker := awaited_marker(source, dt)) is None:
         return False

@@ -10,15 +10,15 @@ from itertools import groupby
 from typing import Any
 
 from logpond.catalog.checks import CheckResult, load_results
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import BEST_TO_WORST, Day, load_days
 from logpond.catalog.ledger import COUNTS, SourceCounts, source_counts
-from logpond.project import Project
 
 # What has landed so far, then what the published version holds.
 TOTALS = ("records_read", *COUNTS, "duplicates", "rows_published")
 
 
-def day_statuses(project: Project, dts: Collection[str] | None = None) -> list[dict[str, Any]]:
+def day_statuses(project: HasCatalog, dts: Collection[str] | None = None) -> list[dict[str, Any]]:
     """One entry a day, oldest first. Its state is the worst of its datasets'."""
     if not project.has_catalog:
         return []
@@ -42,12 +42,12 @@ def day_statuses(project: Project, dts: Collection[str] | None = None) -> list[d
     ]
 
 
-def stream_statuses(project: Project) -> list[dict[str, Any]]:
+def stream_statuses(project: HasCatalog) -> list[dict[str, Any]]:
     """One entry for each Kafka source. All the brokers are asked at once."""
     sources = [source for source in project.sources.values() if source.settings.topic]
     if not sources:
         return []
-    from logpond.stream.status import topic_status
+    from logpond.landing.kafka.status import topic_status
 
     with ThreadPoolExecutor(len(sources)) as pool:
         return [asdict(each) for each in pool.map(partial(topic_status, project), sources)]

@@ -5,14 +5,15 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from logpond.bundled import PACKAGE
+from logpond.base.errors import SettingsError, suggest
+from logpond.config.project import HasSettings
 from logpond.config.section import Name, Section, read_yaml
-from logpond.errors import SettingsError, suggest
-from logpond.folders import project_files
-from logpond.project import Project
+from logpond.pipeline.plugins import HasPipeline
+from logpond.storage.folders import project_files
 
 SUITES = "expectations"
-ACCOUNTING = PACKAGE / SUITES / "accounting.yml"
+_BUILTIN = Path(__file__).with_name("builtin_suites")
+ACCOUNTING = _BUILTIN / "accounting.yml"
 
 
 class Check(Section):
@@ -33,16 +34,16 @@ class Suite(Section):
 
 
 def editable_suites() -> list[Path]:
-    return sorted(set((PACKAGE / SUITES).glob("*.yml")) - {ACCOUNTING})
+    return sorted(set(_BUILTIN.glob("*.yml")) - {ACCOUNTING})
 
 
-def suite_files(project: Project) -> list[Path]:
+def suite_files(project: HasSettings) -> list[Path]:
     """A file in the project replaces ours of the same name. The accounting suite always runs."""
     own = project_files(project.root / SUITES, ".yml", ".yaml", nested=False)
     return [ACCOUNTING, *{path.stem: path for path in [*editable_suites(), *own]}.values()]
 
 
-def load_checks(project: Project) -> list[tuple[Path, Check]]:
+def load_checks(project: HasPipeline) -> list[tuple[Path, Check]]:
     checks: dict[str, tuple[Path, Check]] = {}
     for path in suite_files(project):
         for check in Suite.parse(read_yaml(path) or {}, path).checks:

@@ -12,13 +12,15 @@ from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+from logpond.base.cleanup import child_process_group
+from logpond.base.errors import EngineError
+from logpond.base.fingerprints import fingerprint
 from logpond.catalog.builds import Build, load_build, update_build
-from logpond.datasets.model_files import dataset_of
-from logpond.errors import EngineError
-from logpond.fingerprints import fingerprint
+from logpond.config.project import HasSettings
 from logpond.pipeline.dbt_workspace import lay_out
-from logpond.project import Project
-from logpond.tether import tethered_group
+from logpond.pipeline.model_files import dataset_of
+from logpond.pipeline.plugins import HasPipeline
+from logpond.warehouse.engine import HasWarehouse
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +33,7 @@ FULL_DISK_BYTES = 16 * 1024**2
 
 
 def transform(
-    project: Project,
+    project: HasPipeline,
     number: int,
     meanwhile: Callable[[], object] = lambda: None,
     command: Sequence[str] = BUILD,
@@ -53,7 +55,7 @@ def transform(
 
 
 def _attempt(
-    project: Project, build: Build, command: Sequence[str], meanwhile: Callable[[], object]
+    project: HasPipeline, build: Build, command: Sequence[str], meanwhile: Callable[[], object]
 ) -> dict[str | None, str]:
     """Run dbt once, and say what went wrong in each dataset."""
     for leftover in project.storage.names(build.tables_folder):
@@ -75,7 +77,7 @@ def _attempt(
 
 
 def run_dbt(
-    project: Project, folder: Path, command: Sequence[str], meanwhile: Callable[[], object]
+    project: HasWarehouse, folder: Path, command: Sequence[str], meanwhile: Callable[[], object]
 ) -> tuple[int, str]:
     executable = project.settings.dbt.executable
     script = f"{project.engine.dbt_setup}\nfrom dbt.cli.main import cli; cli()"
@@ -86,7 +88,7 @@ def run_dbt(
     # An orphaned dbt would go on writing into a build that the next run has swept away.
     with (
         (folder / "output.txt").open("w+", encoding="utf-8", errors="replace") as output,
-        tethered_group() as group,
+        child_process_group() as group,
     ):
         try:
             process = subprocess.Popen(
@@ -110,7 +112,7 @@ def run_dbt(
         return process.returncode, output.read()
 
 
-def _wait_while_engine_answers(project: Project, process: subprocess.Popen[bytes]) -> None:
+def _wait_while_engine_answers(project: HasWarehouse, process: subprocess.Popen[bytes]) -> None:
     """dbt's cluster adapters have no socket timeout, and would outwait a frozen server."""
     while process.poll() is None:
         try:
@@ -148,7 +150,7 @@ def _unparsed_dataset(output: str, build: Build) -> str | None:
     return next((name for name in named if name in build.datasets), None)
 
 
-def _cached_parse(project: Project, folder: Path) -> Path:
+def _cached_parse(project: HasSettings, folder: Path) -> Path:
     """Where dbt's parse of a project with this profile and these variables is kept."""
     key = fingerprint([(folder / name).read_text() for name in ("dbt_project.yml", "profiles.yml")])
     return project.state_dir / "dbt" / f"{key}.msgpack"

@@ -10,6 +10,9 @@ from collections.abc import Collection
 import polars as pl
 from sqlalchemy import Connection
 
+from logpond.base.errors import SettingsError
+from logpond.base.fingerprints import fingerprint
+from logpond.base.progress import SILENT, Progress
 from logpond.catalog import schema
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import DayKey
@@ -27,24 +30,23 @@ from logpond.catalog.erasures import (
 from logpond.catalog.leases import lease
 from logpond.catalog.ledger import days_of
 from logpond.catalog.partitions import PartitionKey, load_partitions
-from logpond.errors import SettingsError
-from logpond.fingerprints import fingerprint
+from logpond.config.project import HasSettings
+from logpond.landing.forgotten import Forgotten, holds_any
 from logpond.landing.plans import drop_all_plans
-from logpond.privacy.forgotten import Forgotten, holds_any
+from logpond.pipeline.plugins import HasPipeline
 from logpond.privacy.quotes import erase_quotes
 from logpond.privacy.traces import Traces, find_traces, origins, personal_tables
 from logpond.privacy.undeclared import in_undeclared
-from logpond.progress import SILENT, Progress
-from logpond.project import Project
 from logpond.warehouse.change import change_warehouse, holding
-from logpond.warehouse.follow import add_partitions
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions
 from logpond.warehouse.tables import REJECTS
 
 LONGEST_ID = 256
 ERASED = "(erased)"
 
 
-def ids_of(project: Project, typed: str) -> tuple[str, ...]:
+def ids_of(project: HasSettings, typed: str) -> tuple[str, ...]:
     """Every spelling in which the tables may hold this subscriber."""
     if not 0 < len(typed := typed.strip()) <= LONGEST_ID:
         raise SettingsError(f"A subscriber is a number or an id of 1 to {LONGEST_ID} characters.")
@@ -60,7 +62,7 @@ def recorded(db: Connection, ids: Collection[str]) -> list[Erasure]:
     return [each for each in load_erasures(db) if not set(each.ids).isdisjoint(ids)]
 
 
-def record_erasure(project: Project, ids: tuple[str, ...]) -> None:
+def record_erasure(project: HasWarehouse, ids: tuple[str, ...]) -> None:
     """Work in progress has read the person's lines, so it is cancelled, to be done again."""
     project.require_own_warehouse()
     with project.catalog.write() as db:
@@ -70,7 +72,7 @@ def record_erasure(project: Project, ids: tuple[str, ...]) -> None:
         _cancel_builds(db)
 
 
-def finish_erasures(project: Project, progress: Progress = SILENT) -> set[DayKey]:
+def finish_erasures(project: HasPipeline, progress: Progress = SILENT) -> set[DayKey]:
     """Carry out those that are recorded and not finished. Gives the days that became stale."""
     with lease(project.catalog, "erasure"):
         with project.catalog.read() as db:
@@ -78,7 +80,7 @@ def finish_erasures(project: Project, progress: Progress = SILENT) -> set[DayKey
         return {key for each in due for key in _erase(project, each, progress)}
 
 
-def _is_held_up(project: Project, db: Connection, erasure: Erasure) -> bool:
+def _is_held_up(project: HasWarehouse, db: Connection, erasure: Erasure) -> bool:
     """Whether it waits for tables to be declared again, and nothing about those has changed."""
     pending = load_pending(db, erasure.erasure_id) or Pending()
     return bool(pending.tables) and (
@@ -86,7 +88,7 @@ def _is_held_up(project: Project, db: Connection, erasure: Erasure) -> bool:
     )
 
 
-def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey]:
+def _erase(project: HasPipeline, erasure: Erasure, progress: Progress) -> set[DayKey]:
     person = Forgotten.of(project, erasure.ids)
     add_partitions(project)
     traces = find_traces(project, person, progress)
@@ -114,7 +116,7 @@ def _erase(project: Project, erasure: Erasure, progress: Progress) -> set[DayKey
 
 
 def _erase_day(
-    project: Project, erasure: Erasure, person: Forgotten, traces: Traces, dt: str
+    project: HasWarehouse, erasure: Erasure, person: Forgotten, traces: Traces, dt: str
 ) -> set[DayKey]:
     """Marts lose the rows at once, since a sealed or failing day is not going to be rebuilt."""
     names = {table for table, day in traces.rows if day == dt}
@@ -150,7 +152,9 @@ def _erase_day(
     return stale
 
 
-def _their_rows(project: Project, person: Forgotten, traces: Traces, key: PartitionKey) -> pl.Expr:
+def _their_rows(
+    project: HasWarehouse, person: Forgotten, traces: Traces, key: PartitionKey
+) -> pl.Expr:
     name, dt = key
     if name == REJECTS.qualified:
         of_files = pl.col("file_id").is_in(traces.file_ids[key])
@@ -159,7 +163,7 @@ def _their_rows(project: Project, person: Forgotten, traces: Traces, key: Partit
     return theirs | person.in_row(project.tables[name]) if name in project.tables else theirs
 
 
-def _fingerprint(project: Project, db: Connection, tables: Collection[str]) -> str:
+def _fingerprint(project: HasWarehouse, db: Connection, tables: Collection[str]) -> str:
     folders = [each.folder for each in load_partitions(db).values() if each.table_name in tables]
     return fingerprint([project.tables.get(name) for name in tables], folders)
 

@@ -1,29 +1,29 @@
 """What an erasure has yet to reach: undeclared tables, the totals of published days, exports."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection
 
+from logpond.base.days import describe
+from logpond.base.findings import OVERDUE, Finding, Severity
 from logpond.catalog.database import slices
 from logpond.catalog.days import Day, load_days
-from logpond.catalog.erasures import drop_pending, load_erasures, load_pending, load_pending_days
+from logpond.catalog.erasures import (
+    Pending,
+    drop_pending,
+    load_erasures,
+    load_pending,
+    load_pending_days,
+)
 from logpond.catalog.schema import replaced_folders
-from logpond.days import describe
-from logpond.export.status import export_statuses
-from logpond.project import Project
-from logpond.warehouse.follow import add_partitions
+from logpond.config.project import HasSettings
+from logpond.pipeline.plugins import Gap, HasPipeline, KeepsCopies
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions
 
 
-@dataclass(frozen=True)
-class Gap:
-    what: str
-    remedy: str
-    # Whether it takes more than the next run to close it.
-    is_stuck: bool = True
-
-
-def days_to_rebuild(project: Project, db: Connection, erasure_id: int) -> list[Day]:
+def days_to_rebuild(project: HasSettings, db: Connection, erasure_id: int) -> list[Day]:
     """The days whose published totals still count the person, and can be built again."""
     versions = load_pending_days(db, erasure_id)
     days = load_days(db, (dt for _, dt in versions))
@@ -35,7 +35,7 @@ def days_to_rebuild(project: Project, db: Connection, erasure_id: int) -> list[D
     ]
 
 
-def gaps(project: Project, erasure_id: int) -> Iterator[Gap]:
+def gaps(project: HasPipeline, erasure_id: int) -> Iterator[Gap]:
     """None of them names the person, since it may end up in a log."""
     with project.catalog.read() as db:
         if (pending := load_pending(db, erasure_id)) is None:
@@ -58,16 +58,12 @@ def gaps(project: Project, erasure_id: int) -> Iterator[Gap]:
             "Build those days with `logpond run`.",
             is_stuck=False,
         )
-    for export in export_statuses(project):
-        if export.problems or not all(table.up_to_date for table in export.tables):
-            yield Gap(
-                f"the export '{export.name}' is behind, and may still hold the person.",
-                "See `logpond exports`, then `logpond exports --send`.",
-                is_stuck=bool(export.problems),
-            )
+    for feature in project.features:
+        if isinstance(feature, KeepsCopies):
+            yield from feature.outdated_copies(project)
 
 
-def close_erasures(project: Project) -> None:
+def close_erasures(project: HasPipeline) -> None:
     """Note which are complete, so that an export that falls behind later does not reopen them."""
     with project.catalog.read() as db:
         finished = [each.erasure_id for each in load_erasures(db) if each.finished]
@@ -77,7 +73,7 @@ def close_erasures(project: Project) -> None:
             _close(project, number)
 
 
-def _close(project: Project, erasure_id: int) -> None:
+def _close(project: HasWarehouse, erasure_id: int) -> None:
     """The versions that the rebuilt days replaced go too, since they list the person's URLs."""
     with project.catalog.write() as db:
         dts = sorted({dt for _, dt in load_pending_days(db, erasure_id)})
@@ -87,3 +83,27 @@ def _close(project: Project, erasure_id: int) -> None:
         drop_pending(db, erasure_id)
     if dts:
         add_partitions(project)
+
+
+def check_erasures(project: HasPipeline) -> Iterator[Finding]:
+    """A finding never names the person, since it may end up in a log."""
+    if not project.has_catalog:
+        return
+    with project.catalog.read() as db:
+        pending = {
+            each: load_pending(db, each.erasure_id) or Pending() for each in load_erasures(db)
+        }
+    for erasure in pending:
+        began = datetime.fromtimestamp(erasure.requested_at, project.settings.zone)
+        which = f"The erasure that began on {began:%Y-%m-%d at %H:%M}"
+        by_age: Severity = "problem" if datetime.now(UTC) - began > OVERDUE else "warning"
+        if not erasure.finished and not pending[erasure].tables:
+            yield Finding(
+                f"{which} is not finished, so tables may still hold that person.",
+                "Unless it is still at work, finish it with `logpond run`.",
+                by_age,
+            )
+            continue
+        for gap in gaps(project, erasure.erasure_id):
+            severity = "problem" if gap.is_stuck else by_age
+            yield Finding(f"{which} is not complete: {gap.what}", gap.remedy, severity)

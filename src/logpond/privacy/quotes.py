@@ -5,11 +5,11 @@ from sqlalchemy import Connection, select
 
 from logpond.catalog.database import slices
 from logpond.catalog.schema import check_results as results
-from logpond.privacy.forgotten import Forgotten, any_of
-from logpond.project import Project
+from logpond.landing.forgotten import Forgotten, any_of
+from logpond.pipeline.plugins import HasPipeline
 
 
-def erase_quotes(project: Project, db: Connection, person: Forgotten, instead: str) -> None:
+def erase_quotes(project: HasPipeline, db: Connection, person: Forgotten, instead: str) -> None:
     rows = db.execute(
         select(results.c.result_id, results.c.observed).where(results.c.observed != "")
     )
@@ -19,7 +19,7 @@ def erase_quotes(project: Project, db: Connection, person: Forgotten, instead: s
         db.execute(results.update().where(results.c.result_id.in_(some)).values(observed=instead))
 
 
-def _has_short_id(project: Project, person: Forgotten) -> pl.Expr:
+def _has_short_id(project: HasPipeline, person: Forgotten) -> pl.Expr:
     """In a list of values, or as the value of a column that is not known to hold something else."""
     if not person.short_ids:
         return pl.lit(False)

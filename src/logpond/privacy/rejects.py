@@ -8,24 +8,26 @@ from itertools import chain, islice
 
 import polars as pl
 
-from logpond.calls.numbers import SPACING
+from logpond.base.errors import SourceError
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.erasures import delivered_as, head_of
-from logpond.errors import SourceError
+from logpond.config.phone_numbers import SPACING
+from logpond.config.project import Source
+from logpond.landing.forgotten import Forgotten, any_of
 from logpond.landing.identity import heads_of
 from logpond.landing.lines import LineReader
-from logpond.landing.parse.chunks import Chunk, Surroundings
-from logpond.landing.parse.headings import header_finder
-from logpond.landing.parse.parser import parse_chunk
 from logpond.landing.reading import FileChangedError, read_blocks
-from logpond.landing.stores import open_store
-from logpond.privacy.forgotten import Forgotten, any_of
-from logpond.project import Project, Source
+from logpond.parsing.chunks import Chunk, LineContext
+from logpond.parsing.column_names import header_finder
+from logpond.parsing.parser import parse_chunk
+from logpond.storage.sources import open_store
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import REJECTS
 
 _HEADER_WITHIN_BYTES = 1024**2
 
 
-def their_rejects(project: Project, person: Forgotten, at_once: int) -> Iterator[pl.DataFrame]:
+def their_rejects(project: HasWarehouse, person: Forgotten, at_once: int) -> Iterator[pl.DataFrame]:
     """Rows with `dt`, `file_id` and `line`. No engine can decode the spellings, so all are read."""
     sql = f"select * from {REJECTS.qualified} where line is not null"
     # A long number is found without its field, and so without the source.
@@ -62,14 +64,14 @@ def _by_field(
         is_known, header = header_of(source.name, file_id)
         if not is_known:
             unknown.append(row)
-        around = Surroundings(header, date.fromisoformat(dt))
+        around = LineContext(header, date.fromisoformat(dt))
         chunk.add(row, 1, [line.encode(encoding, "replace")], around)
     found = parse_chunk(chunk, source).filter(person.in_reject(source))["file_id"].to_list()
     number = pl.int_range(pl.len())
     return lines.filter(number.is_in(found) | (number.is_in(unknown) & in_any_field))
 
 
-def _header(project: Project, name: str, file_id: int) -> tuple[bool, str | None]:
+def _header(project: HasCatalog, name: str, file_id: int) -> tuple[bool, str | None]:
     """Whether it is known, and the header. Rotation may have left another file at the path."""
     source = project.source(name)
     if source.settings.topic:

@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from logpond.base.days import describe
+from logpond.base.progress import SILENT, Progress
 from logpond.catalog.days import load_days
 from logpond.catalog.partitions import load_partitions, load_replaced
-from logpond.days import describe
-from logpond.export.send import send_exports
-from logpond.pipeline.run import build_days
+from logpond.landing.forgotten import Forgotten
+from logpond.pipeline.plugins import Gap, HasPipeline
+from logpond.pipeline.run import after_publishing, build_days
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure, recorded
-from logpond.privacy.forgotten import Forgotten
-from logpond.privacy.pending import Gap, days_to_rebuild, gaps
+from logpond.privacy.pending import days_to_rebuild, gaps
 from logpond.privacy.traces import find_traces, origins
-from logpond.progress import SILENT, Progress
-from logpond.project import Project
-from logpond.warehouse.follow import hold_warehouse
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import hold_warehouse
 from logpond.warehouse.versions import unknown_data
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Holdings:
     uncertain: Sequence[str] = ()
 
 
-def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> Holdings:
+def look_up(project: HasWarehouse, subscriber: str, progress: Progress = SILENT) -> Holdings:
     """What is held on a person. The files include those that an earlier erasure found."""
     ids = ids_of(project, subscriber)
     project.require_own_warehouse()
@@ -56,7 +56,7 @@ def look_up(project: Project, subscriber: str, progress: Progress = SILENT) -> H
     )
 
 
-def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bool:
+def forget(project: HasPipeline, subscriber: str, progress: Progress = SILENT) -> bool:
     """Erase a person. False if that is not complete, with the reasons logged."""
     ids = ids_of(project, subscriber)
     record_erasure(project, ids)
@@ -65,7 +65,7 @@ def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bo
         numbers = [each.erasure_id for each in recorded(db, ids)]
         days = {day.key for number in numbers for day in days_to_rebuild(project, db, number)}
     build_days(project, days, progress=progress)
-    send_exports(project, progress)
+    after_publishing(project, progress)
     left = dict.fromkeys(gap for number in numbers for gap in gaps(project, number))
     left |= dict.fromkeys(_unknown_files(project))
     for gap in left:
@@ -73,7 +73,7 @@ def forget(project: Project, subscriber: str, progress: Progress = SILENT) -> bo
     return not left
 
 
-def _unknown_files(project: Project) -> Iterator[Gap]:
+def _unknown_files(project: HasWarehouse) -> Iterator[Gap]:
     """Under the lease, no file that a run has just added passes for one."""
     with hold_warehouse(project):
         with project.catalog.read() as db:

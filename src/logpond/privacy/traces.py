@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection
 
+from logpond.base.progress import SILENT, Progress
 from logpond.catalog.erasures import delivered_as, sources_of
 from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
-from logpond.interests.tree.dialects import Dialect, dialect_of
-from logpond.privacy.forgotten import Forgotten
+from logpond.config.project import HasSettings
+from logpond.landing.forgotten import Forgotten
 from logpond.privacy.rejects import their_rejects
 from logpond.privacy.undeclared import search_undeclared
-from logpond.progress import SILENT, Progress
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.quoting import Quoting, quoting_for
 from logpond.warehouse.tables import REJECTS, Table
 
 REJECTS_AT_ONCE = 10_000
@@ -44,23 +45,23 @@ class Traces:
         return set().union(*self.file_ids.values())
 
 
-def personal_tables(project: Project) -> list[Table]:
+def personal_tables(project: HasWarehouse) -> list[Table]:
     return [t for t in project.tables.values() if t == REJECTS or t.identifying("person")]
 
 
-def origins(project: Project, db: Connection, traces: Traces) -> set[str]:
+def origins(project: HasSettings, db: Connection, traces: Traces) -> set[str]:
     """The files and Kafka topics that the rows came from."""
     names, sources = sources_of(db, traces.all_file_ids), project.settings.sources
     topics = (sources[name].topic for name in names & sources.keys())
     return delivered_as(db, traces.all_file_ids) | {str(topic) for topic in topics if topic}
 
 
-def find_traces(project: Project, person: Forgotten, progress: Progress = SILENT) -> Traces:
+def find_traces(project: HasWarehouse, person: Forgotten, progress: Progress = SILENT) -> Traces:
     with project.catalog.read() as db:
         partitions = load_partitions(db)
     in_use = {table for table, _ in partitions}
     tables = [table for table in personal_tables(project) if table.qualified in in_use]
-    traces, dialect = Traces(), dialect_of(project.settings.engine)
+    traces, dialect = Traces(), quoting_for(project.settings.engine)
     with progress.step("Looking through the tables", len(tables) + 1) as advance:
         for table in tables:
             if table == REJECTS:
@@ -75,7 +76,7 @@ def find_traces(project: Project, person: Forgotten, progress: Progress = SILENT
     return traces
 
 
-def _in_columns(project: Project, table: Table, person: Forgotten, dialect: Dialect) -> _Found:
+def _in_columns(project: HasWarehouse, table: Table, person: Forgotten, dialect: Quoting) -> _Found:
     ids = ", ".join(map(dialect.text, sorted(person.ids)))
     columns = map(dialect.name, table.identifying("person"))
     theirs = " or ".join(f"cast({column} as string) in ({ids})" for column in columns)
@@ -86,7 +87,7 @@ def _in_columns(project: Project, table: Table, person: Forgotten, dialect: Dial
         yield from ((row["dt"], row.get("file_id"), row["found"]) for row in result.dicts())
 
 
-def _add_rejects(traces: Traces, project: Project, person: Forgotten) -> None:
+def _add_rejects(traces: Traces, project: HasWarehouse, person: Forgotten) -> None:
     for rejects in their_rejects(project, person, REJECTS_AT_ONCE):
         for dt, file_id, line in rejects.select("dt", "file_id", "line").iter_rows():
             traces.add((REJECTS.qualified, dt), file_id, 1)
@@ -94,7 +95,7 @@ def _add_rejects(traces: Traces, project: Project, person: Forgotten) -> None:
 
 
 def _add_undeclared(
-    traces: Traces, project: Project, person: Forgotten, partition: Partition
+    traces: Traces, project: HasWarehouse, person: Forgotten, partition: Partition
 ) -> None:
     for columns, counts in search_undeclared(project, person, partition):
         for file_id, is_sure, rows in counts.iter_rows():

@@ -7,8 +7,8 @@ import polars as pl
 
 from logpond.catalog.partitions import Partition
 from logpond.config.datasets import Column
-from logpond.privacy.forgotten import Forgotten, holds_any
-from logpond.project import Project
+from logpond.landing.forgotten import Forgotten, holds_any
+from logpond.warehouse.engine import HasWarehouse
 
 # A long number, a keyed hash or a mail address is nothing but the person's id, in any column.
 _UNMISTAKABLE = re.compile(r"\+?[0-9]{8,}|[0-9a-f]{32}|.+@.+")
@@ -24,7 +24,7 @@ def in_undeclared(person: Forgotten, columns: Collection[str]) -> pl.Expr:
 
 
 def search_undeclared(
-    project: Project, person: Forgotten, partition: Partition
+    project: HasWarehouse, person: Forgotten, partition: Partition
 ) -> Iterator[tuple[list[str], pl.DataFrame]]:
     """For each file, its undeclared columns and the rows with the id in those alone.
 

@@ -7,10 +7,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-# Imported from there, it has its usage statistics switched off.
-from logpond.pipeline.expectations import context_in_memory, gx  # type: ignore[attr-defined]
+from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import Check, load_checks
-from logpond.project import Project
+
+# Imported from there, it has its usage statistics switched off.
+from logpond.pipeline.validator import context_in_memory, gx  # type: ignore[attr-defined]
 from logpond.report.health import Status
 from logpond.report.masking import mask, observation_mask
 
@@ -18,7 +19,7 @@ from logpond.report.masking import mask, observation_mask
 _BEACON = re.compile(r'https://great-expectations-web-assets[^"]*/(logo-long\.png)[^"]*')
 
 
-def write_data_docs(project: Project, statuses: Sequence[Status], folder: Path) -> None:
+def write_data_docs(project: HasPipeline, statuses: Sequence[Status], folder: Path) -> None:
     """A page for each suite, and one for each dataset's day with its newest verdicts."""
     context = context_in_memory()
     store = {"class_name": "TupleFilesystemStoreBackend", "base_directory": str(folder.resolve())}

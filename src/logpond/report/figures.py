@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from logpond.project import Project
 from logpond.report.health import Status, published_days
 from logpond.report.union import fetch_all
+from logpond.warehouse.engine import HasWarehouse
 
 QUERIES = Path(__file__).parent / "queries"
 # Tables with a row for each URL or line grow with the traffic, so only this many days are read.
@@ -116,7 +116,7 @@ Figures = dict[str, list[Any]]
 
 
 def fetch_figures(
-    project: Project, statuses: Sequence[Status], clean: Callable[[str], str]
+    project: HasWarehouse, statuses: Sequence[Status], clean: Callable[[str], str]
 ) -> Figures:
     """Each query's rows by its name. What the catalog knows to be empty is not asked for."""
     with_rejects = [status["dt"] for status in statuses if status["rejected"]]

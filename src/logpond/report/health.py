@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from logpond.base.days import day_range, parse_day
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import load_days
-from logpond.days import day_range, parse_day
 from logpond.pipeline.status import TOTALS, day_statuses
-from logpond.project import Project
 
 Status = dict[str, Any]
 
@@ -38,7 +38,7 @@ class Sighting:
 
 
 @dataclass(frozen=True)
-class Objection:
+class FailedCheck:
     """One check, with the days on which it failed or warned, newest first."""
 
     name: str
@@ -48,7 +48,7 @@ class Objection:
 
 
 def chosen_statuses(
-    project: Project, first: str | None, last: str | None, most: int
+    project: HasCatalog, first: str | None, last: str | None, most: int
 ) -> list[Status]:
     """The days with logs in a range. One with no first day has only the newest `most`."""
     first, last = (parse_day(day) if day else None for day in (first, last))
@@ -76,11 +76,11 @@ def months(statuses: Sequence[Status]) -> Iterator[Month]:
         yield Month(first, [Cell(day, by_day.get(day)) for day in days if day.month == first.month])
 
 
-def objections(
+def failed_checks(
     statuses: Sequence[Status], clean: Callable[[str], str], clean_observed: Callable[[str], str]
-) -> list[Objection]:
+) -> list[FailedCheck]:
     """Failures before warnings."""
-    found: dict[tuple[str, ...], Objection] = {}
+    found: dict[tuple[str, ...], FailedCheck] = {}
     for status in reversed(statuses):
         for dataset in status["datasets"]:
             accepted = dataset["state"] == "published" and dataset["accepted"]
@@ -89,7 +89,7 @@ def objections(
                     continue
                 key = check["name"], check["outcome"], clean(check["expected"])
                 reason = clean(accepted) if accepted and check["outcome"] == "failed" else ""
-                found.setdefault(key, Objection(*key)).sightings.append(
+                found.setdefault(key, FailedCheck(*key)).sightings.append(
                     Sighting(
                         status["dt"], dataset["dataset"], clean_observed(check["observed"]), reason
                     )
@@ -97,7 +97,7 @@ def objections(
     return sorted(found.values(), key=lambda each: (each.outcome != "failed", each.name))
 
 
-def accounts(statuses: Sequence[Status]) -> dict[str, Counter[str]]:
+def record_counts(statuses: Sequence[Status]) -> dict[str, Counter[str]]:
     """Where each source's records went. `waiting` rows have landed and are not published."""
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for status in statuses:

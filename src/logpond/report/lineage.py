@@ -7,21 +7,21 @@ from typing import Any
 
 from jinja2.utils import htmlsafe_json_dumps
 
+from logpond.base.cleanup import temporary_folder
+from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build, PinnedDay, Pins
-from logpond.errors import EngineError
 from logpond.pipeline.dbt_workspace import lay_out
-from logpond.pipeline.references import reference_sets
+from logpond.pipeline.plugins import HasPipeline
+from logpond.pipeline.references import references_for
 from logpond.pipeline.transform import run_dbt
-from logpond.project import Project
-from logpond.tether import tethered_folder
 
 
-def write_lineage(project: Project, path: Path) -> None:
+def write_lineage(project: HasPipeline, path: Path) -> None:
     """Write the site as one page, as `dbt docs generate --static` does.
 
     That command asks the engine for the columns, but models exist there only while a build runs.
     """
-    with tethered_folder() as scratch:
+    with temporary_folder() as scratch:
         folder = scratch / "dbt"
         lay_out(project, _build_of_everything(project), folder)
         status, output = run_dbt(project, folder, ["parse"], lambda: None)
@@ -51,7 +51,7 @@ def _declared_catalog(manifest: dict[str, Any]) -> dict[str, Any]:
     return {"metadata": {}, "nodes": nodes, "sources": {}}
 
 
-def _build_of_everything(project: Project) -> Build:
+def _build_of_everything(project: HasPipeline) -> Build:
     """A build that is never run, of the datasets that have a source. With no source, of all."""
     fed = {source.format.dataset for source in project.sources.values()} or project.datasets
     days = tuple(PinnedDay(dataset=name, dt="", landed_version=0) for name in fed)
@@ -59,6 +59,6 @@ def _build_of_everything(project: Project) -> Build:
     build = Build(number=0, pins=pins, holder=None, started_at=0, touched_at=0)
     variables: dict[str, Any] = {}
     with project.catalog.read() as db:
-        for references in reference_sets(build):
+        for references in references_for(project, build.datasets):
             variables |= references.variables(project, db)
     return build.changed(pins=pins.changed(variables=variables))

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from logpond.privacy.escapes import decoded, spellings
-from logpond.privacy.numbers import MOST_SEPARATORS, SEPARATOR
-from logpond.project import Project
+from logpond.parsing.escapes import decoded, spellings
+from logpond.parsing.number_search import MOST_SEPARATORS, SEPARATOR
+from logpond.pipeline.plugins import HasPipeline
 
 _YEAR, _MONTH = r"(?:19|20)\d\d", "(?:0[1-9]|1[0-2])"
 _DATE = rf"{_YEAR}(?:-?{_MONTH}-?|/{_MONTH}/)[0-3]\d(?!\d)"
@@ -37,7 +37,7 @@ def _dots(text: str) -> str:
     return re.sub(r"\d", "•", text)
 
 
-def observation_mask(project: Project) -> Callable[[str], str]:
+def observation_mask(project: HasPipeline) -> Callable[[str], str]:
     """`mask` for what checks saw. They quote `column value`, and a measure's value may stay."""
     columns = [column for table in project.models.values() for column in table.columns]
     ids = {column.name for column in columns if column.identity}

@@ -6,10 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from logpond.base.days import parse_day
+from logpond.base.errors import InputError
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.partitions import load_partitions
-from logpond.days import parse_day
-from logpond.errors import InputError
-from logpond.project import Project
+from logpond.config.project import HasSettings
+from logpond.pipeline.plugins import HasPipeline
 from logpond.report import health
 from logpond.report.figures import (
     RECENT_DAYS,
@@ -30,7 +32,7 @@ DEFAULT_DAYS = 400
 @dataclass(frozen=True)
 class Report:
     statuses: list[health.Status]
-    objections: list[health.Objection]
+    objections: list[health.FailedCheck]
     figures: Figures
     traffic: Traffic
 
@@ -54,7 +56,7 @@ class Report:
 
 
 def write_report(
-    project: Project,
+    project: HasPipeline,
     path: Path,
     first: str | None = None,
     last: str | None = None,
@@ -72,7 +74,7 @@ def write_report(
 
 
 def gather(
-    project: Project,
+    project: HasPipeline,
     first: str | None = None,
     last: str | None = None,
     *,
@@ -85,14 +87,14 @@ def gather(
     figures = fetch_figures(project, statuses, clean)
     return Report(
         statuses,
-        health.objections(statuses, clean, clean_observed),
+        health.failed_checks(statuses, clean, clean_observed),
         figures,
         Traffic(figures, project.settings.ranking.by),
     )
 
 
 def render_report(
-    project: Project,
+    project: HasPipeline,
     first: str | None = None,
     last: str | None = None,
     *,
@@ -102,7 +104,7 @@ def render_report(
     """The page as text. One that is `served` has a form for choosing other days."""
     first, last = (parse_day(day) if day else None for day in (first, last))
     report = gather(project, first, last, phone_numbers=phone_numbers)
-    statuses, accounts = report.statuses, health.accounts(report.statuses)
+    statuses, accounts = report.statuses, health.record_counts(report.statuses)
     charts = _charts(project, report)
     return render(
         "report.html",
@@ -126,7 +128,7 @@ def render_report(
     )
 
 
-def _ranked_days(project: Project, statuses: list[health.Status]) -> list[str]:
+def _ranked_days(project: HasCatalog, statuses: list[health.Status]) -> list[str]:
     """The days behind the top URLs. Retention may have dropped the ranking of the older ones."""
     recent = health.published_days(statuses, "http")[-RECENT_DAYS:]
     with project.catalog.read() as db:
@@ -134,7 +136,7 @@ def _ranked_days(project: Project, statuses: list[health.Status]) -> list[str]:
     return [dt for dt in recent if ("marts.url_traffic", dt) in kept] or recent
 
 
-def _charts(project: Project, report: Report) -> dict[str, Any]:
+def _charts(project: HasSettings, report: Report) -> dict[str, Any]:
     """What `charts.js` draws, by the id of the element that it goes in."""
     charts = _traffic_charts(project, report.traffic) if report.traffic.requests else {}
     if calls := report.figures["calls"]:
@@ -143,7 +145,7 @@ def _charts(project: Project, report: Report) -> dict[str, Any]:
     return charts
 
 
-def _traffic_charts(project: Project, traffic: Traffic) -> dict[str, Any]:
+def _traffic_charts(project: HasSettings, traffic: Traffic) -> dict[str, Any]:
     unit = "B" if traffic.measure == "total_bytes" else ""
     charts: dict[str, Any] = {
         "days": {"unit": unit, "series": traffic.stacks("days", "dt")},

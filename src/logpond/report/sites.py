@@ -4,8 +4,8 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from logpond.errors import InputError
-from logpond.project import Project
+from logpond.base.errors import InputError
+from logpond.pipeline.plugins import HasPipeline
 from logpond.report.health import chosen_statuses
 from logpond.report.lineage import write_lineage
 
@@ -15,7 +15,7 @@ MARKER = ".logpond-docs"
 
 
 def write_sites(
-    project: Project, folder: Path, first: str | None = None, last: str | None = None
+    project: HasPipeline, folder: Path, first: str | None = None, last: str | None = None
 ) -> list[Path]:
     """Build both sites afresh, and return their front pages."""
     statuses = chosen_statuses(project, first, last, DEFAULT_DAYS)

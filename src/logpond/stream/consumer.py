@@ -7,20 +7,22 @@ from contextlib import ExitStack, closing
 from threading import Event
 from uuid import uuid4
 
-from logpond.errors import SettingsError, SourceError
-from logpond.project import Project, Source
+from logpond.base.errors import SettingsError, SourceError
+from logpond.catalog.database import HasCatalog
+from logpond.config.project import HasSettings, Source
+from logpond.landing.kafka.client import Topic
+from logpond.landing.kafka.group import REPORT_SECONDS, report_leaving, report_rates
+from logpond.landing.kafka.reader import POLL_SECONDS
+from logpond.pipeline.plugins import HasPipeline
 from logpond.stream import events
-from logpond.stream.client import Topic
 from logpond.stream.feed import Feed
-from logpond.stream.group import REPORT_SECONDS, report_leaving, report_rates
 from logpond.stream.output import Output
 from logpond.stream.publisher import Publisher
-from logpond.stream.reader import POLL_SECONDS
 
 log = logging.getLogger(__name__)
 
 
-def consume(project: Project, stopping: Event, until_idle: float | None = None) -> list[str]:
+def consume(project: HasPipeline, stopping: Event, until_idle: float | None = None) -> list[str]:
     """Run until `stopping` is set, or nothing has come for `until_idle` seconds. Returns losses."""
     sources, address = _sources(project), project.settings.stream.output_topic
     live = [source for source in sources if address and events.has_events(project, source)]
@@ -39,7 +41,7 @@ def consume(project: Project, stopping: Event, until_idle: float | None = None) 
             stack.enter_context(closing(Feed(project, s, landings, publish if s in live else None)))
             for s in sources
         ]
-        pulse = stack.enter_context(closing(Pulse(project, feeds, chores)))
+        pulse = stack.enter_context(closing(Heartbeat(project, feeds, chores)))
         idleness = Idleness(feeds, until_idle)
         while not stopping.is_set() and not idleness.is_over():
             pulse.beat()
@@ -50,7 +52,7 @@ def consume(project: Project, stopping: Event, until_idle: float | None = None) 
     return [loss for feed in feeds for loss in feed.losses]
 
 
-def _sources(project: Project) -> list[Source]:
+def _sources(project: HasSettings) -> list[Source]:
     sources = [source for source in project.sources.values() if source.settings.topic]
     if not sources:
         raise SettingsError(
@@ -64,10 +66,10 @@ def _sources(project: Project) -> list[Source]:
     return sources
 
 
-class Pulse:
+class Heartbeat:
     """Tells `logpond status` that this consumer is alive, and how fast it reads."""
 
-    def __init__(self, project: Project, feeds: list[Feed], chores: ThreadPoolExecutor) -> None:
+    def __init__(self, project: HasCatalog, feeds: list[Feed], chores: ThreadPoolExecutor) -> None:
         self._catalog = project.catalog
         self._feeds = feeds
         self._chores = chores

@@ -2,17 +2,17 @@
 
 import polars as pl
 
-from logpond.project import Project, Source
+from logpond.config.project import HasSettings, Source
 from logpond.stream.labels import LABELS, Labeller
 
 VISIT_FIELDS = ("subscriber", "region", "host", "url", "total_bytes", *LABELS)
 
 
-def has_visits(project: Project, source: Source) -> bool:
+def has_visits(project: HasSettings, source: Source) -> bool:
     return source.format.dataset == "http" and project.settings.interests.enabled
 
 
-def has_events(project: Project, source: Source) -> bool:
+def has_events(project: HasSettings, source: Source) -> bool:
     return has_visits(project, source) or source.format.dataset == "user_action"
 
 

@@ -12,21 +12,23 @@ from contextlib import ExitStack, suppress
 
 import polars as pl
 
-from logpond.errors import SourceError
-from logpond.landing.parse.parser import IS_RECORD
-from logpond.project import Project, Source
+from logpond.base.errors import SourceError
+from logpond.config.project import Source
+from logpond.landing.kafka.client import topic_of
+from logpond.landing.kafka.group import name_group
+from logpond.landing.kafka.messages import Messages, parse_messages
+from logpond.landing.kafka.offsets import LandedOffsets, Offsets, OffsetsMovedError, Spans
+from logpond.landing.kafka.positions import describe_gap, first_offsets, unlanded
+from logpond.landing.kafka.reader import MOST_MESSAGES, Reader
+from logpond.parsing.parser import IS_RECORD
 from logpond.stream.checkpoints import Checkpoint
-from logpond.stream.client import topic_of
-from logpond.stream.group import name_group
 from logpond.stream.lander import Lander
-from logpond.stream.messages import Messages, parse_messages
-from logpond.stream.offsets import Bookmarks, Offsets, OffsetsMovedError, Spans
-from logpond.stream.positions import describe_gap, first_offsets, unlanded
-from logpond.stream.reader import MOST_MESSAGES, Reader
 from logpond.stream.thinning import Trail
 
 # isort: split
 from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
+
+from logpond.warehouse.engine import HasWarehouse
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +40,7 @@ Publish = Callable[[Source, str, pl.DataFrame, Offsets], Future[None]]
 
 class Feed:
     def __init__(
-        self, project: Project, source: Source, pool: Executor, publish: Publish | None
+        self, project: HasWarehouse, source: Source, pool: Executor, publish: Publish | None
     ) -> None:
         self.source = source
         self.topic = topic_of(project, source)
@@ -179,7 +181,9 @@ class Feed:
         partitions = [partition for partition in self._partitions if partition in existing]
         starts = self._starts(partitions) if partitions else {}
         if self.source.settings.land:
-            self._lander = Lander(self._project, Bookmarks(self.source.name, topic_id), self._pool)
+            self._lander = Lander(
+                self._project, LandedOffsets(self.source.name, topic_id), self._pool
+            )
         self._trail = Trail(self._project.settings.interests.thin_within)
         self._reader = Reader(self.topic, topic_id, self._consumer, starts)
         if not self.trouble:
@@ -213,7 +217,7 @@ class Feed:
     def _unread(self, held: Spans) -> Offsets:
         if not self.source.settings.land:
             return first_offsets(self.source, self.topic, held)
-        marks = Bookmarks(self.source.name, self._topic_id)
+        marks = LandedOffsets(self.source.name, self._topic_id)
         spans = unlanded(self._project, marks, self.topic, held, self._report_loss)
         return {partition: span.start for partition, span in spans.items()}
 

@@ -11,22 +11,16 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from sqlalchemy import Connection
 
-from logpond.bundled import DBT_PROJECT
-from logpond.interests import references as interests
-from logpond.interests.attributes import ATTRIBUTES, as_the_tree_sees
-from logpond.interests.sensitive import is_sensitive
-from logpond.interests.subscribers import opted_out
-from logpond.interests.tree import Tree, from_json, predict
-from logpond.interests.versions import load_tree
-from logpond.knowledge import references as knowledge
-from logpond.privacy.forgotten import Forgotten
-from logpond.project import Project
+from logpond.base.bundled import DBT_PROJECT
+from logpond.config.project import HasSettings
+from logpond.landing.forgotten import Forgotten
+from logpond.pipeline.plugins import HasPipeline, PredictsLabels
+from logpond.pipeline.references import references_for
 from logpond.warehouse.parquet import frame_of
 
 LABELS = ("category", "basis", "site", "topic", "author", "label_source")
 
 _IS_LABELLED = pl.col("category").is_not_null()
-_REFERENCES = (knowledge.REFERENCES, interests.REFERENCES)
 _FOLDERS = (Path(__file__).parent, DBT_PROJECT / "macros", DBT_PROJECT / "models/intermediate/http")
 _MACROS = ("behaviour.sql", "interests.sql", "with_labels.sql")
 
@@ -34,34 +28,36 @@ _MACROS = ("behaviour.sql", "interests.sql", "with_labels.sql")
 class Labeller:
     """The knowledge base, the tree and the reference files, as they were when it was made."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: HasPipeline) -> None:
         # Whatever the warehouse's engine, this SQL runs here.
         local = copy(project)
         local.settings = project.settings.model_copy(update={"engine": "duckdb"})
+        self._references = references_for(project, ["http"])
         self._files = _file_stamps(project)
         self._db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
         variables: dict[str, Any] = {}
         with project.catalog.read() as db:
-            self.versions = _versions(db)
-            for needed in _REFERENCES:
+            self.versions = self._newest_versions(db)
+            for needed in self._references:
                 variables |= needed.variables(local, db)
                 for each in needed.tables:
                     rows = self._db.from_arrow(frame_of(each.table, each.rows(local, db)))
                     rows.create(f"source_{each.table.name.removeprefix('interest_')}")
-            newest = load_tree(db)
-        self._tree = newest and from_json(newest.document)
-        self._spread_missing = bool(newest and newest.spread_missing)
-        self._sensitive = list(project.settings.interests.sensitive)
-        self._query = _render(variables, ATTRIBUTES if newest else ())
+            (feature,) = (each for each in project.features if isinstance(each, PredictsLabels))
+            self._predictor = feature.predictor(project, db)
+        self._query = _render(variables, self._predictor.attributes)
         self.sources_with_devices: list[str] = variables["sources_with_devices"]
-        self.opted_out = pl.Series(sorted(opted_out(project)), dtype=pl.String)
+        self.opted_out = pl.Series(sorted(self._predictor.opted_out), dtype=pl.String)
         self.forgotten = Forgotten.everyone(project)
 
-    def is_current(self, project: Project) -> bool:
+    def is_current(self, project: HasPipeline) -> bool:
         if self.forgotten != Forgotten.everyone(project):
             return False
         with project.catalog.read() as db:
-            return (self.versions, self._files) == (_versions(db), _file_stamps(project))
+            return (self.versions, self._files) == (
+                self._newest_versions(db),
+                _file_stamps(project),
+            )
 
     def label(self, visits: pl.DataFrame) -> pl.DataFrame:
         """`visits` with their labels, less those that are sensitive or of someone who opted out."""
@@ -73,29 +69,14 @@ class Labeller:
         self._db.register("visits", asked.to_arrow())
         labels: pl.DataFrame = self._db.sql(self._query).pl()
         labels = labels.with_columns(basis=pl.when(_IS_LABELLED).then(pl.lit("observed")))
-        if self._tree:
-            labels = self._with_predictions(labels, self._tree)
+        labels = self._predictor.predict(labels)
         return visits[labels["visit_no"]].hstack(labels.select(LABELS))
 
-    def _with_predictions(self, labels: pl.DataFrame, tree: Tree) -> pl.DataFrame:
-        """NumPy gives the classes that the tree's SQL does, without planning it for each batch."""
-        rows = labels["category"].is_null().arg_true()
-        seen = as_the_tree_sees(labels[rows], spread_missing=self._spread_missing)
-        classed = labels.with_columns(
-            category=labels["category"].scatter(rows, predict(tree, seen)),
-            basis=pl.col("basis").fill_null("predicted"),
-        )
-        # A tree may be older than the setting that made one of its classes sensitive.
-        classes = classed["category"].drop_nulls().unique()
-        sensitive = [name for name in classes if is_sensitive(name, self._sensitive)]
-        return classed.remove(pl.col("category").is_in(sensitive))
+    def _newest_versions(self, db: Connection) -> dict[str, int]:
+        return {name: n for each in self._references for name, n in each.versions(db).items()}
 
 
-def _versions(db: Connection) -> dict[str, int]:
-    return {name: number for each in _REFERENCES for name, number in each.versions(db).items()}
-
-
-def _file_stamps(project: Project) -> list[tuple[int, int] | None]:
+def _file_stamps(project: HasSettings) -> list[tuple[int, int] | None]:
     given = project.settings.reference
     names = filter(None, (given.users, given.devices, given.cells, given.opt_out))
     return [_stamp(project.root / name) for name in names]

@@ -6,15 +6,14 @@ from concurrent.futures import Executor, Future
 
 import polars as pl
 
-from logpond.errors import EngineError
-from logpond.landing.messages import log_landing
-from logpond.landing.plans import LandingReport
-from logpond.project import Project
-from logpond.stream.haul import Haul
-from logpond.stream.landing import landing
-from logpond.stream.messages import Messages
-from logpond.stream.offsets import Bookmarks
-from logpond.warehouse.follow import add_partitions
+from logpond.base.errors import EngineError
+from logpond.landing.kafka.buffer import LineBuffer
+from logpond.landing.kafka.commit import landing
+from logpond.landing.kafka.messages import Messages
+from logpond.landing.kafka.offsets import LandedOffsets
+from logpond.landing.reports import LandingReport, log_landing
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions
 
 log = logging.getLogger(__name__)
 
@@ -22,11 +21,11 @@ log = logging.getLogger(__name__)
 class Lander:
     """Gathers one haul while the last one lands. A landing's error is raised by the next call."""
 
-    def __init__(self, project: Project, marks: Bookmarks, pool: Executor) -> None:
+    def __init__(self, project: HasWarehouse, marks: LandedOffsets, pool: Executor) -> None:
         self._project = project
         self._marks = marks
         self._pool = pool
-        self._haul = Haul()
+        self._haul = LineBuffer()
         self._landing: Future[None] | None = None
         self._last = time.monotonic()
 
@@ -52,14 +51,14 @@ class Lander:
     def _start(self) -> None:
         if self._haul.spans:
             self._landing = self._pool.submit(self._land, self._haul)
-            self._haul, self._last = Haul(), time.monotonic()
+            self._haul, self._last = LineBuffer(), time.monotonic()
 
     def _wait(self) -> None:
         running, self._landing = self._landing, None
         if running:
             running.result()
 
-    def _land(self, haul: Haul) -> None:
+    def _land(self, haul: LineBuffer) -> None:
         report = LandingReport(self._marks.source)
         with landing(self._project, self._marks, report) as staging:
             staging.add(haul)

@@ -8,8 +8,8 @@ from threading import Event
 
 import polars as pl
 
-from logpond.errors import SourceError
-from logpond.stream.client import Topic
+from logpond.base.errors import SourceError
+from logpond.landing.kafka.client import Topic
 
 # isort: split
 from confluent_kafka import KafkaError, KafkaException, Message, Producer

@@ -6,12 +6,13 @@ from concurrent.futures import Executor, Future
 
 import polars as pl
 
-from logpond.errors import InputError
-from logpond.project import Project, Source
+from logpond.base.errors import InputError
+from logpond.config.project import Source
+from logpond.landing.kafka.buffer import at_or_after
+from logpond.landing.kafka.offsets import Offsets
+from logpond.pipeline.plugins import HasPipeline
 from logpond.stream import events
-from logpond.stream.haul import at_or_after
 from logpond.stream.labels import Labeller
-from logpond.stream.offsets import Offsets
 from logpond.stream.output import Output
 from logpond.stream.thinning import Thinner
 from logpond.warehouse.tables import landed_table
@@ -24,7 +25,7 @@ REFRESH_SECONDS = 1.0
 class Publisher:
     """Turns records into events, with the newest reference data that has been loaded."""
 
-    def __init__(self, project: Project, output: Output, pool: Executor) -> None:
+    def __init__(self, project: HasPipeline, output: Output, pool: Executor) -> None:
         self._pool = pool
         self._project = project
         self._output = output

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from logpond.stream.offsets import Offsets
+from logpond.landing.kafka.offsets import Offsets
 
 # How late a subscriber's next request may arrive, and still be compared with their last.
 PATIENCE = timedelta(minutes=1)

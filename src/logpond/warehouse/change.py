@@ -22,8 +22,8 @@ from logpond.catalog.partitions import (
     load_partitions,
     save_partitions,
 )
-from logpond.project import Project
-from logpond.warehouse.follow import STAGING, finish_moves, hold_warehouse
+from logpond.storage.warehouse_files import has_changed
+from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.parquet import (
     concatenate,
     copy_as_source,
@@ -33,7 +33,7 @@ from logpond.warehouse.parquet import (
     new_file_name,
     write_frame,
 )
-from logpond.warehouse.storage import has_changed
+from logpond.warehouse.sync import STAGING, finish_moves, hold_warehouse
 from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
 
 FileTest = Callable[[DataFile], bool]
@@ -51,7 +51,7 @@ def holding(file_ids: Iterable[int]) -> FileTest:
 
 
 @contextmanager
-def change_warehouse(project: Project, dts: Iterable[str]) -> Iterator["Change"]:
+def change_warehouse(project: HasWarehouse, dts: Iterable[str]) -> Iterator["Change"]:
     """Prepare a change to these days. Nobody else changes any day until the block ends."""
     with hold_warehouse(project) as held:
         yield Change(project, held, set(dts))
@@ -60,7 +60,7 @@ def change_warehouse(project: Project, dts: Iterable[str]) -> Iterator["Change"]
 class Change:
     """Edit `days` and the partitions freely. Nothing shows until `commit`."""
 
-    def __init__(self, project: Project, held: Lease, dts: set[str]) -> None:
+    def __init__(self, project: HasWarehouse, held: Lease, dts: set[str]) -> None:
         self._project = project
         self._held = held
         self._dts = dts

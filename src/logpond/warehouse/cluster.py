@@ -6,31 +6,28 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
+from logpond.base.errors import EngineError, InputError
+from logpond.base.fingerprints import fingerprint
 from logpond.catalog.builds import Build
 from logpond.catalog.database import mark, set_mark
 from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
 from logpond.catalog.schema import pending_pointers
 from logpond.config.hive import HiveSettings
-from logpond.errors import EngineError, InputError
-from logpond.fingerprints import fingerprint
+from logpond.storage.hdfs_warehouse import HdfsStorage
+from logpond.storage.retries import Result, retrying
 from logpond.warehouse.database_names import with_real_names
-from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.hdfs import HdfsStorage
+from logpond.warehouse.engine import DbtTarget, HasWarehouse, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.hiveserver import Session, StatementError
 from logpond.warehouse.login import with_login
-from logpond.warehouse.metastore import Dialect, Metastore, quoted
+from logpond.warehouse.metastore import DdlSyntax, Metastore, quoted
 from logpond.warehouse.raw import RawFiles, find_raw_files, raw_name, raw_root
-from logpond.warehouse.retries import Result, retrying
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
-
-if TYPE_CHECKING:
-    from logpond.project import Project
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +36,10 @@ _PINNED_FILES = "__files"
 
 
 class ClusterEngine(ABC):
-    dialect: Dialect
+    dialect: DdlSyntax
     dbt_setup = ""
 
-    def __init__(self, project: "Project") -> None:
+    def __init__(self, project: HasWarehouse) -> None:
         self._project = project
         self._location = project.settings.hive.location
         self._databases = project.settings.hive.databases

@@ -15,21 +15,19 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 
+from logpond.base.cleanup import temporary_folder
+from logpond.base.errors import EngineError, InputError
 from logpond.catalog.builds import Build
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
 from logpond.config.datasets import Column
-from logpond.errors import EngineError, InputError
-from logpond.tether import tethered_folder
+from logpond.storage.warehouse_files import BUILDS, VERSIONS, LocalStorage, move_what_is_there
 from logpond.warehouse.day_files import day_files_query
-from logpond.warehouse.engine import DbtTarget, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.storage import BUILDS, VERSIONS, LocalStorage, move_what_is_there
+from logpond.warehouse.engine import DbtTarget, HasWarehouse, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
-
-    from logpond.project import Project
 
 SCRATCH_DATABASE = "scratch.duckdb"
 _TEMPORARY = "logpond-scratch-"
@@ -49,7 +47,7 @@ BUILD_SETTINGS = {
 class DuckDBEngine:
     dbt_setup = ""
 
-    def __init__(self, project: "Project") -> None:
+    def __init__(self, project: HasWarehouse) -> None:
         self._project = project
         self._root = project.root / project.settings.warehouse
         self.storage = LocalStorage(self._root, project.settings.privacy.group)
@@ -129,7 +127,7 @@ class DuckDBEngine:
         import duckdb
 
         with (
-            tethered_folder() as spill,
+            temporary_folder() as spill,
             duckdb.connect(config=self._settings() | {"temp_directory": str(spill)}) as db,
         ):
             try:

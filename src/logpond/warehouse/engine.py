@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
+from logpond.base.errors import SettingsError
 from logpond.catalog.builds import Build
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.partitions import Partition, PartitionKey
-from logpond.errors import SettingsError
-from logpond.warehouse.storage import Storage
+from logpond.storage.warehouse_files import Storage
+from logpond.warehouse.identity import Pair
+from logpond.warehouse.mismatch import MismatchError
 from logpond.warehouse.tables import Table
-
-if TYPE_CHECKING:
-    from logpond.project import Project
 
 _ENGINES = {
     "duckdb": "logpond.warehouse.duckdb:DuckDBEngine",
@@ -101,7 +101,29 @@ class ShowsRawFiles(Protocol):
         """Make the day folders of each source with `raw_table` the partitions of its table."""
 
 
-def open_engine(project: "Project") -> Engine:
+class HasWarehouse(HasCatalog, Protocol):
+    """A project's settings and catalog, and the tables that the catalog describes."""
+
+    @property
+    def engine(self) -> Engine: ...
+
+    @property
+    def storage(self) -> Storage: ...
+
+    @property
+    def tables(self) -> dict[str, Table]: ...
+
+    @property
+    def warehouse_location(self) -> str: ...
+
+    def require_own_warehouse(self) -> Pair: ...
+
+    def require_readable_warehouse(self) -> None: ...
+
+    def find_mismatch(self) -> MismatchError | None: ...
+
+
+def open_engine(project: HasWarehouse) -> Engine:
     module, name = _ENGINES[project.settings.engine].split(":")
     try:
         engine: Engine = getattr(import_module(module), name)(project)

@@ -4,11 +4,11 @@ import logging
 from functools import cached_property
 from typing import Any
 
+from logpond.base.errors import SettingsError
 from logpond.catalog.builds import Build
-from logpond.errors import SettingsError
 from logpond.warehouse.cluster import ClusterEngine
 from logpond.warehouse.hiveserver import Product, StatementError, plain_password
-from logpond.warehouse.metastore import Dialect
+from logpond.warehouse.metastore import DdlSyntax
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ HIVE = Product(
 
 
 class HiveEngine(ClusterEngine):
-    dialect = Dialect("hive", HIVE, timestamp="timestamp", name_column=0)
+    dialect = DdlSyntax("hive", HIVE, timestamp="timestamp", name_column=0)
 
     def session_values(self) -> dict[str, str]:
         """Secured servers let a client set only certain names. All of these are among them."""

@@ -18,11 +18,11 @@ from thrift.transport.TSSLSocket import TSSLSocket
 from thrift.transport.TTransport import TBufferedTransport
 from thrift_sasl import TSaslClientTransport
 
+from logpond.base.errors import EngineError, SettingsError
 from logpond.config.hive import HiveSettings
-from logpond.errors import EngineError, SettingsError
+from logpond.storage.retries import UnreachableError
 from logpond.warehouse.engine import Rows
 from logpond.warehouse.pyhive_connection import Connection
-from logpond.warehouse.retries import UnreachableError
 
 try:
     from kerberos import KrbError

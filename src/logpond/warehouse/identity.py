@@ -11,13 +11,13 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, select
 
+from logpond.base.fingerprints import fingerprint
 from logpond.catalog import schema
 from logpond.catalog.database import Catalog, insert
 from logpond.catalog.identity import Identity, Place, load_identity, save_identity
 from logpond.catalog.partitions import load_moves, load_partitions, load_replaced
-from logpond.fingerprints import fingerprint
+from logpond.storage.warehouse_files import VERSIONS, Storage
 from logpond.warehouse.mismatch import Kind, MismatchError
-from logpond.warehouse.storage import VERSIONS, Storage
 from logpond.warehouse.versions import unknown_data, unknown_versions
 
 # Among the versions, since those are all that must be copied to move a warehouse.

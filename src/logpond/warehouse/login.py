@@ -3,9 +3,9 @@
 import getpass
 from pathlib import Path
 
+from logpond.base.errors import SettingsError
+from logpond.config.connections import airflow_connection
 from logpond.config.hive import HiveSettings
-from logpond.connections import airflow_connection
-from logpond.errors import SettingsError
 
 
 def with_login(settings: HiveSettings, state_dir: Path) -> HiveSettings:

@@ -7,9 +7,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logpond.bundled import SQL
+from logpond.base.bundled import SQL
+from logpond.base.errors import EngineError
 from logpond.config.datasets import Column
-from logpond.errors import EngineError
 from logpond.warehouse.hiveserver import Product, Session, StatementError
 from logpond.warehouse.tables import Table
 
@@ -21,7 +21,7 @@ PARTITIONS_PER_STATEMENT = 200
 
 
 @dataclass(frozen=True)
-class Dialect:
+class DdlSyntax:
     # The folder in `sql/ddl` with its own templates.
     name: str
     product: Product
@@ -37,7 +37,7 @@ class Dialect:
 @dataclass(frozen=True)
 class Metastore:
     session: Session
-    dialect: Dialect
+    dialect: DdlSyntax
     # The warehouse's location.
     owner: str
 

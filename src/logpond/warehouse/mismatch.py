@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from logpond.base.errors import LogpondError
 from logpond.catalog.identity import Place
-from logpond.errors import LogpondError
 
 Kind = Literal[
     "lost catalog", "lost warehouse", "copy", "old catalog", "old warehouse", "old files"

@@ -7,17 +7,8 @@ from uuid import uuid4
 
 import polars as pl
 
-from logpond.config.datasets import ColumnType
+from logpond.config.polars_types import TYPES
 from logpond.warehouse.tables import Table
-
-TYPES: dict[ColumnType, pl.DataType] = {
-    "string": pl.String(),
-    "int": pl.Int32(),
-    "bigint": pl.Int64(),
-    "double": pl.Float64(),
-    "boolean": pl.Boolean(),
-    "timestamp": pl.Datetime("us"),
-}
 
 
 def schema_of(table: Table) -> pl.Schema:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
+from logpond.base.days import date_in_path
+from logpond.base.errors import SettingsError
 from logpond.config.sources import SourceSettings
-from logpond.errors import SettingsError
-from logpond.landing.files import date_in_path
-from logpond.warehouse.hdfs import entries
-from logpond.webhdfs import Client
+from logpond.storage.hdfs_warehouse import entries
+from logpond.storage.webhdfs import Client
 
 log = logging.getLogger(__name__)
 

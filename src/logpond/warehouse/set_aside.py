@@ -13,7 +13,7 @@ from posixpath import basename
 from logpond.catalog import schema
 from logpond.catalog.database import Catalog, insert
 from logpond.catalog.partitions import PartitionKey, load_replaced
-from logpond.warehouse.storage import SET_ASIDE, VERSIONS, Storage, missing_files
+from logpond.storage.warehouse_files import SET_ASIDE, VERSIONS, Storage, missing_files
 
 KEEP_SET_ASIDE = timedelta(days=7)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from logpond.warehouse.cluster import ClusterEngine
 from logpond.warehouse.hiveserver import Product, plain_password
-from logpond.warehouse.metastore import Dialect
+from logpond.warehouse.metastore import DdlSyntax
 
 SPARK = Product(
     "Spark SQL",
@@ -15,7 +15,7 @@ SPARK = Product(
 
 
 class SparkEngine(ClusterEngine):
-    dialect = Dialect("spark", SPARK, timestamp="timestamp_ntz", name_column=1)
+    dialect = DdlSyntax("spark", SPARK, timestamp="timestamp_ntz", name_column=1)
     # dbt-spark opens its sessions with PyHive too.
     dbt_setup = "from logpond.warehouse.pyhive_connection import install; install()"
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from logpond.base.fingerprints import fingerprint
 from logpond.config.datasets import Column, Dataset, Identity
-from logpond.fingerprints import fingerprint
 
 
 @dataclass(frozen=True)

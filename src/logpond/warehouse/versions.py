@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from logpond.catalog.partitions import Partition, PartitionKey
-from logpond.warehouse.storage import VERSIONS, Storage
+from logpond.storage.warehouse_files import VERSIONS, Storage
 
 SCHEMAS = ("landed", "marts")
 

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from logpond.bundled import DBT_PROJECT, SQL
+from logpond.base.bundled import DBT_PROJECT, SQL
 from logpond.config.settings import Settings
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree import cross_validate, read_table
 from logpond.interests.tree.evaluation import stratified_folds
 from tests.support import sample

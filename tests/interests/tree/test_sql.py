@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree import Attribute, Node, Tree, from_json, predict, to_json, to_sql
 
 AWKWARD = ["it's", 'a "b"', "back\\", "{{ x }}", "{% if", "{#", "5%s", "a;b", "a\nb", "--", "${x}"]

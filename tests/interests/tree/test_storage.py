@@ -1,6 +1,6 @@
 import pytest
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree import Attribute, Node, Tree, from_json, to_json, to_rules
 
 AGE = Node((3, 5), "age", 17.0, children=(Node((3, 1)), Node((0, 4))))

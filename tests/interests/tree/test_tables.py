@@ -1,6 +1,6 @@
 import pytest
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree import read_table, typed_frame
 
 

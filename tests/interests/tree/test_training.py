@@ -5,7 +5,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree import Options, predict, probabilities, routing, train
 from logpond.interests.tree.pruning import estimated_errors
 

@@ -10,8 +10,8 @@ from itertools import chain, repeat
 import pytest
 import trustme
 
+from logpond.base.errors import SettingsError
 from logpond.config.knowledge import CrawlSettings
-from logpond.errors import SettingsError
 from logpond.knowledge.crawl import network
 from logpond.knowledge.crawl.outcome import Result
 from logpond.knowledge.crawl.replies import parse_retry_after

@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.evaluation import ClassFigures, evaluate, judge, retrain
 from logpond.knowledge.recognise.examples import Example, read_examples, split, text_hash

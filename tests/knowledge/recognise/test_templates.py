@@ -1,6 +1,6 @@
 import pytest
 
-from logpond.errors import SettingsError
+from logpond.base.errors import SettingsError
 from logpond.knowledge.recognise import template_file
 from logpond.knowledge.recognise.extraction import Label, Template
 from logpond.knowledge.recognise.links import LinkLimits

@@ -11,7 +11,7 @@ import threading
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 
-from logpond.errors import LogpondError
+from logpond.base.errors import LogpondError
 
 
 @contextmanager

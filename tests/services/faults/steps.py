@@ -9,20 +9,20 @@ from datetime import UTC, datetime
 import polars as pl
 import pytest
 
+from logpond.api.project import Project
+from logpond.base.errors import LogpondError
 from logpond.catalog.builds import open_builds
 from logpond.catalog.partitions import load_moves, load_partitions
-from logpond.errors import LogpondError
+from logpond.maintenance.compaction import compact
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish
 from logpond.pipeline.run import land, run
 from logpond.pipeline.transform import transform
 from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
-from logpond.project import Project
-from logpond.upkeep.compaction import compact
-from logpond.warehouse.follow import add_partitions, hold_warehouse
+from logpond.warehouse.sync import add_partitions, hold_warehouse
+from tests.maintenance.phone_calls import call_lines, call_project
 from tests.support import built_once, deliver
-from tests.upkeep.phone_calls import call_lines, call_project
 
 DAY = "2024-03-01"
 PERSON = "13700000001"

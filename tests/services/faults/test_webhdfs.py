@@ -12,6 +12,7 @@ from logpond.config.hive import HiveSettings
 from logpond.landing.land import land_source
 from logpond.pipeline.run import land
 from logpond.warehouse.duckdb import DuckDBEngine
+from tests.maintenance.phone_calls import call_lines, call_project
 from tests.services.cluster import hdfs, leftovers, own_place
 from tests.services.faults.injection import Injector, noted
 from tests.services.faults.proxy import ANSWERS, TORN, webhdfs_proxy
@@ -27,7 +28,6 @@ from tests.services.faults.steps import (
 from tests.services.hdfs_folders import hdfs_folder
 from tests.services.needs import need_module
 from tests.support import deliver, rows
-from tests.upkeep.phone_calls import call_lines, call_project
 
 TRIED_AGAIN = ("502", "503", "504", TORN)
 REFUSALS = [way for way in ANSWERS if way not in TRIED_AGAIN]
@@ -39,7 +39,7 @@ class EmbeddedOnHdfs(DuckDBEngine):
     def __init__(self, project, address, location):
         super().__init__(project)
         settings = HiveSettings(webhdfs=address, retries=20, retry_delay="0s")
-        storage = need_module("logpond.warehouse.hdfs").HdfsStorage
+        storage = need_module("logpond.storage.hdfs_warehouse").HdfsStorage
         self.storage = storage(lambda: settings, location, project.state_dir)
         self._location, self._hdfs = location, hdfs()
         self._shown_at_first = {

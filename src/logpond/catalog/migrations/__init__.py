@@ -9,9 +9,9 @@ from alembic.config import Config
 from alembic.util import CommandError
 from sqlalchemy import Connection, func, inspect, select
 
+from logpond.base.errors import SettingsError
 from logpond.catalog.migrations import mysql
 from logpond.catalog.schema import metadata
-from logpond.errors import SettingsError
 
 POSTGRES_LOCK = int.from_bytes(b"logpond")
 

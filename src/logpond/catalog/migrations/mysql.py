@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Table, Text, event, inspect, text
 from sqlalchemy.dialects.mysql import LONGTEXT
 from sqlalchemy.schema import CreateIndex, CreateTable
 
+from logpond.base.errors import LogpondError
 from logpond.catalog.servers import WAIT_SECONDS
-from logpond.errors import LogpondError
 
 _NOTHING = text("do 0")
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from logpond.errors import InputError, suggest
+from logpond.base.errors import InputError, suggest
 from logpond.interests.tree.model import Attribute, Flags, Floats, Ints
 
 MISSING = -1

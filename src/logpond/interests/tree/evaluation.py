@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree.columns import require_column
 from logpond.interests.tree.model import Ints
 from logpond.interests.tree.options import DEFAULTS, Options

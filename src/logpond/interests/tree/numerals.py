@@ -7,7 +7,7 @@ from typing import Literal
 
 import polars as pl
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 
 DecimalMark = Literal[".", ","]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree.model import MAX_DEPTH
 
 

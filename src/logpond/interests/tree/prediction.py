@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree.columns import MISSING, attribute_of, normalised, require_column
 from logpond.interests.tree.model import Attribute, Floats, Ints, Node, Tree, winners
 

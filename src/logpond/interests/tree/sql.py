@@ -10,8 +10,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from logpond.interests.tree.dialects import Dialect, dialect_of, double
 from logpond.interests.tree.model import SCORE_SCALE, Node, Tree, winners
+from logpond.warehouse.quoting import Quoting, double, quoting_for
 
 _ZERO = double(0)
 
@@ -25,7 +25,7 @@ def to_sql(
     that name. Categories must be text columns. If rows are `complete`, with no missing value, the
     blending is left out: it is nearly all of the text.
     """
-    dialect = dialect_of(engine)
+    dialect = quoting_for(engine)
     if not tree.root.children:
         return dialect.text(tree.classes[int(winners(tree.root.probabilities()))])
     given = columns or {}
@@ -42,7 +42,7 @@ def to_sql(
 
 @dataclass(frozen=True)
 class _Compiler:
-    dialect: Dialect
+    dialect: Quoting
     operands: Mapping[str | None, str]
 
     def single_path(self, node: Node) -> str:

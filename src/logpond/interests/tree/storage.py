@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.interests.tree.model import MAX_DEPTH, Node, Tree
 
 VERSION = 1

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import polars as pl
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
+from logpond.base.sheets import column_key, read_sheet, read_text, top_rows
 from logpond.interests.tree.columns import require_column
 from logpond.interests.tree.numerals import MISSING, DecimalMark, number_columns
-from logpond.sheets import column_key, read_sheet, read_text, top_rows
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logpond.bundled import DBT_PROJECT
+from logpond.base.bundled import DBT_PROJECT
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, load_days
-from logpond.project import Project
+from logpond.warehouse.engine import HasWarehouse
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent, DBT_PROJECT / "macros"]),
@@ -17,7 +18,7 @@ _TEMPLATES = Environment(
 )
 
 
-def latest_days(project: Project, count: int) -> list[Day]:
+def latest_days(project: HasCatalog, count: int) -> list[Day]:
     """The latest days of traffic that have been published, oldest first."""
     with project.catalog.read() as db:
         days = load_days(db).values()
@@ -26,7 +27,7 @@ def latest_days(project: Project, count: int) -> list[Day]:
 
 @contextmanager
 def ask(
-    project: Project, name: str, days: int, **numbers: int
+    project: HasWarehouse, name: str, days: int, **numbers: int
 ) -> Iterator[Iterator[dict[str, Any]]]:
     """Run the query of this name over the latest `days` published days."""
     if not (latest := latest_days(project, days)):

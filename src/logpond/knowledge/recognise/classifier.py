@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.knowledge.recognise.features import BUCKETS, Vocabulary, count_terms
 
 FORMAT = 1

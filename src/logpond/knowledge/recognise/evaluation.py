@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.examples import Example, split
 from logpond.knowledge.recognise.training import train

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
+from logpond.base.sheets import Row, read_sheet
 from logpond.knowledge.recognise.features import tokens
-from logpond.sheets import Row, read_sheet
 
 _HELD_OUT_ONE_IN = 10
 _LONGEST_FIELD = 2**31 - 1

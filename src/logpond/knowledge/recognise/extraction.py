@@ -7,9 +7,9 @@ from pathlib import Path
 
 from lxml import etree
 
+from logpond.base.errors import SettingsError
+from logpond.base.fingerprints import fingerprint
 from logpond.config.section import read_yaml
-from logpond.errors import SettingsError
-from logpond.fingerprints import fingerprint
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.template_file import (
     NAMESPACES,

@@ -18,8 +18,8 @@ from typing import Annotated, Self
 from lxml import etree
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from logpond.base.errors import suggest
 from logpond.config.section import Name, Section
-from logpond.errors import suggest
 
 NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 XPATH_ERRORS = (etree.Error, re.error, TypeError, ValueError)

@@ -6,10 +6,10 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from urllib.parse import SplitResult, unquote
 
-from logpond.errors import SettingsError
-from logpond.folders import project_files
+from logpond.base.errors import SettingsError
 from logpond.knowledge.recognise.extraction import Template
 from logpond.knowledge.recognise.urls import domains, pattern_host, split_url
+from logpond.storage.folders import project_files
 
 
 class Templates:

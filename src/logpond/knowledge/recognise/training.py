@@ -15,7 +15,7 @@ from scipy.sparse import csr_matrix, diags
 from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
-from logpond.errors import InputError
+from logpond.base.errors import InputError
 from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.examples import Example, text_hash
 from logpond.knowledge.recognise.features import Vocabulary, count_terms, tokens

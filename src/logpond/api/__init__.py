@@ -1,0 +1,1 @@
+"""What the ways in call: a project with its features plugged in."""

@@ -1,0 +1,9 @@
+"""The one list of features. Work after publishing is done in this order."""
+
+from logpond.calls.plugin import Contacts
+from logpond.export.plugin import Exports
+from logpond.interests.plugin import Interests
+from logpond.knowledge.plugin import KnowledgeBase
+from logpond.privacy.plugin import Erasures
+
+FEATURES = (KnowledgeBase(), Interests(), Contacts(), Exports(), Erasures())

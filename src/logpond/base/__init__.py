@@ -1,0 +1,1 @@
+"""What every layer uses: errors, days, progress and a few small tools."""

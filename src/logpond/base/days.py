@@ -1,0 +1,62 @@
+"""Calendar days, which are `YYYY-MM-DD` strings everywhere in the warehouse."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from logpond.base.errors import SettingsError
+
+LONGEST_RANGE = 20_000
+
+
+def parse_day(text: str) -> str:
+    try:
+        return date.fromisoformat(text.strip()).isoformat()
+    except ValueError:
+        raise SettingsError(f"'{text}' is not a date. Write it as YYYY-MM-DD.") from None
+
+
+def shift(day: str, days: int) -> str:
+    return (date.fromisoformat(day) + timedelta(days=days)).isoformat()
+
+
+def day_range(first: str, last: str) -> list[str]:
+    """Every day from `first` to `last`, both included."""
+    first, last = parse_day(first), parse_day(last)
+    length = (date.fromisoformat(last) - date.fromisoformat(first)).days + 1
+    if length < 1:
+        raise SettingsError(f"The range starts on {first}, after its end on {last}. Swap them.")
+    if length > LONGEST_RANGE:
+        raise SettingsError(f"{first} to {last} is over {LONGEST_RANGE:,} days. Check the years.")
+    return [shift(first, offset) for offset in range(length)]
+
+
+def local_day(moment: datetime, zone: ZoneInfo) -> str:
+    return moment.astimezone(zone).date().isoformat()
+
+
+def end_of(day: str, zone: ZoneInfo) -> datetime:
+    """The midnight that ends `day`, in UTC so that adding to it is safe across clock changes."""
+    return datetime.combine(date.fromisoformat(shift(day, 1)), time(), zone).astimezone(UTC)
+
+
+def describe(days: Iterable[str]) -> str:
+    ordered = sorted(set(days))
+    if len(ordered) <= 3:
+        return ", ".join(ordered)
+    return f"{len(ordered)} days from {ordered[0]} to {ordered[-1]}"
+
+
+_DATE = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)[-/_.]?(?:month=)?(\d\d)[-/_.]?(?:day=)?(\d\d)(?=(?:\d\d){0,3}(?!\d))"
+)
+
+
+def date_in_path(path: str) -> date | None:
+    """The last date that a path spells, as in `2024-03-02`, `20240302` or `2024/03/02`."""
+    for year, month, day in reversed(_DATE.findall(path)):
+        with suppress(ValueError):
+            return date(int(year), int(month), int(day))
+    return None

@@ -1,1 +1,0 @@
-"""The built-in datasets' declarations, and the dbt models that belong to each dataset."""

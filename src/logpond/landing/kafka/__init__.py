@@ -1,0 +1,1 @@
+"""Kafka as a source: each message lands exactly once."""

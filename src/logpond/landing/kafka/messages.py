@@ -1,0 +1,97 @@
+"""From Kafka's messages to parsed lines, through the parser that files go through."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import repeat
+
+import numpy as np
+import polars as pl
+
+from logpond.config.project import Source
+from logpond.landing.kafka.offsets import Spans
+from logpond.parsing.chunks import KEPT_OF_LONG_LINE, Chunk, LineContext
+from logpond.parsing.header_rows import TITLE_WITHIN_LINES
+from logpond.parsing.parser import IS_RECORD, OUTCOME, parse_chunk
+from logpond.parsing.times import EARLIEST, FURTHEST_AHEAD
+from logpond.warehouse.tables import landed_table
+
+NOT_AN_EVENT = "the message is not a Flume Avro event; check the source's 'kafka: {wrapper}'"
+# A topic has no top, so no line may pass for a title because a batch happened to start with it.
+FIRST_LINE = TITLE_WITHIN_LINES + 1
+
+
+@dataclass(frozen=True)
+class Messages:
+    """What one poll brought."""
+
+    values: list[bytes]
+    # A row for each value: its `partition`, `offset`, and `sent_ms` by Kafka's timestamp.
+    places: pl.DataFrame
+    # The offsets that the poll covered, with or without a message.
+    spans: Spans
+
+
+def parse_messages(messages: Messages, source: Source) -> pl.DataFrame:
+    """The parser's rows, each with its message's `partition`, `offset` and `fallback_day`.
+
+    `line_no` counts from 1 in each message, and only a reject keeps its `line`.
+    """
+    bodies, broken = _unwrapped(messages.values, source)
+    bodies = list(map(bytes.removesuffix, bodies, repeat(b"\n")))
+    counts = np.fromiter(map(bytes.count, bodies, repeat(b"\n")), np.int64) + 1
+    lines = b"\n".join(bodies).split(b"\n") if counts.max() > 1 else bodies
+    message_of_line = np.repeat(np.arange(len(bodies)), counts)
+    about = messages.places.select(
+        "partition", "offset", fallback_day=_day_sent(source), is_broken=pl.Series(broken)
+    )[message_of_line].with_columns(
+        line_no=np.arange(len(lines)) - (np.cumsum(counts) - counts)[message_of_line] + 1
+    )
+
+    chunk, start = Chunk(), 0
+    for run in about["fallback_day"].rle():
+        around = LineContext(source.settings.kafka.header, run["value"])
+        chunk.add(0, FIRST_LINE + start, lines[start : start + run["len"]], around)
+        start += run["len"]
+    parsed = parse_chunk(chunk, source)
+    parsed = parsed.drop("line_no").hstack(about[parsed["line_no"] - FIRST_LINE])
+    if any(broken):
+        parsed = parsed.with_columns(
+            outcome=pl.when("is_broken").then(pl.lit("rejected", OUTCOME)).otherwise("outcome"),
+            reason=pl.when("is_broken").then(pl.lit(NOT_AN_EVENT)).otherwise("reason"),
+            dt=pl.when(~pl.col("is_broken")).then("dt"),
+        )
+    return parsed.select(
+        *landed_table(source.format.dataset, source.dataset).column_names,
+        *("dt", "outcome", "reason", "_format_error", "partition", "offset", "fallback_day"),
+        line=pl.when(~IS_RECORD).then("line"),
+    )
+
+
+def message_address(source: Source) -> pl.Expr:
+    """What a reject has in place of a file's name."""
+    return pl.format("{}/{}@{}", pl.lit(str(source.settings.topic)), "partition", "offset")
+
+
+def _unwrapped(values: list[bytes], source: Source) -> tuple[list[bytes], list[bool]]:
+    """Each message's text, and whether its wrapper is broken. If so, the text shows its bytes."""
+    if source.settings.kafka.wrapper == "none":
+        return values, [False] * len(values)
+    from logpond.landing.kafka.avro import unwrap
+
+    bodies = [unwrap(value) if value else value for value in values]
+    shown = [
+        repr(value[:KEPT_OF_LONG_LINE])[2:-1].encode() if body is None else body
+        for value, body in zip(values, bodies, strict=True)
+    ]
+    return shown, [body is None for body in bodies]
+
+
+def _day_sent(source: Source) -> pl.Expr:
+    """A producer may give any timestamp, or none. One that cannot be true counts as now."""
+    now, sent = datetime.now(UTC), pl.col("sent_ms")
+    earliest, present, latest = (
+        round(moment.timestamp() * 1000) for moment in (EARLIEST, now, now + FURTHEST_AHEAD)
+    )
+    believed = pl.when(sent.is_between(earliest, latest)).then(sent).otherwise(present)
+    in_utc = believed.cast(pl.Datetime("ms", "UTC"))
+    return in_utc.dt.convert_time_zone(source.warehouse_zone.key).dt.date()

@@ -1,0 +1,200 @@
+"""Deciding what to land: which files are new, and how to share them between workers."""
+
+from collections.abc import Container, Iterator, Sequence
+from functools import partial
+
+from sqlalchemy import Connection
+
+from logpond.base.fingerprints import fingerprint
+from logpond.catalog import ledger, schema
+from logpond.catalog.database import HasCatalog, insert, take_numbers
+from logpond.catalog.leases import Lease
+from logpond.catalog.ledger import Content, Delivery
+from logpond.catalog.versions import add_versions, landed_versions
+from logpond.config.formats import as_fingerprinted
+from logpond.config.project import Source
+from logpond.landing.history import former_sources, renamed_error
+from logpond.landing.identity import Identified, Reader, Sighting, identify
+from logpond.landing.padding import unpad_contents
+from logpond.landing.plans import LandedParts, Plan, PlannedFile, Repeat
+from logpond.landing.redo import Redo, plan_redo
+from logpond.storage.source_files import Complain, FileStore, SourceFile, ready_files
+
+FILES_PER_BATCH = 10_000
+
+
+def settings_fingerprint(source: Source) -> str:
+    declared = as_fingerprinted(source.settings.format, source.format)
+    return fingerprint(
+        [source.settings.model_dump(), declared, source.dataset.model_dump()],
+        source.log_zone,
+        source.warehouse_zone,
+        source.numbering.prefixed,
+    )
+
+
+def make_plan(
+    project: HasCatalog,
+    source: Source,
+    store: FileStore,
+    held: Lease,
+    complain: Complain,
+    *,
+    redo: bool = False,
+    archives: Container[str] = (),
+) -> Plan | None:
+    """Settle what each unseen file is, and record the plan. None when there is nothing to do."""
+    with project.catalog.read() as db:
+        seen = set() if redo else ledger.seen_stamps(db, source.name)
+        former = former_sources(db, project)
+        # A redo names the files that are gone.
+        had_files = not redo and ledger.has_delivered(db, source.name, store.root)
+    files = ready_files(store, source.settings, complain, had_files=had_files)
+    unseen = {file for file in files if file.stamp not in seen}
+    reader = Reader(store, complain)
+    sightings = list(reader.glance(sorted(unseen, key=lambda file: file.path)))
+    if not sightings and not redo:
+        return None
+    for name in (source.name, *former):
+        unpad_contents(project, name, store, sightings)
+
+    redone = Redo()
+    if redo:
+        sightings, redone = _plan_redo(project, source, store, reader, sightings)
+    owners: dict[int, str] = {}
+
+    def find(heads: set[str] | None = None) -> list[Content]:
+        found = []
+        with project.catalog.read() as db:
+            for name in former:
+                found += (theirs := _with_rows(db, _known(db, name, heads)))
+                owners.update((content.file_id, name) for content in theirs)
+            found += _known(db, source.name, heads)
+        return [content for content in found if content.file_id not in redone.replaced]
+
+    found = identify(reader, sightings, find, find, archives)
+    for file, content in _landed_before(found):
+        if content.file_id in owners:
+            raise renamed_error(file.path, owners[content.file_id], source.name)
+    return _record(project, source, held, found, redone)
+
+
+def _known(db: Connection, source: str, heads: set[str] | None) -> list[Content]:
+    """Where a text is both a version and a content, `identify` takes the later: the content."""
+    if heads is None:
+        return landed_versions(db, source) + ledger.all_contents(db, source)
+    return landed_versions(db, source, heads) + ledger.contents_with_heads(db, source, heads)
+
+
+def _with_rows(db: Connection, contents: Sequence[Content]) -> list[Content]:
+    """Unrelated sources can have the same file if it is only a header."""
+    tallies = ledger.tallies_of(db, (content.file_id for content in contents))
+    return [
+        content
+        for content in contents
+        if content.ending.joined
+        or any(tally.records_read > tally.skipped for tally in tallies[content.file_id].values())
+    ]
+
+
+def _landed_before(found: Identified) -> Iterator[tuple[SourceFile, Content]]:
+    yield from ((file, each) for file, each in found.repeats if isinstance(each, Content))
+    yield from ((seen.file, parent) for seen, parent in found.new if parent)
+    yield from ((file, each) for file, (_, parts) in found.joined.items() for each in parts)
+
+
+def _plan_redo(
+    project: HasCatalog, source: Source, store: FileStore, reader: Reader, sightings: list[Sighting]
+) -> tuple[list[Sighting], Redo]:
+    from logpond.landing.sealed import moving_beside_sealed
+
+    with project.catalog.read() as db:
+        contents = ledger.all_contents(db, source.name)
+        versions = landed_versions(db, source.name)
+        tallies = ledger.tallies_of(db, (content.file_id for content in contents))
+    return plan_redo(
+        reader,
+        store,
+        source,
+        sightings,
+        contents,
+        versions,
+        with_lines={file_id for file_id, by_day in tallies.items() if by_day},
+        must_stay=partial(moving_beside_sealed, project, source, store, contents, tallies),
+    )
+
+
+def _record(
+    project: HasCatalog, source: Source, held: Lease, found: Identified, redo: Redo
+) -> Plan:
+    with project.catalog.write() as db:
+        held.confirm(db)
+        first_id = take_numbers(db, "file", len(found.new))
+        files = [
+            _with_parts(
+                seen.planned(first_id + offset, source.warehouse_zone, parent),
+                found.joined.get(seen.file),
+            )
+            for offset, (seen, parent) in enumerate(found.new)
+        ]
+        batches = list(_batched(files, project.settings.landing_batch_size))
+        plan = Plan(
+            landing_id=take_numbers(db, "landing"),
+            source=source.name,
+            settings=settings_fingerprint(source),
+            batches=len(batches),
+            total_bytes=sum(file.size for file in files),
+            repeats=tuple(_repeats(found, {file.path: file.file_id for file in files})),
+            empty=tuple(_delivery(file, None) for file in found.empty),
+            has_deferred=bool(found.deferred),
+            replaced=tuple(redo.replaced),
+            kept=redo.kept,
+            excluded=redo.excluded,
+            beside_sealed=redo.beside_sealed,
+        )
+        add_versions(db, source.name, redo.versions)
+        key = {"landing_id": plan.landing_id}
+        insert(db, schema.landings, [key | {"source": source.name, "plan": plan.stored()}])
+        rows = [
+            key | {"batch_no": number, "files": [file.stored() for file in batch]}
+            for number, batch in enumerate(batches)
+        ]
+        insert(db, schema.landing_batches, rows)
+    return plan
+
+
+def _with_parts(file: PlannedFile, joined: tuple[LandedParts, list[Content]] | None) -> PlannedFile:
+    if joined is None:
+        return file
+    parts, contents = joined
+    # Blank lines between the parts must not make a day of their own.
+    days = (content.ending.anchor.dt for content in contents if content.ending.anchor)
+    return file.changed(parts=parts, fallback_day=next(days, file.fallback_day))
+
+
+def _repeats(found: Identified, new_ids: dict[str, int]) -> Iterator[Repeat]:
+    for file, original in found.repeats:
+        is_new = isinstance(original, SourceFile)
+        file_id = original.file_id if isinstance(original, Content) else new_ids.get(original.path)
+        # The repeat of a deferred file waits with it.
+        if file_id is not None:
+            yield Repeat(
+                delivery=_delivery(file, file_id), original=original.path, of_new_file=is_new
+            )
+
+
+def _delivery(file: SourceFile, file_id: int | None) -> Delivery:
+    return Delivery(stamp=file.stamp, path=file.path, file_id=file_id)
+
+
+def _batched(files: Sequence[PlannedFile], most_bytes: int) -> Iterator[list[PlannedFile]]:
+    batch: list[PlannedFile] = []
+    size = 0
+    for file in files:
+        if batch and (size + file.size > most_bytes or len(batch) == FILES_PER_BATCH):
+            yield batch
+            batch, size = [], 0
+        batch.append(file)
+        size += file.size
+    if batch:
+        yield batch

@@ -1,1 +1,0 @@
-"""The one vectorised parser that every format declaration runs on."""

@@ -1,0 +1,58 @@
+"""What the splitters share: a field's text, tidied, and several fields joined into one."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import polars as pl
+
+from logpond.base.errors import SettingsError
+from logpond.config.formats import Format
+
+# What a spreadsheet shows in a cell that it could not work out. It starts as a comment does.
+ERROR_CELL = r"^#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)"
+
+
+def tidy(value: pl.Expr) -> pl.Expr:
+    """A value without the spaces around it. Empty and `-` are NULL."""
+    return _unless_empty(value.str.strip_chars())
+
+
+def tidied(fields: pl.DataFrame) -> pl.DataFrame:
+    """`tidy` for every column, in steps, since Polars works an expression out at each use."""
+    stripped = fields.select(pl.all().str.strip_chars())
+    return stripped.select(_unless_empty(pl.col(name)) for name in stripped.columns)
+
+
+def _unless_empty(stripped: pl.Expr) -> pl.Expr:
+    return pl.when((stripped != "") & (stripped != "-")).then(stripped)
+
+
+def joined(column: str, parts: Sequence[pl.Expr]) -> pl.Expr:
+    """A date and a time are joined by a space, and other fields by hyphens."""
+    if len(parts) < 2:
+        return parts[0] if parts else pl.lit(None, pl.String)
+    separator = " " if column == "event_time" else "-"
+    return tidy(pl.concat_str(parts, separator=separator, ignore_nulls=True))
+
+
+def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl.Series]:
+    """The tidied groups of the first pattern that fits each line, and whether any does."""
+    found = pl.DataFrame({name: lines.clear(len(lines)) for name in declared.groups})
+    fits = pl.repeat(False, len(lines), eager=True)
+    for pattern in declared.pattern or ():
+        with regex_setting("pattern"):
+            groups = lines.set(fits, None).str.extract_groups(pattern).struct.unnest()
+        fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        # A line may fit and fill no group. Only the few that are left are searched again.
+        fits |= lines.set(fits, None).str.contains(pattern).fill_null(False)
+        named = (name for name in groups.columns if not name.isdigit())
+        found = found.with_columns(pl.coalesce(name, groups[name]) for name in named)
+    return tidied(found), fits
+
+
+@contextmanager
+def regex_setting(key: str) -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.ComputeError as error:
+        raise SettingsError(f"The format's '{key}' is not valid: {error}") from None

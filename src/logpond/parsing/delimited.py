@@ -1,0 +1,123 @@
+"""Splitting lines at a delimiter, with columns found by index or by a header's names."""
+
+import re
+
+import polars as pl
+
+from logpond.config.formats import Format
+from logpond.config.project import Source
+from logpond.parsing.cells import joined, tidied, tidy
+from logpond.parsing.column_names import Layout, layout_under
+
+_DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
+_CELLS = pl.col("cells")
+_COUNT = _CELLS.list.len()
+
+
+def split_delimited(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
+    headers = lines["header"].unique().to_list()
+    if len(headers) == 1:
+        return _split(lines["line"], layout_under(headers[0], source.format), source.format)
+    by_header = lines.select("line", "header").with_row_index("row")
+    parts = [
+        _split(
+            part["line"], layout_under(part["header"][0], source.format), source.format
+        ).with_columns(part["row"].alias("_row"))
+        for part in by_header.partition_by("header")
+    ]
+    return pl.concat(parts, how="diagonal").sort("_row").drop("_row")
+
+
+def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
+    frame = _cells(lines, layout.delimiters, declared.quote)
+    if layout.field_counts and frame.select(_COUNT.max()).item() > min(layout.field_counts):
+        # Delimiters after the last field are harmless. More fields mean two lines run together.
+        filled = _CELLS.list.eval(
+            pl.int_range(1, pl.len() + 1).filter(tidy(pl.element()).is_not_null())
+        ).list.last()
+        kept = pl.max_horizontal(filled, min(layout.field_counts))
+        frame = frame.with_columns(_CELLS.list.head(kept))
+    wanted = {index for indexes in layout.indexes.values() for index in indexes}
+    picked = frame.select(_CELLS.list.get(i, null_on_oob=True).alias(str(i)) for i in wanted)
+    frame = frame.with_columns(tidied(picked))
+    fields = {
+        column: joined(column, _distinct_cells(indexes))
+        for column, indexes in layout.indexes.items()
+    }
+    if layout.problem:
+        fields = dict.fromkeys(fields, pl.lit(None, pl.String))
+    format_error = pl.coalesce(
+        pl.lit(layout.problem, pl.String), "_format_error", _wrong_count(layout)
+    )
+    found = frame.select(**fields, _format_error=format_error)
+    if declared.dated_by == "folder":
+        # With no time to give it away, a header row is known by naming each column.
+        keys = {
+            name: pl.col(name)
+            .str.strip_chars_start("# ")
+            .str.to_lowercase()
+            .str.replace_all("[ -]", "_")
+            for name in fields
+        }
+        is_header = pl.all_horizontal(key.eq_missing(name) for name, key in keys.items())
+        return found.with_columns(ignored=is_header)
+    return found
+
+
+def _cells(lines: pl.Series, delimiters: tuple[str, ...], quote: str | None) -> pl.DataFrame:
+    """Each line's `cells`, split at the first of `delimiters` that it holds, and any error."""
+    first, *others = delimiters
+    if others and not (has_first := lines.str.contains(first, literal=True)).all():
+        rest = _cells(lines.set(has_first, None), tuple(others), quote)
+        these = _cells(lines.set(~has_first, None), (first,), quote)
+        return these.select(pl.coalesce(name, rest[name]) for name in these.columns)
+    if quote and lines.str.contains(quote, literal=True).any():
+        return _quoted_cells(lines, first, quote)
+    cells = lines.str.split(first).to_frame("cells")
+    return cells.with_columns(_format_error=pl.lit(None, pl.String))
+
+
+def _quoted_cells(lines: pl.Series, delimiter: str, quote: str) -> pl.DataFrame:
+    d, q = re.escape(delimiter), re.escape(quote)
+    pad = "" if delimiter == " " else " *"
+    cell = rf"{pad}{q}(?:[^{q}]|{q}{q})*{q}{pad}{d}|{pad}(?:[^{q}{d} ][^{d}]*)?{d}"
+    text = pl.element().str.strip_suffix(delimiter).str.strip_chars(" ")
+    inside = text.str.slice(1).str.strip_suffix(quote).str.replace_all(q + q, quote)
+    unquoted = pl.when(text.str.starts_with(quote)).then(inside).otherwise(text)
+    ended = pl.col("line") + delimiter
+    reason = "a quote is not closed at the end of its field; a value cannot span lines"
+    return lines.to_frame("line").select(
+        cells=ended.str.extract_all(cell).list.eval(unquoted),
+        _format_error=pl.when(~ended.str.contains(f"^(?:{cell})*$")).then(pl.lit(reason)),
+    )
+
+
+def _distinct_cells(indexes: tuple[int, ...]) -> list[pl.Expr]:
+    """Where indexes from both ends meet in one field, it is taken once."""
+    cells = []
+    for number, index in enumerate(indexes):
+        cell = pl.col(str(index))
+        for earlier in indexes[:number]:
+            if (earlier < 0) != (index < 0):
+                cell = pl.when(abs(earlier - index) != _COUNT).then(cell)
+        cells.append(cell)
+    return cells
+
+
+def _wrong_count(layout: Layout) -> pl.Expr:
+    if layout.field_counts:
+        expected = " or ".join(map(str, layout.field_counts))
+        fits = _COUNT.is_in(layout.field_counts)
+    else:
+        needs = (i + 1 if i >= 0 else -i for each in layout.indexes.values() for i in each)
+        fewest = max(needs, default=1)
+        expected, fits = str(fewest), fewest <= _COUNT
+    between = " or ".join(_DELIMITER_NAMES.get(each, repr(each)) for each in layout.delimiters)
+    return pl.when(~fits).then(
+        pl.concat_str(
+            pl.lit(f"expected {expected} fields separated by {between}, found "),
+            _COUNT,
+            pl.when(_COUNT == 1).then(pl.lit("; check the source's 'format' and 'delimiter'")),
+            ignore_nulls=True,
+        )
+    )

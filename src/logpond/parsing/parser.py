@@ -1,0 +1,126 @@
+"""From a chunk of raw lines to typed records, rejects and skipped lines."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from logpond.config.project import Source
+from logpond.parsing.chunks import Chunk, LineContext
+from logpond.parsing.header_rows import VALUE, headers_and_titles
+from logpond.parsing.http import refine_http
+from logpond.parsing.log4j import split_glued
+from logpond.parsing.splitting import is_blank, split_fields
+from logpond.parsing.times import place_in_time
+from logpond.parsing.values import typed_columns
+
+# A dataset's own clean-up. It gets the text fields, and the names of those the format supplies.
+REFINERS: dict[str, Callable[[pl.DataFrame, set[str], Source], pl.DataFrame]] = {
+    "http": refine_http,
+}
+
+OUTCOME = pl.Enum(["rows_landed", "rejected", "skipped", "erased", "erased_rejects"])
+IS_RECORD = pl.col("outcome") == "rows_landed"
+
+
+def parse_chunk(chunk: Chunk, source: Source) -> pl.DataFrame:
+    """One row a line, in order, with the landed table's columns and four more.
+
+    A line that holds several records has a row for each. `outcome` names the count that the row
+    adds to, `line` and `reason` describe a reject, and `dt` is the row's day, or NULL if it has no
+    time that can be believed.
+    """
+    lines = _records(chunk, source)
+    fields = _fields(lines.select("header", line="text"), source)
+    times = place_in_time(fields["event_time"], lines["folder_day"], source, lines["date_order"])
+    values, bad_value = typed_columns(fields, source, lines["date_order"])
+    fields = fields.with_columns(
+        _format_error=pl.coalesce(lines["foreign"].cast(pl.String), "_format_error")
+    )
+    parsed = pl.DataFrame(
+        [
+            *lines.drop("text", *LineContext._fields),
+            *fields.select("_format_error", "ignored"),
+            *times,
+            *values,
+        ]
+    ).with_columns(
+        source=pl.lit(source.name),
+        region=pl.lit(source.settings.region, pl.String),
+        is_text=pl.col("reason").is_null(),
+        is_header=(lines["line"] == lines["header"].cast(pl.String)).fill_null(False),
+        reason=pl.coalesce("reason", "_format_error", "bad_time", bad_value),
+    )
+    return pseudonymised(_with_outcome(parsed, fields["event_time"], source), source)
+
+
+def logged_times(chunk: Chunk, source: Source) -> pl.Series:
+    """The text of each record's time."""
+    fields = split_fields(_records(chunk, source).select("header", line="text"), source)
+    return fields["event_time"].set(fields["_format_error"].is_not_null() | fields["ignored"], None)
+
+
+def _records(chunk: Chunk, source: Source) -> pl.DataFrame:
+    lines = chunk.decode(source.settings.encoding)
+    return split_glued(lines) if source.format.kind == "log4j" else lines.with_columns(text="line")
+
+
+def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """Every field of the dataset as text, NULL where the format does not have it."""
+    fields, supplied = split_fields(lines, source), set(source.format.supplied)
+    names = source.dataset.field_names
+    fields = fields.with_columns(pl.lit(None, pl.String).alias(n) for n in sorted(names - supplied))
+    if {"subscriber", "client_ip"} <= names and "subscriber" not in supplied:
+        fields = fields.with_columns(subscriber="client_ip")
+    refine = REFINERS.get(source.format.dataset)
+    return refine(fields, supplied, source) if refine else fields
+
+
+def _may_be_record(times: pl.Series, source: Source) -> pl.Expr:
+    """Whether a line that starts with `#` is a record, whole or faulty, and so no comment."""
+    has_shape = pl.col("_format_error").is_null()
+    has_time = pl.col("dt").is_not_null() & (source.format.dated_by == "line")
+    has_values = pl.col("line").str.contains(rf"^#(?:[0-9]|\S.*(?:{VALUE}))")
+    return (
+        pl.col("reason").is_null()
+        | (has_time & (has_shape | (source.format.kind == "delimited")))
+        | (has_shape & has_values & ~times.str.starts_with("#").fill_null(False))
+    )
+
+
+def _with_outcome(parsed: pl.DataFrame, times: pl.Series, source: Source) -> pl.DataFrame:
+    has_hash = parsed["line"].str.contains(r"^\s*#").any()
+    fits = _may_be_record(times, source) if has_hash else None
+    blank = is_blank(pl.col("line"), source.format, fits)
+    parsed = parsed.with_columns(pl.col("ignored") | blank)
+    if source.format.dated_by == "folder":
+        # The folder dates a header as readily as a record, which would hide it.
+        parsed = parsed.with_columns(dt=pl.when(pl.col("reason").is_null()).then("dt"))
+    skipped = pl.col("ignored") | pl.col("is_header")
+    # Where headers have a prefix, so does all that describes the file.
+    has_undated = parsed.select((pl.col("dt").is_null() & ~skipped).any()).item()
+    if has_undated and not source.format.header_prefix:
+        skipped |= headers_and_titles(parsed, source)
+    outcome = (
+        pl.when(skipped & pl.col("is_text"))
+        .then(pl.lit("skipped", OUTCOME))
+        .when(pl.col("reason").is_not_null())
+        .then(pl.lit("rejected", OUTCOME))
+        .otherwise(pl.lit("rows_landed", OUTCOME))
+    )
+    return parsed.with_columns(outcome=outcome).with_columns(
+        dt=pl.when(pl.col("outcome") != "skipped").then("dt")
+    )
+
+
+def pseudonymised(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """The line's hash is keyed too: with the other fields known, it would give the id away."""
+    if source.pseudonyms.key is None:
+        return parsed
+    names = [column.name for column in source.dataset.columns if column.identity]
+
+    def hashed(values: pl.Series) -> pl.Series:
+        distinct = values.drop_nulls().unique()
+        hashes = pl.Series(map(source.pseudonyms.of, distinct.to_list()), dtype=pl.String)
+        return values.replace_strict(distinct, hashes, default=None, return_dtype=pl.String)
+
+    return parsed.with_columns(hashed(parsed[name]) for name in [*names, "line_hash"])

@@ -1,0 +1,168 @@
+"""Making files and partitions follow the catalog. Each step can be repeated after a crash."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from sqlalchemy import RowMapping, select
+
+from logpond.base.errors import EngineError
+from logpond.base.fingerprints import fingerprint
+from logpond.catalog import schema
+from logpond.catalog.builds import Build, close_build, open_builds
+from logpond.catalog.database import mark, remove, set_mark
+from logpond.catalog.leases import Lease, lease
+from logpond.catalog.partitions import load_moves, load_partitions
+from logpond.config.hive import PLACE
+from logpond.storage.warehouse_files import BUILDS as BUILDS
+from logpond.storage.warehouse_files import SET_ASIDE
+from logpond.storage.warehouse_files import STAGING as STAGING
+from logpond.warehouse.engine import HasWarehouse, ShowsRawFiles
+from logpond.warehouse.identity import Pair
+from logpond.warehouse.set_aside import KEEP_SET_ASIDE
+from logpond.warehouse.views import render_views
+
+log = logging.getLogger(__name__)
+
+WAREHOUSE_LEASE = "the warehouse"
+# Raise it when existing tables must be declared again, though their columns are the same.
+DDL_VERSION = 2
+
+# A build run as Airflow tasks has no one process to watch. It is given up after this long idle.
+IDLE_BUILD_SECONDS = 48 * 3600
+
+
+@contextmanager
+def hold_warehouse(project: HasWarehouse) -> Iterator[Lease]:
+    """The lease for changing partitions, with every committed file in its place."""
+    with lease(project.catalog, WAREHOUSE_LEASE) as held:
+        is_current = project.require_own_warehouse().is_current
+        finish_moves(project)
+        if not is_current:
+            stamp_warehouse(project, held)
+        yield held
+
+
+def stamp_warehouse(project: HasWarehouse, held: Lease, *, adopt: bool = False) -> None:
+    """Record in the catalog and in the warehouse that they belong together as they now are."""
+    pair = Pair(project.catalog, project.storage, project.warehouse_location)
+    stamp = pair.stage_stamp(staging := f"{STAGING}/stamp-{uuid4().hex}", adopt=adopt)
+    with project.catalog.write() as db:
+        held.confirm(db)
+        stamp.save(db)
+    finish_moves(project)
+    project.storage.delete(staging)
+
+
+def replace_deleted_warehouse(project: HasWarehouse) -> None:
+    """Start a new one for a redo. A disk that is not mounted would leave a folder or a link."""
+    folder = Path(project.warehouse_location)
+    if folder.parent != project.root or folder.exists():
+        return
+    with lease(project.catalog, WAREHOUSE_LEASE) as held:
+        if (mismatch := project.find_mismatch()) and mismatch.kind == "lost warehouse":
+            log.warning("%s is gone, so this redo starts a new warehouse there.", folder)
+            stamp_warehouse(project, held)
+
+
+def finish_moves(project: HasWarehouse) -> None:
+    """Nothing is cleared, and so no staged file is swept, until every move has been seen done."""
+    with project.catalog.read() as db:
+        moves = load_moves(db)
+    if not moves:
+        return
+    for staged, target in moves.items():
+        project.storage.move(staged, target)
+    with project.catalog.write() as db:
+        db.execute(schema.pending_moves.delete())
+
+
+def add_partitions(project: HasWarehouse) -> None:
+    """Bring the engine's tables in line with the catalog, and clear away what nothing needs."""
+    with hold_warehouse(project):
+        show_partitions(project)
+        _sweep_scratch(project)
+        _sweep_replaced(project)
+        if isinstance(project.engine, ShowsRawFiles):
+            project.engine.register_raw()
+
+
+def show_partitions(project: HasWarehouse) -> None:
+    """Declare the tables and point their partitions. The caller holds the warehouse's lease."""
+    _declare_tables(project)
+    _point_partitions(project)
+
+
+def _declare_tables(project: HasWarehouse) -> None:
+    tables = list(project.tables.values())
+    place = project.settings.hive.model_dump(include=PLACE)
+    views = render_views(project.settings)
+    wanted = fingerprint(DDL_VERSION, project.settings.engine, place, tables, views)
+    with project.catalog.read() as db:
+        if mark(db, "declared") == wanted:
+            return
+    project.engine.declare(tables)
+    with project.catalog.write() as db:
+        set_mark(db, "declared", wanted)
+
+
+def _point_partitions(project: HasWarehouse) -> None:
+    with project.catalog.read() as db:
+        keys = [(row.table_name, row.dt) for row in db.execute(select(schema.pending_pointers))]
+        partitions = load_partitions(db, (dt for _, dt in keys))
+    if not keys:
+        return
+    try:
+        project.engine.point({key: partitions.get(key) for key in keys})
+    except EngineError:
+        # Someone may have dropped a table, so the next run declares them all again.
+        with project.catalog.write() as db:
+            set_mark(db, "declared", "")
+        raise
+    with project.catalog.write() as db:
+        db.execute(schema.pending_pointers.delete())
+
+
+def _sweep_scratch(project: HasWarehouse) -> None:
+    # Folders are listed before their owners are, so one that was just made is never taken for lost.
+    staged, built = project.storage.names(STAGING), project.storage.names(BUILDS)
+    with project.catalog.write() as db:
+        for build in filter(_is_abandoned, open_builds(db)):
+            close_build(db, build.number)
+        building = {str(build.number) for build in open_builds(db)}
+        landing = {
+            f"landing-{row.landing_id}" for row in db.execute(select(schema.landings.c.landing_id))
+        }
+    for name in set(staged) - landing:
+        project.storage.delete(f"{STAGING}/{name}")
+    for name in filter(str.isdigit, set(built) - building):
+        project.engine.drop_scratch(int(name))
+        project.storage.delete(f"{BUILDS}/{name}")
+
+
+def _is_abandoned(build: Build) -> bool:
+    if build.holder and build.holder.is_dead():
+        return True
+    return time.time() - build.touched_at > IDLE_BUILD_SECONDS
+
+
+def _sweep_replaced(project: HasWarehouse) -> None:
+    replaced = schema.replaced_folders
+
+    def is_due(row: RowMapping) -> bool:
+        is_aside = row["folder"].startswith(SET_ASIDE)
+        kept = KEEP_SET_ASIDE if is_aside else project.settings.keep_replaced
+        return bool(row["replaced_at"] <= time.time() - kept.total_seconds())
+
+    with project.catalog.read() as db:
+        pinned = {each.folder for build in open_builds(db) for each in build.pins.partitions}
+        due = list(filter(is_due, db.execute(select(replaced)).mappings()))
+    expired = [dict(row) for row in due if row["folder"] not in pinned]
+    for row in expired:
+        project.storage.delete(row["folder"])
+    if expired:
+        with project.catalog.write() as db:
+            remove(db, replaced, expired)
