@@ -51,7 +51,7 @@ def main() -> None:
         (folder / "logpond.yml").write_text(SETTINGS)
         publish_day(folder, options.rows)
         logpond("to the database", folder, "exports", "--send")
-        logpond("again, with nothing owed", folder, "exports", "--send")
+        logpond("again, with nothing pending", folder, "exports", "--send")
         for name in ("day.parquet", "day.csv", "day.xlsx"):
             logpond(f"to {name}", folder, "export", TABLE, "-o", str(folder / name))
 

@@ -23,7 +23,7 @@ from logpond.maintenance.doctor.warehouse import check_warehouse
 from logpond.maintenance.retention import check_retention
 from logpond.privacy.pending import check_erasures
 
-FIX_THAT = "Mend that, then check again."
+FIX_THAT = "Fix that, then check again."
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,7 @@ CHECKS = (
     Check("settings", check_settings),
     Check("disk", check_disk),
     Check("catalog", check_catalog, if_stopped=RESTORE_CATALOG),
-    Check(
-        "engine", check_engine, if_stopped="Start the server, or mend the settings that name it."
-    ),
+    Check("engine", check_engine, if_stopped="Start the server, or fix the settings that name it."),
     Check("reference files", check_references, needs=("catalog",)),
     Check("sources", check_sources),
     Check("warehouse", check_warehouse, needs=("settings", "catalog", "engine")),

@@ -57,7 +57,7 @@ def _contact(
     if (phone := _number(cells[layout.phone], numbering)) is None:
         raise InputError(
             f"{where}: '{cells[layout.phone][:40]}' is not a phone number ({NUMBER_RULE}). "
-            "Mend it; in a spreadsheet, keep numbers as text."
+            "Fix it; in a spreadsheet, keep numbers as text."
         )
     return phone, cells[layout.name]
 

@@ -1,4 +1,4 @@
-"""Which files make up each partition, and what storage and the engine still owe to that."""
+"""Which files make up each partition, and what storage and the engine have yet to catch up on."""
 
 import time
 from collections.abc import Iterable, Mapping

@@ -132,7 +132,7 @@ partitions = Table(
     Column("files", JSON, nullable=False),
 )
 
-# What storage and the engine still owe to committed transactions: files to move into place,
+# What storage and the engine have yet to do for committed transactions: files to move into place,
 # partitions to point at them, and replaced folders to delete once their grace period is over.
 pending_moves = Table(
     "pending_moves",

@@ -98,12 +98,12 @@ class Format(Section):
     def _check_indexes(self) -> Self:
         count = max(self.field_count or [0])
         if max([count, *(abs(index) for _, index in self.indexes())]) > MOST_FIELDS:
-            raise ValueError(f"a line has at most {MOST_FIELDS:,} fields. Mend the number.")
+            raise ValueError(f"a line has at most {MOST_FIELDS:,} fields. Fix the number.")
         for column, index in self.indexes():
             if count and not -count <= index < count:
                 raise ValueError(
                     f"'{column}' is field {index}, but lines have {count} fields, "
-                    "counted from 0. Mend the index or 'field_count'."
+                    "counted from 0. Fix the index or 'field_count'."
                 )
         return self
 

@@ -67,7 +67,7 @@ def check_exports(project: HasWarehouse) -> Iterator[Finding]:
     send = "`logpond exports --send`"
     for status in export_statuses(project) if project.has_catalog else ():
         for problem in status.problems:
-            yield Finding(f"{status.name}: {problem}", f"Mend that, then run {send}.")
+            yield Finding(f"{status.name}: {problem}", f"Fix that, then run {send}.")
         for table in (table for table in status.tables if not table.up_to_date):
             days = describe([*table.days_to_send, *table.days_to_drop])
             what = f"{status.name} is owed {table.table}{days and ': '}{days}."

@@ -53,7 +53,7 @@ class Target:
         except (*failures, TypeError, OSError) as error:
             raise UnreachableError(
                 f"{self._address} cannot be reached: {_reason(error)}. Check that it is up, and "
-                "its address and login. What it is owed is kept for the next run."
+                "its address and login. Its pending days are kept for the next run."
             ) from None
         try:
             with db:

@@ -129,7 +129,7 @@ class _Reader:
         with project.catalog.read() as db:
             self._resting, self._failures = resting_urls(db, time.time()), failure_counts(db)
             used = templates_used(db)
-        # HTML is not kept, so a new or mended template needs its pages again.
+        # HTML is not kept, so a new or fixed template needs its pages again.
         outdated = (url for url, final_url, then in used if self._fingerprint(final_url) != then)
         with closing(seeds(project, settings, self._resting)) as due:
             self.crawler = Crawler(chain(due, outdated), settings, resolver)

@@ -52,7 +52,7 @@ def land_source(
     except LogpondError as error:
         report.complain(str(error))
     except OSError as error:
-        report.complain(f"{error}. Nothing that was committed is lost: mend this and run again.")
+        report.complain(f"{error}. Nothing that was committed is lost: fix this and run again.")
     return report
 
 

@@ -25,10 +25,10 @@ def publish(project: HasWarehouse, number: int) -> BuildReport:
     if not build.validated:
         raise LogpondError(f"Build {number} has not been validated, so it cannot be published.")
     report = BuildReport(errors=list(build.pins.broken.values()))
-    objections: dict[DayKey, list[CheckResult]] = defaultdict(list)
+    not_passed: dict[DayKey, list[CheckResult]] = defaultdict(list)
     for result in results:
         if result.outcome != "passed":
-            objections[result.dataset, result.dt].append(result)
+            not_passed[result.dataset, result.dt].append(result)
     audits = _audits(project, build)
 
     with change_warehouse(project, {day.dt for day in build.days}) as change:
@@ -41,10 +41,10 @@ def publish(project: HasWarehouse, number: int) -> BuildReport:
             if day is None or (day.verdict and day.verdict.build > number):
                 report.superseded.append(key)
                 continue
-            day = change.days[key] = _judged(day, pinned, build, objections[key], audits[key])
+            day = change.days[key] = _judged(day, pinned, build, not_passed[key], audits[key])
             passed = day.publication and day.publication.build == number
             (report.published if passed else report.failed).append(key)
-            report.objections += objections[key]
+            report.objections += not_passed[key]
         _swap_marts(project, build, change, report.published)
         with change.commit() as db:
             close_build(db, number)
@@ -60,9 +60,9 @@ def abandon(project: HasWarehouse, number: int) -> None:
 
 
 def _judged(
-    day: Day, pinned: PinnedDay, build: Build, objections: list[CheckResult], audit: list[Audit]
+    day: Day, pinned: PinnedDay, build: Build, not_passed: list[CheckResult], audit: list[Audit]
 ) -> Day:
-    failed = [result for result in objections if result.outcome == "failed"]
+    failed = [result for result in not_passed if result.outcome == "failed"]
     verdict = Verdict(
         build=build.number,
         landed_version=pinned.landed_version,

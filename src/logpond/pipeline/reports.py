@@ -19,6 +19,7 @@ class BuildReport:
     failed: list[DayKey] = field(default_factory=list)
     # Days that a newer build got to first.
     superseded: list[DayKey] = field(default_factory=list)
+    # The checks that failed or warned.
     objections: list[CheckResult] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
@@ -54,7 +55,7 @@ def log_build(report: BuildReport) -> None:
         log.info("Left %s to a newer build: %s.", dataset, describe(days))
     for dataset, days in _by_dataset(report.failed).items():
         log.error(
-            "Not published, %s: %s. Analysts keep the last good version. Mend the cause and run "
+            "Not published, %s: %s. Analysts keep the last good version. Fix the cause and run "
             "again, or publish anyway with `logpond run --date %s --accept REASON`.",
             dataset,
             describe(days),

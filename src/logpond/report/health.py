@@ -62,7 +62,7 @@ def chosen_statuses(
 
 
 def shown_state(status: Status) -> str:
-    """A day's state, or `warned` if it was published over a check's objection."""
+    """A day's state, or `warned` if it was published in spite of a check."""
     objected = status["warnings"] or status["failed_checks"]
     state: str = status["state"]
     return "warned" if state == "published" and objected else state

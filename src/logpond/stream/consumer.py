@@ -41,10 +41,10 @@ def consume(project: HasPipeline, stopping: Event, until_idle: float | None = No
             stack.enter_context(closing(Feed(project, s, landings, publish if s in live else None)))
             for s in sources
         ]
-        pulse = stack.enter_context(closing(Heartbeat(project, feeds, chores)))
+        heartbeat = stack.enter_context(closing(Heartbeat(project, feeds, chores)))
         idleness = Idleness(feeds, until_idle)
         while not stopping.is_set() and not idleness.is_over():
-            pulse.beat()
+            heartbeat.beat()
             is_held_up = publisher and not publisher.refresh(chores, is_patient=until_idle is None)
             for feed in feeds:
                 (time.sleep if is_held_up else feed.poll)(POLL_SECONDS / len(feeds))

@@ -19,26 +19,27 @@ log = logging.getLogger(__name__)
 
 
 class Lander:
-    """Gathers one haul while the last one lands. A landing's error is raised by the next call."""
+    """Gathers one buffer while the last one lands. A landing's error is raised by the next call."""
 
     def __init__(self, project: HasWarehouse, marks: LandedOffsets, pool: Executor) -> None:
         self._project = project
         self._marks = marks
         self._pool = pool
-        self._haul = LineBuffer()
+        self._buffer = LineBuffer()
         self._landing: Future[None] | None = None
         self._last = time.monotonic()
 
     def add(self, messages: Messages, lines: pl.DataFrame | None) -> None:
-        self._haul.add(messages, lines)
+        self._buffer.add(messages, lines)
 
     def land_if_due(self) -> None:
-        # Waiting with a full haul is what bounds memory.
-        if self._haul.is_full or (self._landing and self._landing.done()):
+        # Waiting with a full buffer is what bounds memory.
+        if self._buffer.is_full or (self._landing and self._landing.done()):
             self._wait()
         rested = time.monotonic() - self._last
         is_due = (
-            self._haul.is_full or rested >= self._project.settings.stream.land_every.total_seconds()
+            self._buffer.is_full
+            or rested >= self._project.settings.stream.land_every.total_seconds()
         )
         if is_due and not self._landing:
             self._start()
@@ -49,19 +50,19 @@ class Lander:
         self._wait()
 
     def _start(self) -> None:
-        if self._haul.spans:
-            self._landing = self._pool.submit(self._land, self._haul)
-            self._haul, self._last = LineBuffer(), time.monotonic()
+        if self._buffer.spans:
+            self._landing = self._pool.submit(self._land, self._buffer)
+            self._buffer, self._last = LineBuffer(), time.monotonic()
 
     def _wait(self) -> None:
         running, self._landing = self._landing, None
         if running:
             running.result()
 
-    def _land(self, haul: LineBuffer) -> None:
+    def _land(self, buffer: LineBuffer) -> None:
         report = LandingReport(self._marks.source)
         with landing(self._project, self._marks, report) as staging:
-            staging.add(haul)
+            staging.add(buffer)
         if report.messages:
             log_landing(report)
             try:

@@ -64,7 +64,7 @@ class Publisher:
                 if not is_patient:
                     raise
                 if str(error) != self._problem:
-                    log.error("%s Messages wait in Kafka until it is mended.", error)
+                    log.error("%s Messages wait in Kafka until it is fixed.", error)
                 self._problem = str(error)
             self._loading = None
         if not self._loading and time.monotonic() - self._asked >= REFRESH_SECONDS:

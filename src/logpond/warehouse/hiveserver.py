@@ -59,7 +59,7 @@ class Product:
         if name != self.name:
             raise SettingsError(
                 f"{address} is {name} {version}, not {self.name}. Use `engine: hive` for "
-                "Apache Hive and `engine: spark` for Spark SQL, or mend hive.host and hive.port."
+                "Apache Hive and `engine: spark` for Spark SQL, or fix hive.host and hive.port."
             )
         if tuple(map(int, re.findall(r"\d+", version)[:2])) < self.oldest:
             raise SettingsError(f"{address} is {name} {version}, which {self.way_out}")

@@ -34,7 +34,7 @@ def raw_root(name: str, source: SourceSettings) -> str:
     if not address.scheme.endswith("hdfs") or set("*?[") & set(source.path):
         raise SettingsError(
             f"sources.{name}: raw_table needs a path that is a folder on HDFS, with no wildcard, "
-            "such as hdfs://namenode/flume/web. Mend the path, or take raw_table out."
+            "such as hdfs://namenode/flume/web. Fix the path, or take raw_table out."
         )
     return unquote(address.path).rstrip("/") or "/"
 

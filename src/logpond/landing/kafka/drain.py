@@ -29,9 +29,9 @@ def drain_topic(
     spans = unlanded(project, marks, topic, partitions, report.complain)
     if not redo:
         with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
-            for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
+            for buffer in _buffers(read_spans(topic, topic_id, group, spans), source, advance):
                 with landing(project, marks, report) as staging:
-                    staging.add(haul)
+                    staging.add(buffer)
         return
 
     # Only reading a landing's offsets shows that it must stay. Then those before it stay too.
@@ -47,8 +47,8 @@ def drain_topic(
             recount = Recount(source.format.dataset, replaced, staging.before)
             spans = {n: range(offset, held[n].stop) for n, offset in staging.after.items()}
             with progress.step(f"Landing {source.name}", sum(map(len, spans.values()))) as advance:
-                for haul in _hauls(read_spans(topic, topic_id, group, spans), source, advance):
-                    staging.add(haul, recount.add)
+                for buffer in _buffers(read_spans(topic, topic_id, group, spans), source, advance):
+                    staging.add(buffer, recount.add)
             with project.catalog.read() as db:
                 incomplete, beside_sealed = recount.incomplete(db), recount.beside_sealed(db)
             if not (incomplete or beside_sealed):
@@ -81,13 +81,13 @@ def first_lines(project: HasSettings, source: Source, most: int) -> pl.DataFrame
     return pl.concat(frames).head(most).with_columns(file=message_address(source))
 
 
-def _hauls(batches: Iterable[Messages], source: Source, advance: Advance) -> Iterator[LineBuffer]:
-    haul = LineBuffer()
+def _buffers(batches: Iterable[Messages], source: Source, advance: Advance) -> Iterator[LineBuffer]:
+    buffer = LineBuffer()
     for messages in batches:
-        haul.add(messages, parse_messages(messages, source) if messages.values else None)
+        buffer.add(messages, parse_messages(messages, source) if messages.values else None)
         advance(sum(map(len, messages.spans.values())))
-        if haul.is_full:
-            yield haul
-            haul = LineBuffer()
-    if haul.spans:
-        yield haul
+        if buffer.is_full:
+            yield buffer
+            buffer = LineBuffer()
+    if buffer.spans:
+        yield buffer

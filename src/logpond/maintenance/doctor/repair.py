@@ -19,7 +19,7 @@ from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
 
 def plan_repair(project: HasWarehouse, *, adopt: bool = False) -> list[str]:
     """What `repair` would do now. Changes nothing."""
-    _require_mendable(project, adopt=adopt)
+    _require_repairable(project, adopt=adopt)
     records = read_records(project)
     found = survey(project, records)
     kept = find_set_aside(project.storage, [lost.path for lost in found.missing])
@@ -47,12 +47,12 @@ def plan_repair(project: HasWarehouse, *, adopt: bool = False) -> list[str]:
 
 def repair(project: HasWarehouse, *, adopt: bool = False) -> None:
     """It can be repeated after a crash. What it drops, the next run lands or builds again."""
-    _require_mendable(project, adopt=adopt)
+    _require_repairable(project, adopt=adopt)
     for landing in read_records(project).landings:
         _drop_landing(project, landing.plan.source)
     # Under the lease, no new file passes for a stray.
     with lease(project.catalog, WAREHOUSE_LEASE) as held:
-        _require_mendable(project, adopt=adopt)
+        _require_repairable(project, adopt=adopt)
         _drop_work_in_progress(project)
         records = read_records(project)
         found = survey(project, records)
@@ -70,7 +70,7 @@ def repair(project: HasWarehouse, *, adopt: bool = False) -> None:
     add_partitions(project)
 
 
-def _require_mendable(project: HasWarehouse, *, adopt: bool) -> None:
+def _require_repairable(project: HasWarehouse, *, adopt: bool) -> None:
     mismatch = project.find_mismatch()
     # With a lost catalog every file would pass for a stray, so not even `adopt` goes on.
     if mismatch and not mismatch.follows_restore and (not adopt or mismatch.kind == "lost catalog"):

@@ -18,7 +18,7 @@ from logpond.pipeline.suites import load_checks
 from logpond.storage.warehouse_files import LocalStorage
 from logpond.warehouse.engine import HasWarehouse
 
-FIX_FILE = "Mend that file, then check again."
+FIX_FILE = "Fix that file, then check again."
 
 
 def check_settings(project: HasPipeline) -> Iterator[Finding]:
@@ -114,10 +114,10 @@ def _check_source(project: HasSettings, source: Source) -> Iterator[Finding]:
     try:
         found = preview_source(project, name, limit=1)
     except (LogpondError, OSError) as error:
-        yield Finding(f"{name}: {error}", f"Mend that, and {try_it}.")
+        yield Finding(f"{name}: {error}", f"Fix that, and {try_it}.")
         return
     for problem in found.problems:
-        yield Finding(f"{name}: {problem}", f"Mend that, and {try_it}.")
+        yield Finding(f"{name}: {problem}", f"Fix that, and {try_it}.")
 
     records, rejected = (found.counts.get(count, 0) for count in ("rows_landed", "rejected"))
     # Some rejects are the data's fault, and the gate judges those. This many are the settings'.
@@ -126,13 +126,13 @@ def _check_source(project: HasSettings, source: Source) -> Iterator[Finding]:
         yield Finding(
             f"{name}: {rejected:,} of its first {records + rejected:,} records are rejected, such "
             f"as {example['file']}, line {example['line_no']}: {example['reason']}",
-            f"Mend its format or encoding, and {try_it}. If it has landed, follow with "
+            f"Fix its format or encoding, and {try_it}. If it has landed, follow with "
             f"`logpond land --redo {name}`.",
         )
     elif not records and not found.problems:
         yield Finding(
             f"{name}: "
             + ("its first lines are all skipped." if found.counts else "it has no lines."),
-            f"Deliver its logs or mend its settings, and {try_it}.",
+            f"Deliver its logs or fix its settings, and {try_it}.",
             "problem" if source.settings.required else "warning",
         )

@@ -87,9 +87,9 @@ def _count_rows(
 def _uncounted(error: LogpondError, *, is_explained: bool) -> Finding:
     if is_explained:
         return Finding(
-            "The rows could not be counted.", "Mend the rest, then check again.", "warning"
+            "The rows could not be counted.", "Fix the rest, then check again.", "warning"
         )
-    return Finding(f"The rows could not be counted. {error}", "Mend that, then check again.")
+    return Finding(f"The rows could not be counted. {error}", "Fix that, then check again.")
 
 
 def _lost(project: HasWarehouse, records: Records, lost: LostFile) -> Located:
