@@ -8,7 +8,7 @@ from jinja2 import Template
 from logpond.base.bundled import DBT_PROJECT
 from logpond.catalog.rules import Rule
 from logpond.knowledge.patterns import parse_pattern, stored_pattern
-from logpond.knowledge.rule_index import RuleIndex
+from logpond.knowledge.rule_base import RuleIndex
 from logpond.parsing.urls import clean_urls
 
 

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from logpond.catalog.announcements import unannounced
+from logpond.catalog.days import unannounced
 from logpond.catalog.rules import Rule, load_rules
 from logpond.knowledge.rule_base import load_history, save_rules
 from logpond.knowledge.visits import Visit, save_visits

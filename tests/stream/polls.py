@@ -4,9 +4,8 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from logpond.landing.kafka.buffer import LineBuffer
 from logpond.landing.kafka.commit import landing
-from logpond.landing.kafka.messages import Messages, parse_messages
+from logpond.landing.kafka.messages import LineBuffer, Messages, parse_messages
 from logpond.landing.kafka.offsets import LandedOffsets
 from logpond.landing.reports import LandingReport
 from tests.support import make_project

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from logpond.catalog.rules import Rule
 from logpond.knowledge.rule_base import save_rules
 from logpond.stream import events
-from logpond.stream.checkpoints import Checkpoint
 from logpond.stream.labels import Labeller
+from logpond.stream.output import Checkpoint
 from logpond.stream.thinning import Thinner, Trail
 from tests.stream.polls import MARKS, parsed, topic_project
 from tests.support import flow_line

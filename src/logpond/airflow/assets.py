@@ -13,7 +13,7 @@ from airflow.sdk import Asset, AssetAlias, Context, TriggerRule, get_current_con
 
 from logpond.api.project import Project
 from logpond.base.days import describe
-from logpond.catalog.announcements import note_announced, unannounced
+from logpond.catalog.days import note_announced, unannounced
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 from logpond.api.features import FEATURES
 from logpond.base.errors import SettingsError
 from logpond.catalog.database import Catalog
-from logpond.catalog.hash_key import refuse_another_key
-from logpond.catalog.identity import ensure_identity
+from logpond.catalog.identity import ensure_identity, refuse_another_key
 from logpond.config.datasets import all_datasets
 from logpond.config.project import resolve_source
 from logpond.config.settings import SETTINGS_FILE, Settings, load_settings

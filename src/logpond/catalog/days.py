@@ -1,19 +1,20 @@
-"""The state of each dataset's days."""
+"""The state of each dataset's days, and which published versions Airflow has been told of."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
 from logpond.catalog.database import put, slices
 from logpond.catalog.record import Record
-from logpond.catalog.schema import days
+from logpond.catalog.schema import days, marks
 
 State = Literal["published", "stale", "failed"]
 BEST_TO_WORST: tuple[State, ...] = ("published", "stale", "failed")
 
 # A dataset's name and a day.
 DayKey = tuple[str, str]
+_MARK = "announced:"
 
 
 class Audit(Record):
@@ -84,3 +85,22 @@ def load_days(db: Connection, dts: Iterable[str] | None = None) -> dict[DayKey, 
 
 def save_days(db: Connection, changed: Iterable[Day]) -> None:
     put(db, days, [day.stored() for day in changed])
+
+
+def unannounced(db: Connection) -> list[tuple[str, str, int]]:
+    """Each as its dataset, its day and the build that published it."""
+    rows = db.execute(select(marks).where(marks.c.name.startswith(_MARK)))
+    announced = {row.name: int(row.value) for row in rows}
+    return [
+        (*day.key, day.publication.build)
+        for day in load_days(db).values()
+        if day.publication and day.publication.build != announced.get(_mark(*day.key))
+    ]
+
+
+def note_announced(db: Connection, versions: Iterable[Sequence[Any]]) -> None:
+    put(db, marks, [{"name": _mark(name, dt), "value": str(build)} for name, dt, build in versions])
+
+
+def _mark(dataset: str, dt: str) -> str:
+    return f"{_MARK}{dataset}:{dt}"

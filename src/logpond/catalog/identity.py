@@ -1,4 +1,4 @@
-"""What a catalog remembers of its own place and its warehouse's, so that a copy can be told."""
+"""What a catalog remembers: its own place, its warehouse's, and the hash key that it began with."""
 
 import socket
 from pathlib import Path
@@ -6,10 +6,14 @@ from typing import Self
 
 from sqlalchemy import Connection
 
-from logpond.catalog.database import Catalog, mark, set_mark
+from logpond.base.errors import SettingsError
+from logpond.catalog.database import Catalog, counter, mark, set_mark
 from logpond.catalog.record import Record
+from logpond.config.subscriber_ids import SubscriberIds
 
 _MARK = "identity"
+_KEY_MARK = "hash key"
+_NO_KEY = "none"
 
 
 class Place(Record):
@@ -68,3 +72,25 @@ def ensure_identity(catalog: Catalog, warehouse: str) -> None:
     with catalog.write() as db:
         if not load_identity(db):
             save_identity(db, Identity(catalog=Place.of(catalog), warehouse=warehouse))
+
+
+def refuse_another_key(catalog: Catalog, numbering: SubscriberIds) -> None:
+    """Under two keys, one person would be two."""
+    # A number is hashed as `country` spells it, so under a key the country cannot change either.
+    given = numbering.pseudonyms.of(f"+{numbering.code}") if numbering.pseudonyms.key else _NO_KEY
+    with catalog.read() as db:
+        if _in_use(db) == given:
+            return
+    with catalog.write() as db:
+        if not (counter(db, "file") or counter(db, "erasure")):
+            set_mark(db, _KEY_MARK, given)
+        elif _in_use(db) != given:
+            began = "no key" if _in_use(db) == _NO_KEY else "another key, or another 'country'"
+            raise SettingsError(
+                f"'privacy.hash_key' does not fit this warehouse, which began with {began}. "
+                "Put the setting back, or land the logs again in a new project."
+            )
+
+
+def _in_use(db: Connection) -> str:
+    return mark(db, _KEY_MARK) or _NO_KEY

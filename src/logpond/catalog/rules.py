@@ -20,9 +20,9 @@ class Rule(NamedTuple):
 
 
 def load_rules(db: Connection) -> list[Rule]:
-    return sorted(_stored_rules(db), key=lambda rule: rule.pattern)
+    return sorted(stored_rules(db), key=lambda rule: rule.pattern)
 
 
-def _stored_rules(db: Connection) -> Iterator[Rule]:
+def stored_rules(db: Connection) -> Iterator[Rule]:
     rows = db.execute(select(*(schema.rules.c[name] for name in Rule._fields))).all()
     return map(Rule._make, rows)

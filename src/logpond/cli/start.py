@@ -53,7 +53,7 @@ def demo(
     if engine == "duckdb":
         project = open_demo(folder)
     else:
-        from logpond.demo.cluster import settings_for
+        from logpond.demo.project import settings_for
 
         project = open_demo(folder, settings_for(engine, folder))
     if not run_demo(project, folder, Bars()):

@@ -1,5 +1,6 @@
 """How subscribers' interests are worked out."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Self
 
@@ -10,6 +11,7 @@ from logpond.config.sources import OneOrMany
 
 LONGEST_WINDOW = 90
 MOST_EXAMPLES = 2_000_000
+_LEVELS = str.maketrans(">:|.", "////", " ")
 
 
 class InterestSettings(Section):
@@ -39,3 +41,15 @@ class InterestSettings(Section):
                 f"sample_per_day times training_days is over {MOST_EXAMPLES:,}. Lower one of them."
             )
         return self
+
+
+def is_sensitive(category: str, names: Iterable[str]) -> bool:
+    """Whether one of `names` is the category or one of its levels, as in health/clinics.
+
+    The dbt macro `is_among` says the same in SQL.
+    """
+    return any(_path(name) in _path(category) for name in names)
+
+
+def _path(category: str) -> str:
+    return f"/{category.lower().translate(_LEVELS)}/"

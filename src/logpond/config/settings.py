@@ -17,12 +17,18 @@ from logpond.config.formats import Format
 from logpond.config.hive import HiveSettings
 from logpond.config.interests import InterestSettings
 from logpond.config.knowledge import CrawlSettings, RecogniseSettings
-from logpond.config.privacy import PrivacySettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
 from logpond.config.sources import SourceSettings
 from logpond.config.stream import StreamSettings
 
 SETTINGS_FILE = "logpond.yml"
+# Phone numbers are few enough to try them all, so only the key's length protects them.
+SHORTEST_KEY = 16
+
+
+class PrivacySettings(Section):
+    hash_key: SecretStr | None = Field(None, min_length=SHORTEST_KEY)
+    group: str | None = None
 
 
 class Ranking(Section):

@@ -1,12 +1,14 @@
 """Setting up the demo project."""
 
 import logging
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from random import Random
 from textwrap import indent
 from typing import Any
+from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 import yaml
@@ -68,3 +70,16 @@ def _write_samples(folder: Path) -> dict[str, str]:
     with (folder / "rules.csv").open("w", encoding="utf-8-sig", newline="") as file:
         write_sheet(file, Rule._fields, world.rules())
     return interests.write_references(folder, random, people)
+
+
+def settings_for(engine: str, folder: Path) -> dict[str, Any]:
+    """For the local cluster. Each demo has its own files, and the newest takes over `marts.*`."""
+    label = re.sub(r"[^A-Za-z0-9]+", "-", folder.resolve().name)
+    hive = {
+        "host": "127.0.0.1",
+        "port": 10000,
+        "webhdfs": "http://127.0.0.1:9870",
+        "location": f"/logpond/demos/{label}-{uuid4().hex[:8]}",
+        "take_over": True,
+    }
+    return {"engine": engine, "hive": hive}

@@ -16,7 +16,7 @@ from logpond.demo import world
 from logpond.knowledge.classifying import classify
 from logpond.knowledge.harvest import harvest
 from logpond.knowledge.learning import retrain
-from logpond.knowledge.rule_index import RuleIndex
+from logpond.knowledge.rule_base import RuleIndex
 
 log = logging.getLogger(__name__)
 

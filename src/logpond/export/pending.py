@@ -13,9 +13,8 @@ from logpond.base.fingerprints import fingerprint
 from logpond.catalog import rules
 from logpond.catalog.database import counter, put, remove
 from logpond.catalog.partitions import Partition
-from logpond.catalog.schema import partitions
+from logpond.catalog.schema import partitions, receipts
 from logpond.export.exports import RULE_BASE, Export
-from logpond.export.schema import receipts
 from logpond.warehouse.tables import Table
 
 # In place of a day: a mart's columns, or the whole rule base.

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, select
 from logpond.base.days import describe
 from logpond.base.errors import SettingsError
 from logpond.base.findings import Finding
+from logpond.catalog.schema import attempts
 from logpond.export.exports import Export, resolve_export
 from logpond.export.pending import WHOLE_TABLE, pending_exports
-from logpond.export.schema import attempts
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 

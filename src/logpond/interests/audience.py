@@ -11,7 +11,7 @@ from typing import NamedTuple, TextIO
 
 from logpond.base.errors import SettingsError, suggest
 from logpond.base.sheets import write_sheet
-from logpond.interests.sensitive import is_sensitive
+from logpond.config.interests import is_sensitive
 from logpond.interests.subscribers import keys_of, subscriber_key
 from logpond.interests.window import Window, permitted_rows, render
 from logpond.warehouse.engine import HasWarehouse, Rows

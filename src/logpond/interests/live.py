@@ -3,9 +3,9 @@
 import polars as pl
 from sqlalchemy import Connection
 
+from logpond.config.interests import is_sensitive
 from logpond.config.project import HasSettings
 from logpond.interests.attributes import ATTRIBUTES, as_the_tree_sees
-from logpond.interests.sensitive import is_sensitive
 from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import from_json, predict
 from logpond.interests.versions import load_tree

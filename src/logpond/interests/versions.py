@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from logpond.catalog.database import Catalog, counter, insert, take_numbers
 from logpond.catalog.record import Record
-from logpond.interests.schema import interest_trees
+from logpond.catalog.schema import interest_trees
 
 VERSION = "interest_tree"
 

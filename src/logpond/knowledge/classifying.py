@@ -9,7 +9,7 @@ from logpond.knowledge.harvest import LEASE as CRAWLER
 from logpond.knowledge.instance_base import Instance, labelled_by_templates, save_instances
 from logpond.knowledge.learning import load_model, model_number
 from logpond.knowledge.recognise.classifier import Classifier, Prediction
-from logpond.knowledge.rule_index import load_rule_index
+from logpond.knowledge.rule_base import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits, save_visits, urls_with_text
 
 _PAGES_PER_BATCH = 2_000

@@ -15,8 +15,7 @@ from logpond.config.settings import Settings
 from logpond.config.sources import SourceSettings
 from logpond.knowledge.instance_base import Instance, load_instances
 from logpond.knowledge.patterns import stored_pattern
-from logpond.knowledge.rule_base import LABELS, Change, load_history
-from logpond.knowledge.rule_index import load_rule_index
+from logpond.knowledge.rule_base import LABELS, Change, load_history, load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.parsing.urls import clean_urls
 

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 
 from logpond.base.errors import InputError
 from logpond.base.fingerprints import fingerprint, hash_text
+from logpond.catalog import schema
 from logpond.catalog.database import (
     HasCatalog,
     counter,
@@ -20,12 +21,11 @@ from logpond.catalog.database import (
     take_numbers,
 )
 from logpond.catalog.leases import lease
-from logpond.knowledge import schema
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.examples import Example, in_one_spelling, split
 from logpond.knowledge.recognise.features import tokens
-from logpond.knowledge.rule_index import load_rule_index
+from logpond.knowledge.rule_base import load_rule_index
 from logpond.knowledge.visits import load_visits, urls_with_text
 
 log = logging.getLogger(__name__)

@@ -10,8 +10,13 @@ from logpond.catalog.database import HasCatalog
 from logpond.knowledge.instance_base import load_instances
 from logpond.knowledge.patterns import parse_pattern
 from logpond.knowledge.queries import ask
-from logpond.knowledge.rule_base import load_history, make_rule, remove_rules, save_rules
-from logpond.knowledge.rule_index import load_rule_index
+from logpond.knowledge.rule_base import (
+    load_history,
+    load_rule_index,
+    make_rule,
+    remove_rules,
+    save_rules,
+)
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.warehouse.engine import HasWarehouse
 

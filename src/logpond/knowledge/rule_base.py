@@ -9,11 +9,10 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, literal, select
 
 from logpond.base.fingerprints import hash_text
+from logpond.catalog import schema
 from logpond.catalog.database import Catalog, counter, insert, remove, slices, take_numbers
-from logpond.catalog.rules import VERSION, Rule, _stored_rules
-from logpond.catalog.schema import rules as rules_table
-from logpond.knowledge import schema
-from logpond.knowledge.patterns import also_as_landed, parse_pattern, stored_pattern
+from logpond.catalog.rules import VERSION, Rule, load_rules, stored_rules
+from logpond.knowledge.patterns import also_as_landed, covering, parse_pattern, stored_pattern
 
 LABELS = ("category", "site", "topic", "author")
 
@@ -76,7 +75,7 @@ def save_rules(
     """
     given = {rule.pattern: rule for rule in rules}
     with catalog.write() as db:
-        before = {rule.pattern: rule for rule in _stored_rules(db)}
+        before = {rule.pattern: rule for rule in stored_rules(db)}
         added = [rule for key, rule in given.items() if key not in before]
         changed = [rule for key, rule in given.items() if before.get(key, rule) != rule]
         removed = [rule for key, rule in before.items() if replace and key not in given]
@@ -95,7 +94,7 @@ def remove_rules(
     """Remove the rules with these stored patterns, and return those that there were."""
     unwanted = set(patterns)
     with catalog.write() as db:
-        removed = [rule for rule in _stored_rules(db) if rule.pattern in unwanted]
+        removed = [rule for rule in stored_rules(db) if rule.pattern in unwanted]
         _apply(db, {"removed": removed}, changed_by, origin)
     return removed
 
@@ -121,7 +120,7 @@ def load_history(
 
 def match_keys(db: Connection) -> Iterator[dict[str, Any]]:
     """The rules in the form that the dbt models join on."""
-    rules = also_as_landed({rule.pattern: rule for rule in _stored_rules(db)})
+    rules = also_as_landed({rule.pattern: rule for rule in stored_rules(db)})
     return (rule._asdict() | vars(stored_pattern(pattern)) for pattern, rule in rules.items())
 
 
@@ -139,16 +138,36 @@ def _apply(
         for some in slices(keyed):
             rows = [dict(zip(("pattern_hash", *Rule._fields), row, strict=True)) for row in some]
             if action == "changed":
-                remove(db, rules_table, rows)
+                remove(db, schema.rules, rows)
             if action != "removed":
-                insert(db, rules_table, rows)
+                insert(db, schema.rules, rows)
             _copy_to_history(db, [key for key, *_ in some], version, action)
             if action == "removed":
-                remove(db, rules_table, rows)
+                remove(db, schema.rules, rows)
 
 
 def _copy_to_history(db: Connection, keys: list[str], version: int, action: Action) -> None:
-    rules = select(rules_table, literal(version), literal(action))
-    columns = [*rules_table.columns.keys(), "version", "action"]
-    chosen = rules.where(rules_table.c.pattern_hash.in_(keys))
+    rules = select(schema.rules, literal(version), literal(action))
+    columns = [*schema.rules.columns.keys(), "version", "action"]
+    chosen = rules.where(schema.rules.c.pattern_hash.in_(keys))
     db.execute(schema.rule_history.insert().from_select(columns, chosen))
+
+
+class RuleIndex:
+    """Finds the rules for a URL as `landed.http` spells it, just as the dbt models do in SQL."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._by_pattern = also_as_landed({rule.pattern: rule for rule in rules})
+
+    def matching(self, url: str) -> Iterator[Rule]:
+        """Every rule that matches, the winner first."""
+        patterns = dict.fromkeys(map(str, covering(url)))
+        return filter(None, map(self._by_pattern.get, patterns))
+
+    def find(self, url: str) -> Rule | None:
+        return next(self.matching(url), None)
+
+
+def load_rule_index(catalog: Catalog) -> RuleIndex:
+    with catalog.read() as db:
+        return RuleIndex(load_rules(db))

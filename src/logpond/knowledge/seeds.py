@@ -6,7 +6,7 @@ from collections.abc import Collection, Generator
 
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.queries import ask
-from logpond.knowledge.rule_index import RuleIndex, load_rule_index
+from logpond.knowledge.rule_base import RuleIndex, load_rule_index
 from logpond.knowledge.visits import urls_with_text
 from logpond.warehouse.engine import HasWarehouse
 

@@ -35,8 +35,7 @@ from logpond.landing.forgotten import Forgotten, holds_any
 from logpond.landing.plans import drop_all_plans
 from logpond.pipeline.plugins import HasPipeline
 from logpond.privacy.quotes import erase_quotes
-from logpond.privacy.traces import Traces, find_traces, origins, personal_tables
-from logpond.privacy.undeclared import in_undeclared
+from logpond.privacy.traces import Traces, find_traces, in_undeclared, origins, personal_tables
 from logpond.warehouse.change import change_warehouse, holding
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions

@@ -17,7 +17,7 @@ from logpond.privacy.pending import days_to_rebuild, gaps
 from logpond.privacy.traces import find_traces, origins
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import hold_warehouse
-from logpond.warehouse.versions import unknown_data
+from logpond.warehouse.unknown_files import unknown_data
 
 log = logging.getLogger(__name__)
 

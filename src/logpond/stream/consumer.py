@@ -11,8 +11,8 @@ from logpond.base.errors import SettingsError, SourceError
 from logpond.catalog.database import HasCatalog
 from logpond.config.project import HasSettings, Source
 from logpond.landing.kafka.client import Topic
-from logpond.landing.kafka.group import REPORT_SECONDS, report_leaving, report_rates
 from logpond.landing.kafka.reader import POLL_SECONDS
+from logpond.landing.kafka.status import REPORT_SECONDS, report_leaving, report_rates
 from logpond.pipeline.plugins import HasPipeline
 from logpond.stream import events
 from logpond.stream.feed import Feed

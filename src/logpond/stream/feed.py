@@ -15,14 +15,14 @@ import polars as pl
 from logpond.base.errors import SourceError
 from logpond.config.project import Source
 from logpond.landing.kafka.client import topic_of
-from logpond.landing.kafka.group import name_group
 from logpond.landing.kafka.messages import Messages, parse_messages
 from logpond.landing.kafka.offsets import LandedOffsets, Offsets, OffsetsMovedError, Spans
 from logpond.landing.kafka.positions import describe_gap, first_offsets, unlanded
 from logpond.landing.kafka.reader import MOST_MESSAGES, Reader
+from logpond.landing.kafka.status import name_group
 from logpond.parsing.parser import IS_RECORD
-from logpond.stream.checkpoints import Checkpoint
 from logpond.stream.lander import Lander
+from logpond.stream.output import Checkpoint
 from logpond.stream.thinning import Trail
 
 # isort: split

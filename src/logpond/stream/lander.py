@@ -7,9 +7,8 @@ from concurrent.futures import Executor, Future
 import polars as pl
 
 from logpond.base.errors import EngineError
-from logpond.landing.kafka.buffer import LineBuffer
 from logpond.landing.kafka.commit import landing
-from logpond.landing.kafka.messages import Messages
+from logpond.landing.kafka.messages import LineBuffer, Messages
 from logpond.landing.kafka.offsets import LandedOffsets
 from logpond.landing.reports import LandingReport, log_landing
 from logpond.warehouse.engine import HasWarehouse

@@ -8,7 +8,7 @@ import polars as pl
 
 from logpond.base.errors import InputError
 from logpond.config.project import Source
-from logpond.landing.kafka.buffer import at_or_after
+from logpond.landing.kafka.messages import at_or_after
 from logpond.landing.kafka.offsets import Offsets
 from logpond.pipeline.plugins import HasPipeline
 from logpond.stream import events

@@ -18,7 +18,7 @@ from logpond.catalog.identity import Identity, Place, load_identity, save_identi
 from logpond.catalog.partitions import load_moves, load_partitions, load_replaced
 from logpond.storage.warehouse_files import VERSIONS, Storage
 from logpond.warehouse.mismatch import Kind, MismatchError
-from logpond.warehouse.versions import unknown_data, unknown_versions
+from logpond.warehouse.unknown_files import unknown_data, unknown_versions
 
 # Among the versions, since those are all that must be copied to move a warehouse.
 STAMPS = f"{VERSIONS}/_identity"

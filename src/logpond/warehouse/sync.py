@@ -22,7 +22,7 @@ from logpond.storage.warehouse_files import SET_ASIDE
 from logpond.storage.warehouse_files import STAGING as STAGING
 from logpond.warehouse.engine import HasWarehouse, ShowsRawFiles
 from logpond.warehouse.identity import Pair
-from logpond.warehouse.set_aside import KEEP_SET_ASIDE
+from logpond.warehouse.unknown_files import KEEP_SET_ASIDE
 from logpond.warehouse.views import render_views
 
 log = logging.getLogger(__name__)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from logpond.knowledge.recognise.links import LinkLimits
+from logpond.knowledge.recognise.extraction import LinkLimits
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.templates import Templates
 

@@ -2,8 +2,7 @@ import pytest
 
 from logpond.base.errors import SettingsError
 from logpond.knowledge.recognise import template_file
-from logpond.knowledge.recognise.extraction import Label, Template
-from logpond.knowledge.recognise.links import LinkLimits
+from logpond.knowledge.recognise.extraction import Label, LinkLimits, Template
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.templates import Templates
 

@@ -11,9 +11,8 @@ from logpond.catalog.database import remove, take_numbers
 from logpond.catalog.partitions import StagedFile
 from logpond.landing.commit import Delta, committing
 from logpond.landing.forgotten import Forgotten, screened
-from logpond.landing.kafka.buffer import LineBuffer
 from logpond.landing.kafka.compaction import compact
-from logpond.landing.kafka.messages import message_address
+from logpond.landing.kafka.messages import LineBuffer, message_address
 from logpond.landing.kafka.offsets import LandedOffsets, Offsets, Spans
 from logpond.landing.line_counts import tally, with_days
 from logpond.landing.plans import LandedMessages

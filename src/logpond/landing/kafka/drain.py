@@ -6,15 +6,14 @@ import polars as pl
 
 from logpond.base.progress import Advance, Progress
 from logpond.config.project import HasSettings, Source
-from logpond.landing.kafka.buffer import LineBuffer
 from logpond.landing.kafka.client import topic_of
 from logpond.landing.kafka.commit import landing
-from logpond.landing.kafka.group import group_prefix
-from logpond.landing.kafka.messages import Messages, message_address, parse_messages
+from logpond.landing.kafka.messages import LineBuffer, Messages, message_address, parse_messages
 from logpond.landing.kafka.offsets import LandedOffsets, rereadable
 from logpond.landing.kafka.positions import first_offsets, unlanded
 from logpond.landing.kafka.reader import read_spans
 from logpond.landing.kafka.redo import Recount
+from logpond.landing.kafka.status import group_prefix
 from logpond.landing.reports import LandingReport
 from logpond.warehouse.engine import HasWarehouse
 

@@ -1,6 +1,6 @@
 """From Kafka's messages to parsed lines, through the parser that files go through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import repeat
 
@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from logpond.config.project import Source
-from logpond.landing.kafka.offsets import Spans
+from logpond.landing.kafka.offsets import Offsets, OffsetsMovedError, Spans
 from logpond.parsing.chunks import KEPT_OF_LONG_LINE, Chunk, LineContext
 from logpond.parsing.header_rows import TITLE_WITHIN_LINES
 from logpond.parsing.parser import IS_RECORD, OUTCOME, parse_chunk
@@ -18,6 +18,8 @@ from logpond.warehouse.tables import landed_table
 NOT_AN_EVENT = "the message is not a Flume Avro event; check the source's 'kafka: {wrapper}'"
 # A topic has no top, so no line may pass for a title because a batch happened to start with it.
 FIRST_LINE = TITLE_WITHIN_LINES + 1
+MOST_LINES = 1_000_000
+MOST_BYTES = 128 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -95,3 +97,42 @@ def _day_sent(source: Source) -> pl.Expr:
     believed = pl.when(sent.is_between(earliest, latest)).then(sent).otherwise(present)
     in_utc = believed.cast(pl.Datetime("ms", "UTC"))
     return in_utc.dt.convert_time_zone(source.warehouse_zone.key).dt.date()
+
+
+@dataclass
+class LineBuffer:
+    """All the parsed lines in `spans`, waiting to land. Until they do, Kafka still has them."""
+
+    frames: list[pl.DataFrame] = field(default_factory=list)
+    spans: Spans = field(default_factory=dict)
+    size: int = 0
+
+    def add(self, messages: Messages, lines: pl.DataFrame | None) -> None:
+        for partition, span in messages.spans.items():
+            self.spans[partition] = range(self.spans.get(partition, span).start, span.stop)
+        if lines is not None:
+            self.frames.append(lines)
+            self.size += sum(map(len, messages.values))
+
+    @property
+    def is_full(self) -> bool:
+        return self.size >= MOST_BYTES or sum(map(len, self.frames)) >= MOST_LINES
+
+    def beyond(self, landed: Offsets) -> "LineBuffer":
+        """The part that nobody else has landed in the meantime."""
+        for partition, span in self.spans.items():
+            # A source that was renamed meanwhile has no offsets.
+            if partition not in landed or span.start > landed[partition]:
+                raise OffsetsMovedError(partition)
+        spans = {n: range(landed[n], span.stop) for n, span in self.spans.items()}
+        if spans == self.spans:
+            return self
+        frames = (frame.filter(at_or_after(landed)) for frame in self.frames)
+        return LineBuffer(
+            [frame for frame in frames if len(frame)],
+            {partition: span for partition, span in spans.items() if span},
+        )
+
+
+def at_or_after(offsets: Offsets) -> pl.Expr:
+    return pl.col("offset") >= pl.col("partition").replace_strict(offsets, return_dtype=pl.Int64)

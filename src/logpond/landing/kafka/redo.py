@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from logpond.catalog.days import DayKey
 from logpond.catalog.ledger import tallies_of
-from logpond.landing.kafka.buffer import at_or_after
+from logpond.landing.kafka.messages import at_or_after
 from logpond.landing.kafka.offsets import Offsets
 from logpond.landing.sealed import moves_beside_sealed, sealed_days
 

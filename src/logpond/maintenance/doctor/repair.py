@@ -12,9 +12,9 @@ from logpond.maintenance.doctor.survey import LostFile, Records, Survey, read_re
 from logpond.storage.warehouse_files import SET_ASIDE, move_what_is_there
 from logpond.warehouse.change import Change
 from logpond.warehouse.engine import HasWarehouse
-from logpond.warehouse.set_aside import KEEP_SET_ASIDE, find_set_aside, set_aside
 from logpond.warehouse.sync import WAREHOUSE_LEASE, add_partitions, show_partitions, stamp_warehouse
 from logpond.warehouse.tables import DAY_STATUS, LOAD_AUDIT
+from logpond.warehouse.unknown_files import KEEP_SET_ASIDE, find_set_aside, set_aside
 
 
 def plan_repair(project: HasWarehouse, *, adopt: bool = False) -> list[str]:

@@ -22,7 +22,7 @@ from logpond.landing.plans import BatchOutcome, Plan
 from logpond.storage.warehouse_files import VERSIONS as VERSIONS
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.mismatch import MismatchError
-from logpond.warehouse.versions import unknown_versions, unlisted_files, visible_names
+from logpond.warehouse.unknown_files import unknown_versions, unlisted_files, visible_names
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from logpond.maintenance.doctor.rows import damaged_files, damaged_files_anywher
 from logpond.maintenance.doctor.survey import LostFile, Records, Survey, read_records, survey
 from logpond.storage.warehouse_files import BUILDS, STAGING, missing_files
 from logpond.warehouse.engine import HasWarehouse
-from logpond.warehouse.set_aside import find_set_aside
+from logpond.warehouse.unknown_files import find_set_aside
 
 MEND = "See what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
 FROM_BACKUP = "Copy the day's files back from a backup of the warehouse."
