@@ -1,11 +1,12 @@
 """An Apache log and its ranking, worked out in plain Python."""
 
+import os
 from collections import Counter, defaultdict
 from datetime import datetime, timedelta
 from random import Random
 from zoneinfo import ZoneInfo
 
-from tests.support import SAMPLES
+from tests.support import SAMPLES, sample
 
 HOST = "semicomplete.com"
 RANKING = """
@@ -14,9 +15,9 @@ select dt, traffic_rank, url, requests, subscribers, total_bytes, is_head from m
 
 
 def apache_log():
-    """The real sample or, where it is absent, a generated log of the same days."""
-    if (real := SAMPLES / "apache_combined.log").exists():
-        return real.read_text()
+    """The real sample or, on a laptop that lacks it, a generated log of the same days."""
+    if os.environ.get("CI") or (SAMPLES / "apache_combined.log").exists():
+        return sample("apache_combined.log").read_text()
     random, start = Random(1), datetime(2015, 5, 17, 10)
     return "".join(
         f"10.0.0.{random.randrange(200)} - - "

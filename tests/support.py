@@ -20,9 +20,10 @@ SAMPLES = Path(os.environ.get("LOGPOND_SAMPLES", REPOSITORY.parent / "shared" / 
 
 
 def sample(name):
-    """A real sample file, which is not part of the repository."""
+    """A real sample file, which is not part of the repository. A laptop may lack it; CI may not."""
     if not (SAMPLES / name).exists():
-        pytest.skip(f"the sample {name} is not here")
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop(f"the sample {name} is not in {SAMPLES}: set LOGPOND_SAMPLES")
     return SAMPLES / name
 
 
