@@ -23,12 +23,10 @@ app = typer.Typer()
     }
 )
 def airflow(context: typer.Context) -> None:
-    """Run any Airflow command with this project's DAGs, time zone and own Airflow home.
+    """Run any Airflow command for this project.
 
-    `logpond airflow standalone` starts Airflow on http://127.0.0.1:8080.
-
-    `logpond airflow backfill create --dag-id logpond_daily --from-date 2024-03-01 --to-date
-    2024-03-07` builds those local days.
+    It gets the project's DAGs, time zone and own Airflow home, so a backfill's dates are local
+    days. `standalone` starts Airflow on http://127.0.0.1:8080.
     """
     from logpond.airflow.launch import become_airflow
 
@@ -45,7 +43,7 @@ def install_dags(
         typer.Option(metavar="DIR", help="Where Airflow's machines see the project, if not here."),
     ] = None,
 ) -> None:
-    """Add this project's DAGs and the plugin to an Airflow that you already run.
+    """Add the DAGs and plugin to an Airflow that you already run.
 
     It writes small files that load them from the installed package. Run it again after an upgrade
     or a change of `airflow.dag_prefix`.

@@ -34,18 +34,18 @@ class _SelectsByDefault(TyperGroup):
 app = typer.Typer(
     cls=_SelectsByDefault,
     no_args_is_help=True,
-    help="List the subscribers for a campaign: `audience CATEGORY --days N -o FILE`.",
+    help="List subscribers for a campaign, and measure its effect.",
 )
 
 
 @app.command()
 def select(
     context: typer.Context,
-    category: Annotated[str, typer.Argument(help="In any letter case.")],
+    category: Annotated[str, typer.Argument(help="A category, in any letter case.")],
     days: WindowDays = 30,
     last: WindowEnd = None,
     region: Annotated[str, typer.Option(help="Count only this region's sources.")] = "",
-    min_visits: Annotated[int, typer.Option(min=1, help="Visits to the category.")] = 1,
+    min_visits: Annotated[int, typer.Option(min=1, help="The fewest visits to it.")] = 1,
     top: Annotated[int | None, typer.Option(min=1, help="Keep only the highest scores.")] = None,
     observed_only: Annotated[
         bool, typer.Option("--observed-only", help="Leave out the tree's predictions.")
@@ -53,14 +53,15 @@ def select(
     control: Annotated[
         float, typer.Option(metavar="SHARE", help="Hold this share back at random, such as 0.1.")
     ] = 0,
-    seed: Annotated[int | None, typer.Option(help="Makes that draw repeatable.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Draw the same control group again.")] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
     ] = None,
 ) -> None:
-    """Write those with an interest in CATEGORY as CSV, strongest first. `select` may be left out.
+    """Write the subscribers interested in a category as CSV.
 
-    With `-o video.csv`, the control group goes to `video.control.csv`.
+    The strongest interest comes first. With `-o video.csv`, the control group goes to
+    `video.control.csv`. The word `select` may be left out.
     """
     from logpond.interests import audience
     from logpond.interests.window import window_of

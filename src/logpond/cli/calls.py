@@ -26,7 +26,7 @@ def calls(
         OutputFormat.TABLE
     ),
 ) -> None:
-    """List the calls that a person made and received: in a month, a range of days, or ever."""
+    """List the calls that a person made and received."""
     from logpond.calls.lookup import COLUMNS, month_span, person_calls
 
     days = chosen_range(day, first, last)

@@ -27,9 +27,9 @@ def train_text(
     ] = False,
     encoding: Encoding = "utf-8-sig",
 ) -> None:
-    """Teach the page classifier with labelled texts. They are kept for every later training.
+    """Train the page classifier on labelled texts.
 
-    The new model replaces the old only if it is no worse on held-out rows.
+    They are kept for later. The new model is used only if it is no worse on held-out rows.
     """
     from logpond.knowledge.classifying import classify
     from logpond.knowledge.learning import retrain, save_examples
@@ -50,7 +50,7 @@ def evaluate_text(
     encoding: Encoding = "utf-8-sig",
     as_json: AsJson = False,
 ) -> None:
-    """Train the page classifier on one file, and score it on another. It needs no project."""
+    """Score the page classifier on two files. It needs no project."""
     from logpond.config.settings import SETTINGS_FILE, Settings
     from logpond.knowledge.recognise.evaluation import evaluate
     from logpond.knowledge.recognise.examples import in_one_spelling, read_examples

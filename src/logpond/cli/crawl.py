@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
-template = typer.Typer(no_args_is_help=True, help="Work on the templates that read regular pages.")
+template = typer.Typer(
+    no_args_is_help=True, help="Try out a template, which extracts fields from web pages."
+)
 app.add_typer(template, name="template")
 
 
@@ -24,16 +26,17 @@ app.add_typer(template, name="template")
 def crawl(
     context: typer.Context,
     max_pages: Annotated[
-        int | None, typer.Option(min=1, help="The budget.", show_default="crawl.max_pages")
+        int | None, typer.Option(min=1, help="How many to fetch.", show_default="crawl.max_pages")
     ] = None,
     relabel: Annotated[bool, typer.Option(help="Build the recent days again afterwards.")] = True,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List the URLs that are due, and fetch nothing.")
     ] = False,
 ) -> None:
-    """Fetch unlabelled URLs, recognise them, retrain, and label the recent days again.
+    """Fetch unlabelled URLs and work out what they are about.
 
-    It is off until logpond.yml has `crawl: {enabled: true}`. If it is stopped, run it again.
+    It then retrains the classifier and labels the recent days again. It is off until logpond.yml
+    has `crawl: {enabled: true}`. If it is stopped, run it again.
     """
     project = open_project(context)
     settings = project.settings.crawl

@@ -26,7 +26,7 @@ def doctor(
     context: typer.Context,
     as_json: AsJson = False,
     mend: Annotated[
-        bool, typer.Option("--mend", help="Make the files follow the catalog, as after a restore.")
+        bool, typer.Option("--mend", help="Make the files match the catalog, as after a restore.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Without it, --mend is a dry run.")] = False,
     deep: Annotated[
@@ -41,9 +41,10 @@ def doctor(
         ),
     ] = False,
 ) -> None:
-    """Check the settings, sources, engine, catalog, files, exports, deletions and free disk.
+    """Look for problems in the project, and say how to fix them.
 
-    It changes nothing, says how to mend what it finds, and exits with 1 if there is a problem.
+    It checks the settings, sources, engine, catalog, files, exports, deletions and free disk.
+    Without --mend it changes nothing. It exits with 1 if there is a problem.
     """
     if (yes or adopt) and not mend:
         raise SettingsError(f"{'--yes' if yes else '--adopt'} goes with --mend.")

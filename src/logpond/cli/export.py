@@ -48,15 +48,16 @@ def export(
 @app.command()
 def exports(
     context: typer.Context,
-    send: Annotated[bool, typer.Option("--send", help="First send what is owed.")] = False,
+    send: Annotated[bool, typer.Option("--send", help="Send those days first.")] = False,
     resend: Annotated[
-        str | None, typer.Option(metavar="NAME", help="First send everything again to this one.")
+        str | None, typer.Option(metavar="NAME", help="Send this export everything again.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what each database under `exports:` in logpond.yml is still owed.
+    """List the days that have not been exported yet.
 
-    `logpond run` and the DAGs send it by themselves.
+    These are for the databases under `exports:` in logpond.yml. `logpond run` and the DAGs send
+    them by themselves.
     """
     from logpond.export.send import mark_unsent
     from logpond.export.status import export_statuses

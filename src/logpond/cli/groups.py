@@ -4,8 +4,10 @@ import typer
 
 from logpond.cli import classifier, interests
 
-train = typer.Typer(no_args_is_help=True, help="Train a model.")
-evaluate = typer.Typer(no_args_is_help=True, help="Measure how well a model does.")
+train = typer.Typer(no_args_is_help=True, help="Train the interest tree or the page classifier.")
+evaluate = typer.Typer(
+    no_args_is_help=True, help="Measure how accurate the tree or the classifier is."
+)
 for part in (classifier, interests):
     train.add_typer(part.train_app)
     evaluate.add_typer(part.evaluate_app)

@@ -32,7 +32,7 @@ TrainingDays = Annotated[
 def train_interest_tree(
     context: typer.Context, days: TrainingDays = None, last: audience.WindowEnd = None
 ) -> None:
-    """Learn the tree that gives an interest to unlabelled visits, and print its rules."""
+    """Train the tree that predicts interests for unlabelled visits."""
     from logpond.interests.training import train_tree
 
     _print_rules(train_tree(open_project(context), days, last))
@@ -47,7 +47,7 @@ def show_tree(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a version of the interest tree as rules."""
+    """Print the decision tree that predicts interests, as rules."""
     from logpond.interests.versions import load_tree
 
     with open_project(context).catalog.read() as db:
@@ -77,7 +77,7 @@ def _print_rules(stored: "TreeVersion") -> None:
 def evaluate_tree(
     table: Annotated[Path, typer.Argument(help="CSV with a header. Empty or ? is missing.")],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
-    folds: int = 10,
+    folds: Annotated[int, typer.Option(help="How many parts to split the rows into.")] = 10,
     seed: Annotated[int, typer.Option(min=0, help="Decides which row is in which fold.")] = 1,
     category: Annotated[
         list[str] | None,
@@ -89,7 +89,7 @@ def evaluate_tree(
     encoding: Encoding = "utf-8-sig",
     as_json: AsJson = False,
 ) -> None:
-    """Cross-validate C4.5 on any table. It needs no project."""
+    """Cross-validate a C4.5 tree on any table. It needs no project."""
     from logpond.interests.tree import cross_validate, read_table
 
     frame, target = read_table(
@@ -113,7 +113,7 @@ def evaluate_interests(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """See what thinning and context add, on later days than the trees trained on."""
+    """Compare ways to predict interests, on held-out days."""
     from logpond.interests.training import compare_methods
 
     found = compare_methods(open_project(context), days, last, test_days)
@@ -135,7 +135,7 @@ def profile(
     last: audience.WindowEnd = None,
     style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
 ) -> None:
-    """Show what a subscriber cares about, from their visits and bytes over a window of days."""
+    """Show a subscriber's interests, from their recent visits."""
     from logpond.interests.audience import profiles
     from logpond.interests.window import window_of
 

@@ -16,13 +16,15 @@ from logpond.cli.output import OutputFormat, print_json, print_rows
 from logpond.knowledge.patterns import parse_pattern
 
 log = logging.getLogger(__name__)
-app = typer.Typer(no_args_is_help=True, help="Keep the rules that say what URLs are about.")
+app = typer.Typer(
+    no_args_is_help=True, help="Manage the knowledge base: the rules that label URLs."
+)
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not to standard output.")
 ]
 ChangedBy = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Who the history names.", show_default="you")
+    str | None, typer.Option(metavar="NAME", help="Who made the change.", show_default="you")
 ]
 
 
@@ -33,12 +35,12 @@ def import_rules(
         Path, typer.Argument(help="CSV: pattern, category, and maybe site, topic, author.")
     ],
     replace: Annotated[
-        bool, typer.Option("--replace", help="Remove the rules that it lacks.")
+        bool, typer.Option("--replace", help="Remove the rules that the file lacks.")
     ] = False,
     by: ChangedBy = None,
     encoding: Encoding = "utf-8-sig",
 ) -> None:
-    """Add or change rules from a CSV file. If any row is wrong, nothing is imported.
+    """Add or change rules from a CSV file: all rows, or none.
 
     A pattern is a page (`example.com/a.html`), a path and all below it (`example.com/news/*`),
     or a domain with its subdomains (`example.com`). The most specific one wins.
@@ -78,7 +80,7 @@ def remove(
 
 @app.command()
 def export(context: typer.Context, output: Output = None) -> None:
-    """Write the rule base as CSV that `kb import` takes back."""
+    """Write the rules as CSV that `kb import` can read."""
     from logpond.catalog.rules import Rule, load_rules
 
     with open_project(context).catalog.read() as db:
@@ -92,7 +94,7 @@ def review(
     days: Annotated[int, typer.Option(min=1, help="How many of the latest published days.")] = 7,
     limit: Annotated[int, typer.Option(min=1, help="How many URLs.")] = 200,
 ) -> None:
-    """Write the heaviest unlabelled URLs, with titles and suggestions, as a sheet to fill in.
+    """List the busiest unlabelled URLs as a CSV sheet to fill in.
 
     Give some a category, widen their patterns if you like, and `kb import` the sheet.
     A suggestion counts only once you copy it into the category column.

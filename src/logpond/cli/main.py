@@ -27,10 +27,12 @@ from logpond.cli import (
     upkeep,
 )
 from logpond.cli.console import show_messages, write_unicode
+from logpond.cli.help import GroupedCommands
 
 log = logging.getLogger(__name__)
 
 app = typer.Typer(
+    cls=GroupedCommands,
     no_args_is_help=True,
     add_completion=False,
     # A traceback with local variables could show a password.
@@ -88,8 +90,7 @@ def options(
 ) -> None:
     """Turn log files into checked, date-partitioned tables.
 
-    New here? `logpond demo` runs a sample week. For your own logs: `logpond init DIR`, add a
-    source to its logpond.yml, try it with `preview`, then `run`.
+    New here? Start with `logpond demo`. `logpond COMMAND --help` explains each command.
 
     Exit status: 0 done, 1 a day or a source failed, 2 wrong usage or settings.
     """

@@ -30,12 +30,10 @@ def run(
         typer.Option(metavar="REASON", help="Publish days that fail their checks, and record why."),
     ] = None,
 ) -> None:
-    """Land what is new, then build, check and publish the stale days.
+    """Load new logs, then build, check and publish their days.
 
     It is safe to run at any time, and again after a crash. Name days to build them even if
-    nothing has changed, for instance to label them with new rules:
-
-    `logpond run --from 2024-03-01 --to 2024-03-07`
+    nothing has changed, for instance to label them with new rules.
     """
     from logpond.pipeline import run as pipeline
     from logpond.pipeline.dry_run import describe_run
@@ -55,15 +53,15 @@ def land(
     context: typer.Context,
     redo: Annotated[
         str | None,
-        typer.Option(metavar="SOURCE", help="Read this source again, replacing what it landed."),
+        typer.Option(metavar="SOURCE", help="Reload this source, replacing its rows."),
     ] = None,
     drop: Annotated[
         str | None,
-        typer.Option(metavar="SOURCE", help="Take out all that this source has landed."),
+        typer.Option(metavar="SOURCE", help="Delete all that this source has landed."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Carry out --drop.")] = False,
 ) -> None:
-    """Land new files in `landed.*`, and build nothing.
+    """Load new logs into the `landed.*` tables, and build nothing.
 
     After mending a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
     then `logpond run`. Rows from files that are gone by now stay as they are.
@@ -104,7 +102,7 @@ def rename_source(
     old: Annotated[str, typer.Argument(help="The name that it has landed under.")],
     new: Annotated[str, typer.Argument(help="Its name in logpond.yml now.")],
 ) -> None:
-    """Give a renamed source all that it has landed, so that nothing lands twice.
+    """Rename a source without loading its files twice.
 
     Change the name in logpond.yml first. Afterwards, `logpond run` builds its days again.
     """
@@ -125,7 +123,7 @@ def preview(
     ] = 3,
     as_json: AsJson = False,
 ) -> None:
-    """Show a source's first records as parsed, and why other lines are rejected.
+    """Show how a source's first lines are parsed or rejected.
 
     It reads the first 10,000 lines and writes nothing, so use it to try out settings.
     """

@@ -40,7 +40,7 @@ def status(
     first: FirstDay = None,
     last: LastDay = None,
 ) -> None:
-    """Show each day's state, its counts, and the checks that failed or warned.
+    """Show each day's state, row counts and failed checks.
 
     **published**: analysts see all that has landed. **stale**: lines have landed since; `run`
     builds it. **failed**: a check stopped it, and analysts keep the last good version.
@@ -116,9 +116,6 @@ def sql(
         OutputFormat.TABLE
     ),
 ) -> None:
-    """Query `marts.*`, the checked days, or `landed.*`, everything as it arrived.
-
-    `logpond sql "select url, total_bytes from marts.url_traffic where traffic_rank = 1"`
-    """
+    """Query the published days or the landed rows with SQL."""
     with open_project(context).engine.query(query) as result:
         print_rows(result.columns, result.rows, style)

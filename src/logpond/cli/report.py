@@ -30,7 +30,7 @@ def report(
         typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
     ] = False,
 ) -> None:
-    """Write the report, one HTML file that works offline, and print its path.
+    """Write the report, one HTML file that works offline.
 
     It covers the newest 400 days that have logs, or the range that you give.
     """
@@ -59,7 +59,7 @@ def docs(
     first: FirstDay = None,
     last: LastDay = None,
 ) -> None:
-    """Build dbt's lineage site and Great Expectations' Data Docs, and print their paths.
+    """Build dbt's lineage site and Great Expectations' Data Docs.
 
     The Data Docs hold the checks of the newest 14 days that have logs, or of the range you give.
     """

@@ -18,7 +18,7 @@ def init(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Created if it is missing.")],
 ) -> None:
-    """Start a project: a commented logpond.yml, and the checks as files to edit."""
+    """Create a project: logpond.yml, and checks that you can edit."""
     from logpond.api.scaffold import create_project
 
     folder = project_folder(context) / folder
@@ -41,7 +41,7 @@ def demo(
         typer.Option(help="hive and spark need the servers of `make services-up`."),
     ] = "duckdb",
 ) -> None:
-    """Make a project with a sample week of logs, and run it to the end.
+    """Create a project with a sample week of logs, and run it.
 
     The logs have torn lines, a replayed batch and a late file, as real ones do. The demo
     then crawls a made-up web on this machine, trains the interest tree, and writes a report.

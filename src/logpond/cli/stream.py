@@ -21,10 +21,10 @@ def stream(
         ),
     ] = None,
 ) -> None:
-    """Read the Kafka sources: publish live events at once, and land about once a minute.
+    """Read the Kafka sources continuously.
 
-    Start it several times to share the partitions. SIGTERM or Ctrl-C lands what has been read,
-    and stops. `logpond status` shows the lag.
+    It publishes live events at once, and lands about once a minute. Start several to share the
+    partitions. SIGTERM or Ctrl-C lands what has been read, and stops. `status` shows the lag.
     """
     stopping = Event()
 

@@ -21,9 +21,9 @@ Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, nothing c
 
 @app.command()
 def maintain(context: typer.Context, yes: Yes = False) -> None:
-    """Finish interrupted erasures, drop the days past `retention`, and merge small files.
+    """Delete days past their retention, and merge small files.
 
-    The DAG logpond_maintenance does the same every night.
+    It finishes interrupted erasures first. The DAG logpond_maintenance does the same every night.
     """
     from logpond.catalog.erasures import unfinished_erasures
     from logpond.maintenance import compaction, retention
@@ -70,11 +70,11 @@ def forget(
     subscriber: Annotated[str, typer.Argument(help="A phone number, or another person's id.")],
     yes: Yes = False,
 ) -> None:
-    """Remove a person from every table and export, and keep them out from now on.
+    """Erase a person from every table and export, for good.
 
-    It lists the source files that hold them. Logpond never changes those, so that is up to you.
-    Builds and landings that are under way are cancelled, and done again by the next run.
-    It exits with 1 if the erasure is not complete.
+    Their lines are kept out from now on. It lists the source files that hold them, which Logpond
+    never changes. Builds and landings that are under way are cancelled, and done again by the
+    next run. It exits with 1 if the erasure is not complete.
     """
     from logpond.privacy import request
 
