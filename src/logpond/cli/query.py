@@ -1,14 +1,14 @@
 """Commands that look at the warehouse."""
 
 import logging
-from typing import Annotated, Any
+from typing import Any
 
 import typer
 from rich.text import Text
 
 from logpond.base.days import describe
 from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
-from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
+from logpond.cli.output import print_json, print_table
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -106,16 +106,3 @@ def _print_days(days: list[dict[str, Any]]) -> None:
         print_table(
             ["day", "dataset", "check", "outcome", "expected", "seen"], objections, "\nChecks"
         )
-
-
-@app.command()
-def sql(
-    context: typer.Context,
-    query: Annotated[str, typer.Argument(help="SQL, in the configured engine's dialect.")],
-    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
-        OutputFormat.TABLE
-    ),
-) -> None:
-    """Query the published days or the landed rows with SQL."""
-    with open_project(context).engine.query(query) as result:
-        print_rows(result.columns, result.rows, style)

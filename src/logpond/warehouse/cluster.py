@@ -20,11 +20,19 @@ from logpond.catalog.schema import pending_pointers
 from logpond.config.hive import HiveSettings
 from logpond.storage.hdfs_warehouse import HdfsStorage
 from logpond.storage.retries import Result, retrying
-from logpond.warehouse.database_names import with_real_names
-from logpond.warehouse.engine import DbtTarget, HasWarehouse, LandedInput, ReferenceInput, Rows
-from logpond.warehouse.hiveserver import Session, StatementError
+from logpond.warehouse.cluster_session import ClusterSession
+from logpond.warehouse.engine import (
+    EMPTY_QUERY,
+    DbtTarget,
+    HasWarehouse,
+    LandedInput,
+    ReferenceInput,
+    Rows,
+)
+from logpond.warehouse.hiveserver import Session
 from logpond.warehouse.login import with_login
-from logpond.warehouse.metastore import DdlSyntax, Metastore, quoted
+from logpond.warehouse.metastore import DdlSyntax, Metastore
+from logpond.warehouse.quoting import quoted
 from logpond.warehouse.raw import RawFiles, find_raw_files, raw_name, raw_root
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
@@ -36,7 +44,9 @@ _PINNED_FILES = "__files"
 
 
 class ClusterEngine(ABC):
+    name: str
     dialect: DdlSyntax
+    keeps_changes = True
     dbt_setup = ""
 
     def __init__(self, project: HasWarehouse) -> None:
@@ -157,20 +167,21 @@ class ClusterEngine(ABC):
     @contextmanager
     def query(self, sql: str) -> Iterator[Rows]:
         if not (statement := sql.strip().rstrip("; \n")):
-            raise InputError("The query is empty. Try: select * from marts.day_status")
+            raise InputError(EMPTY_QUERY)
+        with self.session() as session, session.query(statement) as rows:
+            yield rows
+
+    @contextmanager
+    def session(self) -> Iterator[ClusterSession]:
         known = [
             *self._project.tables,
             *(f"marts.{view}" for view in self._views()),
             *(f"raw.{raw_name(source)}" for source in self._raw_roots),
         ]
-        statement = with_real_names(statement, {name: self._real_name(name) for name in known})
+        real_names = {name: self._real_name(name) for name in known}
         # Only connecting is tried again: a user's statement may not be safe to repeat.
         with closing(retrying(self.settings, self._connect)) as session:
-            try:
-                with session.stream(statement) as rows:
-                    yield rows
-            except StatementError as error:
-                raise InputError(f"The query failed: {error}") from None
+            yield ClusterSession(session, self.dialect, real_names)
 
     def register_raw(self) -> None:
         for source, root in self._raw_roots.items():

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from logpond.base.errors import SettingsError
 from logpond.catalog.builds import Build
@@ -14,6 +14,11 @@ from logpond.storage.warehouse_files import Storage
 from logpond.warehouse.identity import Pair
 from logpond.warehouse.mismatch import MismatchError
 from logpond.warehouse.tables import Table
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+EMPTY_QUERY = "The query is empty. Try: select * from marts.day_status"
 
 _ENGINES = {
     "duckdb": "logpond.warehouse.duckdb:DuckDBEngine",
@@ -60,7 +65,22 @@ class DbtTarget:
     variables: dict[str, Any] = field(default_factory=dict)
 
 
+class QuerySession(Protocol):
+    """Runs one statement at a time. Settings and temporary objects last from one to the next."""
+
+    def query(self, sql: str, values: Sequence[object] = ()) -> AbstractContextManager[Rows]: ...
+
+    def table(self, sql: str, values: Sequence[object] = ()) -> "pa.Table": ...
+
+    def refresh(self) -> None:
+        """Show what has been landed or published since the session began."""
+
+
 class Engine(Protocol):
+    # As the settings and sqlglot call it.
+    name: str
+    # Whether a table or view that a user creates is still there in the next session.
+    keeps_changes: bool
     # Python statements for dbt's process to run before dbt.
     dbt_setup: str
 
@@ -90,7 +110,9 @@ class Engine(Protocol):
         """Drop what the engine holds for a build, other than the files in its folder."""
 
     def query(self, sql: str) -> AbstractContextManager[Rows]:
-        """Run a user's query over `landed.*` and `marts.*`."""
+        """Run a query over `landed.*` and `marts.*`, in a session of its own."""
+
+    def session(self) -> AbstractContextManager[QuerySession]: ...
 
 
 @runtime_checkable

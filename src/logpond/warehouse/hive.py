@@ -24,6 +24,7 @@ HIVE = Product(
 
 
 class HiveEngine(ClusterEngine):
+    name = "hive"
     dialect = DdlSyntax("hive", HIVE, timestamp="timestamp", name_column=0)
 
     def session_values(self) -> dict[str, str]:

@@ -7,11 +7,18 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from puresasl import SASLError
 from pyhive import exc, hive
-from TCLIService.ttypes import TGetInfoReq, TGetInfoType, TOperationState
+from TCLIService.ttypes import (
+    TGetInfoReq,
+    TGetInfoType,
+    TGetResultSetMetadataReq,
+    TOperationState,
+    TTypeId,
+)
 from thrift.Thrift import TException
 from thrift.transport.TSocket import TSocket
 from thrift.transport.TSSLSocket import TSSLSocket
@@ -23,6 +30,9 @@ from logpond.config.hive import HiveSettings
 from logpond.storage.retries import UnreachableError
 from logpond.warehouse.engine import Rows
 from logpond.warehouse.pyhive_connection import Connection
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 try:
     from kerberos import KrbError
@@ -39,6 +49,20 @@ _UNFINISHED = (
     TOperationState.RUNNING_STATE,
 )
 _DROPPED = (TException, OSError, EOFError)
+# But for decimals, a type that is not here comes as text.
+_ARROW_TYPES = {
+    TTypeId.BOOLEAN_TYPE: "bool",
+    TTypeId.TINYINT_TYPE: "int8",
+    TTypeId.SMALLINT_TYPE: "int16",
+    TTypeId.INT_TYPE: "int32",
+    TTypeId.BIGINT_TYPE: "int64",
+    TTypeId.FLOAT_TYPE: "float32",
+    TTypeId.DOUBLE_TYPE: "float64",
+    TTypeId.TIMESTAMP_TYPE: "timestamp[us]",
+    TTypeId.DATE_TYPE: "date32",
+    TTypeId.BINARY_TYPE: "binary",
+    TTypeId.NULL_TYPE: "null",
+}
 
 
 class StatementError(EngineError):
@@ -100,12 +124,33 @@ class Session:
 
     @contextmanager
     def stream(self, sql: str) -> Iterator[Rows]:
+        with self._executed(sql) as (_, result):
+            yield result
+
+    def table(self, sql: str) -> "pa.Table":
+        import pyarrow as pa
+
+        with self._executed(sql) as (cursor, result), self._explained():
+            if not result.columns:
+                return pa.table({})
+            # PyHive's description leaves out a decimal's precision and scale.
+            request = TGetResultSetMetadataReq(cursor._operationHandle)
+            columns = self._connection.client.GetResultSetMetadata(request).schema.columns
+            schema = pa.schema((column.columnName, _arrow_type(column)) for column in columns)
+            batches = []
+            while some := list(islice(result.rows, ROWS_PER_FETCH)):
+                arrays = map(_arrow_array, zip(*some, strict=True), schema.types)
+                batches.append(pa.record_batch(list(arrays), schema))
+            return pa.Table.from_batches(batches, schema)
+
+    @contextmanager
+    def _executed(self, sql: str) -> Iterator[tuple[Any, Rows]]:
         cursor = self._connection.cursor(arraysize=ROWS_PER_FETCH)
         with self._explained():
             cursor.execute(sql, async_=True)
             self._wait(cursor)
             columns = [column[0] for column in cursor.description or ()]
-        yield Rows(columns, self._rows(cursor) if columns else iter(()))
+        yield cursor, Rows(columns, self._rows(cursor) if columns else iter(()))
         with self._explained():
             cursor.close()
 
@@ -150,6 +195,23 @@ class Session:
                 f"{self._address} does not answer ({error}). Check that it is up, and that "
                 "hive.auth, hive.tls and hive.ca_file match it."
             ) from None
+
+
+def _arrow_type(column: Any) -> "pa.DataType":
+    import pyarrow as pa
+
+    entry = column.typeDesc.types[0].primitiveEntry
+    if entry and entry.type == TTypeId.DECIMAL_TYPE:
+        digits = entry.typeQualifiers.qualifiers
+        return pa.decimal128(digits["precision"].i32Value, digits["scale"].i32Value)
+    return pa.type_for_alias(_ARROW_TYPES.get(entry and entry.type, "string"))
+
+
+def _arrow_array(values: Sequence[Any], kind: "pa.DataType") -> "pa.Array":
+    import pyarrow as pa
+
+    # PyHive leaves dates as text.
+    return pa.array(values, pa.string() if pa.types.is_date(kind) else kind).cast(kind)
 
 
 def _without_trace(message: str) -> str:

@@ -11,6 +11,7 @@ from logpond.base.bundled import SQL
 from logpond.base.errors import EngineError
 from logpond.config.datasets import Column
 from logpond.warehouse.hiveserver import Product, Session, StatementError
+from logpond.warehouse.quoting import literal
 from logpond.warehouse.tables import Table
 
 # The table property that says which warehouse a table shows.
@@ -110,7 +111,8 @@ class Metastore:
         return {row[0].removeprefix("dt=") for row in self.session.run(f"show partitions {name}")}
 
     def location(self, name: str, dt: str) -> str:
-        described = self.session.run(f"describe formatted {name} partition (dt = {_literal(dt)})")
+        day = literal(dt, self.dialect.name)
+        described = self.session.run(f"describe formatted {name} partition (dt = {day})")
         # Spark lists the table's location too, after the partition's.
         return next(str(row[1]).strip() for row in described if row[0].strip(": ") == "Location")
 
@@ -126,10 +128,6 @@ class Metastore:
             self.run("drop_partitions", name=name, days=some)
 
 
-def quoted(database: str, table: str) -> str:
-    return f"`{database}`.`{table}`"
-
-
 def _in_slices(items: Sequence[Any]) -> list[Sequence[Any]]:
     size = PARTITIONS_PER_STATEMENT
     return [items[start : start + size] for start in range(0, len(items), size)]
@@ -139,11 +137,5 @@ def _in_slices(items: Sequence[Any]) -> list[Sequence[Any]]:
 def _templates(dialect: str) -> Environment:
     loader = FileSystemLoader([SQL / "ddl" / dialect, SQL / "ddl"])
     templates = Environment(loader=loader, undefined=StrictUndefined, trim_blocks=True)
-    templates.filters["text"] = _literal
+    templates.filters["text"] = lambda text: literal(text.replace("\n", " "), dialect)
     return templates
-
-
-def _literal(value: str) -> str:
-    # Hive reads '' as two strings side by side.
-    escaped = value.replace("\\", "\\\\").replace("'", "\\'")
-    return "'" + escaped.replace("\n", " ") + "'"

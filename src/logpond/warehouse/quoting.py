@@ -10,8 +10,28 @@ from logpond.base.errors import InputError
 _PLAIN = re.compile(r"(?!.*--)(?:(?![\U00010000-\U0010ffff])[\w ./:+@,()&=<>-])*")
 
 
+def literal(text: str, engine: str) -> str:
+    """For Logpond's own paths and comments. Text from elsewhere goes through `Quoting.text`."""
+    from sqlglot import exp
+
+    return exp.Literal.string(text).sql(engine)
+
+
+def identifier(name: str, engine: str) -> str:
+    from sqlglot import exp
+
+    return exp.to_identifier(name, quoted=True).sql(engine)
+
+
+def quoted(database: str, table: str) -> str:
+    """A table's name on Hive or Spark."""
+    return f"{identifier(database, 'hive')}.{identifier(table, 'hive')}"
+
+
 @dataclass(frozen=True)
 class Quoting:
+    """SQL that means the same after it has been stored, or has passed through dbt."""
+
     quote: str
     from_hex: str
     pick: str
@@ -25,7 +45,11 @@ class Quoting:
         return f"{self.quote}{name}{self.quote}"
 
     def text(self, value: str) -> str:
-        """Anything but plain text goes as hexadecimal, which no layer on the way can misread."""
+        """Anything but plain text goes as hexadecimal, which no layer on the way can misread.
+
+        Escaping is not enough: servers fill in ${...} between quotes, and sqlglot writes a NUL
+        before digits in a way that Hive and Spark read as another character.
+        """
         if _PLAIN.fullmatch(value):
             return f"'{value}'"
         return self.from_hex.format(value.encode().hex())

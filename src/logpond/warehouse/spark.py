@@ -15,6 +15,7 @@ SPARK = Product(
 
 
 class SparkEngine(ClusterEngine):
+    name = "spark"
     dialect = DdlSyntax("spark", SPARK, timestamp="timestamp_ntz", name_column=1)
     # dbt-spark opens its sessions with PyHive too.
     dbt_setup = "from logpond.warehouse.pyhive_connection import install; install()"

@@ -1,0 +1,66 @@
+"""Commands for querying the warehouse, here or from another program."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from logpond.base.errors import InputError, SettingsError
+from logpond.cli.options import Encoding, open_project
+from logpond.cli.output import OutputFormat, print_rows
+
+app = typer.Typer()
+
+
+# A query that opens with a comment looks like an option.
+@app.command(context_settings={"ignore_unknown_options": True})
+def sql(
+    context: typer.Context,
+    query: Annotated[
+        str | None,
+        typer.Argument(help="SQL in the configured engine's dialect, or - for standard input."),
+    ] = None,
+    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
+        OutputFormat.TABLE
+    ),
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", metavar="FILE", help="Run the SQL in this file.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Query the published days or the landed rows with SQL."""
+
+    from logpond.warehouse.queries import read_script
+
+    if query and re.fullmatch(r"-\S+", query):
+        context.fail(f"No such option: {query}")
+    if query is not None and file:
+        raise SettingsError("Give either a query or --file, not both.")
+    project = open_project(context)
+    if query is None or query == "-":
+        query = _read(file or Path("-"), encoding)
+    script = read_script(project.engine, query)
+    with project.engine.session() as session:
+        script.stream(
+            session,
+            lambda result: print_rows(result.columns, result.rows, style),
+            last_only=style is not OutputFormat.TABLE,
+        )
+
+
+def _read(file: Path, encoding: str) -> str:
+    is_input = file == Path("-")
+    name = "Standard input" if is_input else file
+    try:
+        with open(0 if is_input else file, encoding=encoding, closefd=not is_input) as text:
+            return text.read()
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {encoding} text. Save it as UTF-8, or name its encoding, as in "
+            "--encoding utf-16."
+        ) from None
+    except LookupError:
+        raise InputError(f"'{encoding}' is not an encoding. Try utf-8 or gb18030.") from None
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}. Check the path.") from None

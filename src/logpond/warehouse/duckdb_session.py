@@ -1,0 +1,105 @@
+"""A session for queries on the embedded engine, with its views in memory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from logpond.base.errors import EngineError, InputError
+from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
+from logpond.storage.warehouse_files import VERSIONS, move_what_is_there
+from logpond.warehouse.duckdb_views import UNREADABLE, create_view, unreadable, view_name
+from logpond.warehouse.engine import EMPTY_QUERY, HasWarehouse, Rows
+from logpond.warehouse.views import render_views
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from duckdb import DuckDBPyConnection
+
+ROWS_PER_FETCH = 10_000
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class DuckDBSession:
+    db: "DuckDBPyConnection"
+    project: HasWarehouse
+    root: Path
+    _shown: dict[PartitionKey, Partition] | None = None
+
+    def refresh(self) -> None:
+        """Views over the files that the catalog lists at this moment."""
+        import duckdb
+
+        self.project.require_readable_warehouse()
+        with self.project.catalog.read() as catalog:
+            partitions, moves = load_partitions(catalog), load_moves(catalog)
+        if partitions == self._shown:
+            return
+        move_what_is_there(self.project.storage, moves)
+        by_table = defaultdict(list)
+        for partition in partitions.values():
+            by_table[partition.table_name].append(partition)
+        # A connection of its own, which the user's `use` and transactions do not reach.
+        try:
+            with self.db.cursor() as db:
+                db.execute("create schema if not exists landed; create schema if not exists marts")
+                for name, table in self.project.tables.items():
+                    create_view(db, view_name(table), table, by_table[name], self.root)
+                for name, query in render_views(self.project.settings).items():
+                    db.execute(f"create or replace view marts.{name} as {query}")
+        except duckdb.Error as error:
+            raise EngineError(unreadable(str(error))) from None
+        self._shown = partitions
+
+    @contextmanager
+    def query(self, sql: str, values: Sequence[object] = ()) -> Iterator[Rows]:
+        with self._explained(sql):
+            if (result := _bound(lambda given: self.db.execute(sql, given), values)) is None:
+                raise InputError(EMPTY_QUERY)
+            batches = iter(lambda: result.fetchmany(ROWS_PER_FETCH), [])
+            yield Rows([column[0] for column in result.description], chain.from_iterable(batches))
+
+    def table(self, sql: str, values: Sequence[object] = ()) -> "pa.Table":
+        import pyarrow as pa
+
+        with self._explained(sql):
+            if (result := _bound(lambda given: self.db.sql(sql, params=given), values)) is None:
+                return pa.table({})
+            table = result.to_arrow_table()
+        for n, kind in enumerate(result.types):
+            # A sum of integers, which Arrow would hold as a decimal. The other engines give int64.
+            if kind.id == "hugeint":
+                with suppress(pa.ArrowInvalid):
+                    table = table.set_column(n, table.column_names[n], table[n].cast(pa.int64()))
+        return table
+
+    @contextmanager
+    def _explained(self, sql: str) -> Iterator[None]:
+        import duckdb
+
+        try:
+            yield
+        except duckdb.Error as error:
+            if UNREADABLE in (said := str(error)):
+                raise EngineError(said[said.index(UNREADABLE) :]) from None
+            if (home := str(self.root / VERSIONS)) in said and home not in sql:
+                raise EngineError(unreadable(said)) from None
+            raise InputError(f"The query failed: {error}") from None
+
+
+def _bound(run: Callable[[Sequence[object]], Result], values: Sequence[object]) -> Result:
+    """`dt` is text. Unlike Hive and Spark, DuckDB will not compare that with a date by `<`."""
+    import duckdb
+
+    try:
+        return run(values)
+    except duckdb.BinderException:
+        if not any(type(value) is date for value in values):
+            raise
+        return run([str(value) if type(value) is date else value for value in values])
