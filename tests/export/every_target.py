@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from logpond.catalog import schema
 from logpond.catalog.rules import Rule
 from logpond.export import transfer
-from logpond.export.send import send_exports
 from logpond.knowledge.rule_base import save_rules
+from logpond.pipeline.run import after_publishing
 from logpond.warehouse.change import change_warehouse
 from tests.export.published import (
     COLUMNS,
@@ -47,7 +47,7 @@ class EveryTarget:
         odd = [{"url": "a\0b", "share": math.inf}]
         publish(project, DAY, [dict(zip(COLUMNS, full, strict=True))], odd)
         publish(project, NEXT_DAY, [{"url": text} for text in TEXTS])
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         expected = [
             (DAY, *full),
             (DAY, None, f"a{self.nul}b", None, None, self.infinity, None, None),
@@ -59,38 +59,38 @@ class EveryTarget:
         project = visits_project(tmp_path, url)
         for dt in (DAY, NEXT_DAY, THIRD_DAY):
             publish(project, dt, phones("1", "2"))
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         publish(project, DAY, phones("3"))
         publish(project, THIRD_DAY)
         with change_warehouse(project, [NEXT_DAY]) as change:
             change.write_without("marts.visits", NEXT_DAY, pl.col("phone") == "1", lambda _: True)
             with change.commit():
                 pass
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         assert received(url) == [(DAY, "3"), (NEXT_DAY, "2")]
 
     def test_a_day_that_fails_halfway_keeps_its_old_rows_and_spares_the_others(self, tmp_path, url):
         project = visits_project(tmp_path, url)
         publish(project, NEXT_DAY, phones("old"))
-        send_exports(project)
+        after_publishing(project)
         execute(url, "create unique index one_each on visits (bytes)")
         publish(project, DAY, phones("other"))
         publish(project, NEXT_DAY, [{"bytes": 1}], [{"bytes": 1}])
-        [problem] = send_exports(project)
+        [problem] = after_publishing(project)
         assert f"visits was not sent for {NEXT_DAY}" in problem
         assert received(url) == [(DAY, "other"), (NEXT_DAY, "old")]
         execute(url, "drop table visits")
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         assert received(url, "dt", "bytes") == [(DAY, None), (NEXT_DAY, 1), (NEXT_DAY, 1)]
 
     def test_a_column_added_later_is_null_on_older_days(self, tmp_path, url):
         project = visits_project(tmp_path, url, {"phone": "string"})
         publish(project, DAY, phones("1"))
-        send_exports(project)
+        after_publishing(project)
         publish(project, NEXT_DAY, phones("2"))
         project = visits_project(tmp_path, url, {"group": "string", "phone": "string"})
         publish(project, THIRD_DAY, [{"group": "组😀", "phone": "3"}])
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         assert received(url, "phone", "group") == [("1", None), ("2", None), ("3", "组😀")]
 
     def test_a_table_made_by_hand_keeps_its_types_and_its_other_days(self, tmp_path, url):
@@ -101,14 +101,14 @@ class EveryTarget:
         )
         project = visits_project(tmp_path, url)
         publish(project, DAY, phones("1"))
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         assert received(url, "phone", "note") == [("0", "mine"), ("1", None)]
 
     def test_the_rule_base_is_replaced_whole(self, tmp_path, url):
         project = visits_project(tmp_path, url, rules=True, prefix="lp_")
         for rules in ([Rule("a.cn", "新闻"), Rule("b.cn", "x")], [Rule("a.cn", "体育", "A")], []):
             save_rules(project.catalog, rules, replace=True)
-            assert send_exports(project) == []
+            assert after_publishing(project) == []
             assert received(url, *Rule._fields, table="lp_rule_base") == rules
         with connected(url) as db:
             assert [i["column_names"] for i in sa.inspect(db).get_indexes("lp_visits")] == [["dt"]]
@@ -117,7 +117,7 @@ class EveryTarget:
         project = visits_project(tmp_path, url)
         publish(project, DAY, phones("old"))
         read, problems = transfer.partition_batches, []
-        successor = threading.Thread(target=lambda: problems.extend(send_exports(project)))
+        successor = threading.Thread(target=lambda: problems.extend(after_publishing(project)))
 
         def stall_until_taken_over(*arguments):
             monkeypatch.undo()
@@ -130,7 +130,7 @@ class EveryTarget:
             return read(*arguments)
 
         monkeypatch.setattr(transfer, "partition_batches", stall_until_taken_over)
-        assert "took over" in send_exports(project)[0]
+        assert "took over" in after_publishing(project)[0]
         successor.join()
         assert problems == []
         assert received(url) == [(DAY, "new")]

@@ -3,7 +3,7 @@
 import yaml
 
 from logpond.api.project import Project
-from logpond.export.send import send_exports
+from logpond.pipeline.run import after_publishing
 from tests.export.published import received
 from tests.support import rows
 
@@ -16,7 +16,7 @@ def test_a_day_of_every_mart_of_the_demo_arrives_as_the_engine_shows_it(demo_cop
     with (demo_copy.root / "logpond.yml").open("a") as settings:
         settings.write("\n" + yaml.safe_dump({"exports": {"bi": export}}))
     project = Project(demo_copy.root)
-    assert send_exports(project) == []
+    assert after_publishing(project) == []
     for table in marts:
         shown = rows(project, f"select * from {table.qualified} where dt >= '{last}'")
         assert received(url, "dt", *table.column_names, table=table.name) == sorted(shown, key=repr)

@@ -9,8 +9,9 @@ import pytest
 from logpond.base.errors import SettingsError
 from logpond.cli.main import main
 from logpond.export import transfer
-from logpond.export.send import mark_unsent, send_exports
+from logpond.export.send import mark_unsent
 from logpond.export.status import TableStatus, export_statuses
+from logpond.pipeline.run import after_publishing
 from logpond.warehouse import change
 from tests.export.every_target import EveryTarget
 from tests.export.published import (
@@ -37,7 +38,7 @@ def project(tmp_path, url):
     """One day has been sent."""
     project = visits_project(tmp_path, url, timeout="1s")
     publish(project, DAY, phones("1"))
-    assert send_exports(project) == []
+    assert after_publishing(project) == []
     return project
 
 
@@ -48,19 +49,21 @@ class TestSQLite(EveryTarget):
 def test_only_days_that_changed_are_sent_until_all_are_asked_for(project, url):
     execute(url, "update visits set phone = 'edited'")
     publish(project, NEXT_DAY, phones("2"))
-    send_exports(project)
+    after_publishing(project)
     assert received(url) == [(DAY, "edited"), (NEXT_DAY, "2")]
     mark_unsent(project, "bi")
-    send_exports(project)
+    after_publishing(project)
     assert received(url) == [(DAY, "1"), (NEXT_DAY, "2")]
 
 
-def test_owing_nothing_opens_no_target_and_imports_nothing_heavy(tmp_path):
+def test_nothing_pending_opens_no_target_and_imports_nothing_heavy(tmp_path):
     export = {"url": "sqlite:///bi.db", "tables": "host_traffic", "rules": True}
-    send_exports(make_project(tmp_path, exports={"bi": export}))
+    after_publishing(make_project(tmp_path, exports={"bi": export}))
     (tmp_path / "bi.db").unlink()
     script = (
-        "import sys; from logpond.export.send import *; assert not send_exports(Project('.')); "
+        "import sys; from logpond.api.project import Project; "
+        "from logpond.pipeline.run import after_publishing; "
+        "assert not after_publishing(Project('.')); "
         "assert not {'pyarrow', 'polars', 'airflow'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
@@ -72,7 +75,7 @@ def test_a_target_that_is_down_is_caught_up_and_holds_up_no_other(tmp_path, url)
     exports = {name: {"url": each, "tables": ["marts.visits"]} for name, each in urls.items()}
     project = with_visits(make_project(tmp_path, exports=exports))
     publish(project, DAY, phones("1"))
-    [problem] = send_exports(project)
+    [problem] = after_publishing(project)
     assert "Export 'down'" in problem
     assert received(url) == [(DAY, "1")]
     down, up = export_statuses(project)
@@ -81,7 +84,7 @@ def test_a_target_that_is_down_is_caught_up_and_holds_up_no_other(tmp_path, url)
     assert up.tables == [TableStatus("visits", True, [], [])]
 
     (tmp_path / "mount").mkdir()
-    assert send_exports(project) == []
+    assert after_publishing(project) == []
     assert received(f"sqlite:///{tmp_path}/mount/bi.db") == [(DAY, "1")]
     assert export_statuses(project)[0].problems == []
 
@@ -90,16 +93,16 @@ def test_a_locked_target_is_given_up_on(project, tmp_path):
     publish(project, DAY)
     with closing(sqlite3.connect(tmp_path / "bi.db")) as other:
         other.execute("begin immediate")
-        assert "locked" in send_exports(project)[0]
+        assert "locked" in after_publishing(project)[0]
     assert export_statuses(project)[0].tables == [TableStatus("visits", False, [], [DAY])]
 
 
 def test_another_database_gets_every_day_and_the_first_is_not_forgotten(project, tmp_path, url):
     publish(project, NEXT_DAY, phones("2"))
-    send_exports(visits_project(tmp_path, "sqlite:///second.db"))
+    after_publishing(visits_project(tmp_path, "sqlite:///second.db"))
     assert received(f"sqlite:///{tmp_path}/second.db") == [(DAY, "1"), (NEXT_DAY, "2")]
     publish(project, DAY)
-    send_exports(project)
+    after_publishing(project)
     assert received(url) == [(NEXT_DAY, "2")]
 
 
@@ -107,19 +110,19 @@ def test_since_leaves_out_older_days_but_keeps_sent_ones_right(project, tmp_path
     project = visits_project(tmp_path, url, since=THIRD_DAY)
     for dt in (DAY, NEXT_DAY, THIRD_DAY):
         publish(project, dt, phones("2"))
-    send_exports(project)
+    after_publishing(project)
     assert received(url) == [(DAY, "2"), (THIRD_DAY, "2")]
 
 
 def test_a_day_sent_just_before_a_crash_is_still_dropped(project, url, monkeypatch):
     publish(project, NEXT_DAY, phones("2"))
     with monkeypatch.context() as patch:
-        patch.setattr(transfer, "settle", lambda *_: sys.exit())
+        patch.setattr(transfer, "record_sent", lambda *_: sys.exit())
         with pytest.raises(SystemExit):
-            send_exports(project)
+            after_publishing(project)
     assert (NEXT_DAY, "2") in received(url)
     publish(project, NEXT_DAY)
-    send_exports(project)
+    after_publishing(project)
     assert received(url) == [(DAY, "1")]
 
 
@@ -127,7 +130,7 @@ def test_a_publish_that_was_killed_after_its_commit_is_sent(project, url, monkey
     monkeypatch.setattr(change, "finish_moves", lambda _: sys.exit())
     with pytest.raises(SystemExit):
         publish(project, DAY, phones("2"))
-    assert send_exports(project) == []
+    assert after_publishing(project) == []
     assert received(url) == [(DAY, "2")]
 
 
@@ -135,7 +138,7 @@ def test_a_damaged_file_leaves_the_targets_day_alone(project, url):
     publish(project, DAY, phones("2"))
     for file in project.root.rglob("*.parquet"):
         file.write_text("torn")
-    assert f"logpond run --date {DAY}" in send_exports(project)[0]
+    assert f"logpond run --date {DAY}" in after_publishing(project)[0]
     assert received(url) == [(DAY, "1")]
 
 
@@ -147,7 +150,7 @@ def test_an_unfit_table_is_left_alone(tmp_path, url, columns, cause):
     execute(url, f"create table visits ({columns})", "insert into visits (phone) values ('0')")
     project = visits_project(tmp_path, url)
     publish(project, DAY, phones("1"))
-    assert cause in send_exports(project)[0]
+    assert cause in after_publishing(project)[0]
     assert received(url, "phone") == [("0",)]
 
 
@@ -166,7 +169,7 @@ def test_an_unfit_table_is_left_alone(tmp_path, url, columns, cause):
 )
 def test_a_wrong_export_is_explained_without_its_password(tmp_path, url, export, cause):
     project = visits_project(tmp_path, **{"url": url} | export)
-    [problem] = send_exports(project)
+    [problem] = after_publishing(project)
     assert cause in problem
     assert "s3cret" not in problem
     assert cause in export_statuses(project)[0].problems[0]

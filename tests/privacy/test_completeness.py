@@ -4,8 +4,7 @@ import polars as pl
 
 from logpond.api.project import Project
 from logpond.catalog.days import Publication, load_days, save_days
-from logpond.export.send import send_exports
-from logpond.pipeline.run import land, run
+from logpond.pipeline.run import after_publishing, land, run
 from logpond.privacy.pending import check_erasures
 from logpond.privacy.request import forget
 from tests.export.published import DAY, execute, phones, publish, visits_project, with_visits
@@ -100,7 +99,7 @@ def test_an_export_that_is_behind_is_reported_until_it_has_caught_up(tmp_path):
     url = f"sqlite:///{tmp_path}/bi.db"
     project = visits_project(tmp_path, url)
     publish(project, DAY, phones(THEM, OTHER))
-    send_exports(project)
+    after_publishing(project)
     refuse = "create trigger refuse before delete on visits begin select raise(abort, 'no'); end"
     execute(url, refuse)
     assert not forget(project, THEM)
@@ -108,6 +107,6 @@ def test_an_export_that_is_behind_is_reported_until_it_has_caught_up(tmp_path):
         ("problem", "the export 'bi' is behind, and may still hold the person.")
     ]
     execute(url, "drop trigger refuse")
-    assert send_exports(project) == []
+    assert after_publishing(project) == []
     publish(project, DAY, phones(OTHER, OTHER))
     assert findings(project) == []

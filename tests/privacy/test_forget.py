@@ -9,8 +9,7 @@ import polars as pl
 import pytest
 
 from logpond.api.project import Project
-from logpond.export.send import send_exports
-from logpond.pipeline.run import land
+from logpond.pipeline.run import after_publishing, land
 from tests.support import deliver, logpond, marts, query, resettled, rows
 
 pytestmark = pytest.mark.xdist_group("forget")
@@ -41,7 +40,7 @@ def erasure(demo, tmp_path_factory):
     )
     deliver(project, "logs/gateway/2024-03-05/torn", [f"torn\t{phone}", "torn\tsomeone else"])
     assert land(project).ok
-    assert not send_exports(project)
+    assert not after_publishing(project)
     done = SimpleNamespace(project=project, phone=phone, marts=marts(project))
     done.held, done.exported = files_holding(project, phone), exported(project, phone)
     done.dry_run = logpond(folder, "forget", phone).stdout

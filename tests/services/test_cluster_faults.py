@@ -11,13 +11,12 @@ import pytest
 
 import services
 from logpond.catalog.partitions import load_partitions
-from logpond.export.send import send_exports
 from logpond.maintenance.compaction import compact
 from logpond.maintenance.retention import expire
 from logpond.pipeline.gate import validate
 from logpond.pipeline.pinning import attach_inputs, start_build
 from logpond.pipeline.publish import publish
-from logpond.pipeline.run import land, run
+from logpond.pipeline.run import after_publishing, land, run
 from logpond.pipeline.transform import transform
 from logpond.privacy.request import forget
 from tests.services.airflow_server import wait_for
@@ -152,7 +151,7 @@ def test_a_person_is_erased_from_every_table_and_export(story):
         with closing(sqlite3.connect(project.root / "copy.db")) as db:
             return sorted(db.execute("select dt, subscriber, lookups from subscriber_dns"))
 
-    assert not send_exports(project)
+    assert not after_publishing(project)
     assert exported() == sorted([*left, (LATE, LEAVER, 5)])
     forget(project, LEAVER)
     assert sorted(rows(project, "select dt, subscriber, lookups from marts.subscriber_dns")) == left

@@ -10,8 +10,7 @@ import psutil
 import pytest
 from sqlalchemy import NullPool, create_engine, inspect, make_url
 
-from logpond.export.send import send_exports
-from logpond.pipeline.run import land
+from logpond.pipeline.run import after_publishing, land
 from tests.export.every_target import EveryTarget
 from tests.export.published import (
     DAY,
@@ -48,15 +47,15 @@ class EveryServer(EveryTarget):
     def test_a_server_that_was_stopped_is_caught_up(self, tmp_path, url, caplog):
         project = visits_project(tmp_path, url)
         publish(project, DAY, phones("1"))
-        send_exports(project)
+        after_publishing(project)
         with self.stopped(url):
             publish(project, DAY)
             publish(project, NEXT_DAY, phones("2"))
-            [problem] = send_exports(project)
+            [problem] = after_publishing(project)
         assert "cannot be reached" in problem
         assert PASSWORD not in problem + caplog.text
         assert received(url) == [(DAY, "1")]
-        assert send_exports(project) == []
+        assert after_publishing(project) == []
         assert received(url) == [(NEXT_DAY, "2")]
 
     @pytest.mark.parametrize("made_before", [False, True])
@@ -66,13 +65,13 @@ class EveryServer(EveryTarget):
         project = visits_project(tmp_path, url, {"phone": "string"}, rules=True)
         publish(project, DAY, phones("1"))
         if made_before:
-            assert send_exports(project) == []
+            assert after_publishing(project) == []
         with self.wanting_keys(url):
             publish(project, NEXT_DAY, phones("2", "2"))
-            assert send_exports(project) == []
+            assert after_publishing(project) == []
             project = visits_project(tmp_path, url, {"phone": "string", "n": "int"}, rules=True)
             publish(project, DAY, [{"phone": "3", "n": 4}])
-            assert send_exports(project) == []
+            assert after_publishing(project) == []
         with connected(url) as db:
             held = db.exec_driver_sql("select * from visits order by dt").all()
         assert held == [(DAY, "3", 4), (NEXT_DAY, "2", None), (NEXT_DAY, "2", None)]
@@ -90,18 +89,18 @@ class EveryServer(EveryTarget):
 
     def test_a_wrong_password_or_option_is_a_problem_that_shows_no_secret(self, tmp_path, url):
         for wrong in (url.replace(PASSWORD, f"{PASSWORD}%40x"), f"{url}?useSSL=false"):
-            [problem] = send_exports(visits_project(tmp_path, wrong))
+            [problem] = after_publishing(visits_project(tmp_path, wrong))
             assert "cannot be reached" in problem
             assert PASSWORD not in problem
 
     def test_a_table_that_someone_has_locked_is_given_up_on(self, tmp_path, url):
         project = visits_project(tmp_path, url, timeout="1s")
         publish(project, DAY, phones("1"))
-        send_exports(project)
+        after_publishing(project)
         publish(project, DAY, phones("2"))
         with connected(url) as other:
             other.exec_driver_sql("select * from visits for update")
-            [problem] = send_exports(project)
+            [problem] = after_publishing(project)
         assert f"visits was not sent for {DAY}" in problem
         assert received(url) == [(DAY, "1")]
 
@@ -169,5 +168,5 @@ class TestMariaDB(EveryServer):
         execute(url, f"create table visits {definition}")
         project = visits_project(tmp_path, url)
         publish(project, DAY, phones("新闻😀"))
-        assert cause in send_exports(project)[0]
+        assert cause in after_publishing(project)[0]
         assert received(url) == []

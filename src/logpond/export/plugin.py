@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from logpond.base.progress import Progress
-from logpond.export.send import send_exports
+from logpond.export.send import update_targets
 from logpond.export.status import export_statuses
 from logpond.pipeline.plugins import Gap, HasPipeline, KeepsCopies, RunsAfterPublishing
 
 
 class Exports(RunsAfterPublishing, KeepsCopies):
     def after_publishing(self, project: HasPipeline, progress: Progress) -> list[str]:
-        return send_exports(project, progress)
+        return update_targets(project, progress)
 
     def outdated_copies(self, project: HasPipeline) -> Iterator[Gap]:
         for export in export_statuses(project):

@@ -14,7 +14,7 @@ from logpond.warehouse.engine import HasWarehouse
 log = logging.getLogger(__name__)
 
 
-def send_exports(project: HasWarehouse, progress: Progress = SILENT) -> list[str]:
+def update_targets(project: HasWarehouse, progress: Progress = SILENT) -> list[str]:
     """Send what is pending, and log and return the problems. What fails stays pending."""
     problems = [
         f"Export '{name}': {problem}"

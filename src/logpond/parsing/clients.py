@@ -100,7 +100,7 @@ def parties_of(prefixes: pl.Series, own_host: str | None) -> pl.DataFrame:
     ).with_columns(prefix=distinct)
     found = others.to_frame("prefix").join(known, on="prefix", how="left", maintain_order="left")
     return found.select(
-        _format_error="error",
+        "error",
         client_ip=pl.when(is_plain).then(first).when(has_host).then(second).otherwise("client_ip"),
         host=pl.when(has_host).then(first).otherwise("host"),
     )

@@ -47,8 +47,8 @@ def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         parties = parties_of(
             fields["client_ip"].fill_null("").set(~matched, None), source.settings.host
         )
-        return fields.with_columns(parties).with_columns(
-            _format_error=pl.coalesce(format_error, "_format_error")
+        return fields.with_columns(parties.drop("error")).with_columns(
+            _format_error=pl.coalesce(format_error, parties["error"])
         )
     return fields.with_columns(_format_error=format_error)
 
