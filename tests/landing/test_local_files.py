@@ -174,3 +174,8 @@ def test_files_that_the_settings_leave_out_are_not_missing(tmp_path, change):
     deliver(project, "logs/2024-03-01/a", flow_lines("2024-03-01", 1))
     land(project)
     assert land(flow_project(tmp_path, change)).ok
+
+
+def test_a_link_back_to_the_source_lists_no_file_twice(root):
+    (root / "logs/web/again").symlink_to(root / "logs")
+    assert found(root, "logs") == ["a.log", "b.log", "login.txt"]

@@ -10,7 +10,7 @@ import pytest
 from logpond.landing.land import share_landing
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
-from logpond.storage import remote, session
+from logpond.storage import session, stores
 from tests.services.file_servers import (
     PASSWORD,
     Faults,
@@ -181,7 +181,7 @@ def test_a_file_that_is_still_growing_waits(site, monkeypatch):
         site.put("growing", flow_lines(DAY, 4, 2), old=False)
 
     project = site.project()
-    monkeypatch.setattr(remote, "time", SimpleNamespace(time=remote.time.time, sleep=upload_more))
+    monkeypatch.setattr(stores, "time", SimpleNamespace(time=stores.time.time, sleep=upload_more))
     assert problems(project) == []
     assert sorted(phones(project)) == [0, 1]
 

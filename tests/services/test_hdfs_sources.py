@@ -10,7 +10,7 @@ from logpond.airflow.launch import airflow_environment
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
 from logpond.storage import session
-from logpond.storage.hdfs_source import HdfsServer
+from logpond.storage.hdfs import HdfsFileSystem
 from tests.services.hdfs_folders import WEBHDFS, hdfs_folder
 from tests.services.needs import free_port
 from tests.support import flow_lines, flow_project, logpond, make_project, rows
@@ -86,7 +86,7 @@ def test_a_folder_lands_once_and_a_grown_file_adds_its_new_lines(hdfs, tmp_path,
 def test_a_dropped_read_goes_on_where_it_stopped(hdfs, tmp_path, monkeypatch):
     """The name node redirects reads to the data node's own port, so no relay can stand between."""
     put(hdfs, "big", flow_lines(DAY, 10_000))
-    read, offsets = HdfsServer.read, []
+    read, offsets = HdfsFileSystem.read, []
 
     def one_piece_only(server, path, offset):
         offsets.append(offset)
@@ -95,7 +95,7 @@ def test_a_dropped_read_goes_on_where_it_stopped(hdfs, tmp_path, monkeypatch):
         if next(pieces, None):
             raise ConnectionError("reset")
 
-    monkeypatch.setattr(HdfsServer, "read", one_piece_only)
+    monkeypatch.setattr(HdfsFileSystem, "read", one_piece_only)
     project = flow_project(tmp_path, {"path": f"webhdfs://127.0.0.1{hdfs.root}"})
     assert problems(project) == []
     assert len(set(offsets)) > 2

@@ -45,8 +45,8 @@ class MarkerSensor(WebHdfsSensor):
     def _ask_provider(self, context: Context, project: Project, conn_id: str, marker: str) -> bool:
         from airflow.providers.apache.hdfs.hooks.webhdfs import AirflowWebHDFSHookException
 
-        from logpond.storage.addresses import open_remote
-        from logpond.storage.webhdfs import FAILURES
+        from logpond.storage.hdfs import FAILURES
+        from logpond.storage.sources import open_remote
 
         settings = project.source(self.source).settings
         assert settings.address

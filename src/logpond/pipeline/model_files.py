@@ -6,7 +6,7 @@ from pathlib import Path
 
 from logpond.base.bundled import DBT_PROJECT, SQL
 from logpond.base.errors import SettingsError, suggest
-from logpond.storage.folders import project_files
+from logpond.storage.disk import project_files
 
 LAYERS = ("staging", "intermediate", "marts", "measures")
 # The layers whose models are stored as Parquet, by day.

@@ -9,7 +9,7 @@ from logpond.base.errors import SettingsError, suggest
 from logpond.config.project import HasSettings
 from logpond.config.section import Name, Section, read_yaml
 from logpond.pipeline.plugins import HasPipeline
-from logpond.storage.folders import project_files
+from logpond.storage.disk import project_files
 
 SUITES = "expectations"
 _BUILTIN = Path(__file__).with_name("builtin_suites")

@@ -9,7 +9,9 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from logpond.storage.server import PIECE_BYTES, Entry, Login, RefusedError
+from fsspec.implementations.ftp import FTPFileSystem
+
+from logpond.storage.filesystem import PIECE_BYTES, FileSystem, Info, Login, RefusedError
 
 # The replies of a server that does not have a command.
 UNKNOWN_COMMAND = ("500", "502", "504")
@@ -25,43 +27,40 @@ class _SessionKeepingFtp(ftplib.FTP_TLS):
         return self.context.wrap_socket(data, server_hostname=self.host, session=session), size
 
 
-class FtpServer:
+class FtpFileSystem(FileSystem, FTPFileSystem):  # type: ignore[misc]
+    """fsspec's own checks no certificate, and takes every refusal for "no such file"."""
+
     def __init__(self, login: Login, *, secure: bool) -> None:
+        super(FTPFileSystem, self).__init__()  # Its own would connect at once.
         self._login = login
         self._secure = secure
-        self._ftp: ftplib.FTP | None = None
         self._has_mlsd = True
+        self.ftp: ftplib.FTP | None = None
 
-    def stat(self, path: str) -> Entry | None:
+    def info(self, path: str, **_: Any) -> Info:
         """FTP says 550 both for "no such file" and for "no access", so the folder is asked."""
         with self._connected() as ftp:
-            entry = _look_up(ftp, path)
-        if entry.problem is None:
-            return entry
-        folder = posixpath.dirname(path)
-        if folder != path:
-            parent = self.stat(folder)
-            if not (parent and parent.is_folder and entry.name in self._names_in(folder)):
-                return None
-        raise OSError(entry.problem)
+            info = _look_up(ftp, path)
+        if "problem" not in info:
+            return info
+        folder, name = posixpath.split(path)
+        if folder == path or (self.isdir(folder) and name in self.names(folder)):
+            raise OSError(info["problem"])
+        raise FileNotFoundError(path)
 
-    def _names_in(self, folder: str) -> list[str]:
-        with self._connected() as ftp:
-            ftp.cwd(_to_wire(folder))
-            return _names(ftp)
-
-    def entries(self, folder: str) -> list[Entry]:
+    def ls(self, path: str, detail: bool = True, **_: Any) -> list[Any]:
         with self._connected() as ftp:
             # Listing from inside keeps the server from reading a folder's name as a glob.
-            ftp.cwd(_to_wire(folder))
-            if self._has_mlsd:
+            ftp.cwd(_to_wire(path))
+            if detail and self._has_mlsd:
                 try:
-                    return list(filter(None, (_listed(ftp, folder, *line) for line in ftp.mlsd())))
+                    return [_listed(ftp, path, *line) for line in ftp.mlsd()]
                 except ftplib.error_perm as error:
                     if not str(error).startswith(UNKNOWN_COMMAND):
                         raise
                     self._has_mlsd = False
-            return [_look_up(ftp, posixpath.join(folder, name)) for name in _names(ftp)]
+            paths = [posixpath.join(path, name) for name in _names(ftp)]
+            return [_look_up(ftp, each) for each in paths] if detail else paths
 
     def read(self, path: str, offset: int) -> Generator[bytes]:
         with self._connected() as ftp:
@@ -80,9 +79,11 @@ class FtpServer:
             ftp.voidresp()
 
     def close(self) -> None:
-        if self._ftp:
-            self._ftp.close()
-            self._ftp = None
+        if self.ftp:
+            self.ftp.close()
+            self.ftp = None
+
+    __del__ = close
 
     def _skip_replies(self, ftp: ftplib.FTP) -> None:
         """Servers differ in how many replies an abandoned transfer gets, and in their order."""
@@ -96,7 +97,7 @@ class FtpServer:
     @contextmanager
     def _connected(self) -> Iterator[ftplib.FTP]:
         try:
-            yield self._ftp or self._connect()
+            yield self.ftp or self._connect()
         except ftplib.error_perm as error:
             raise OSError(_from_wire(str(error))) from None
         except ssl.SSLCertVerificationError as error:
@@ -116,7 +117,7 @@ class FtpServer:
             ftp: ftplib.FTP = _SessionKeepingFtp(context=context, encoding="latin-1")
         else:
             ftp = ftplib.FTP(encoding="latin-1")
-        self._ftp = ftp
+        self.ftp = ftp
         try:
             ftp.connect(login.host, login.port or ftplib.FTP_PORT, login.timeout)
             ftp.login(_to_wire(login.user or ""), _to_wire(login.password or ""))
@@ -152,15 +153,14 @@ def _moment(text: str) -> float:
         return 0
 
 
-def _listed(ftp: ftplib.FTP, folder: str, name: str, facts: dict[str, str]) -> Entry | None:
-    name, kind = _from_wire(name), facts.get("type", "").lower()
-    if kind in ("cdir", "pdir"):
-        return None
-    if kind == "dir":
-        return Entry(name, is_folder=True, identity=facts.get("unique"))
-    if kind == "file" and facts.get("size", "").isdecimal() and "modify" in facts:
-        return Entry(name, False, int(facts["size"]), _moment(facts["modify"]))
-    return _look_up(ftp, posixpath.join(folder, name))
+def _listed(ftp: ftplib.FTP, folder: str, name: str, facts: dict[str, str]) -> Info:
+    path, kind = posixpath.join(folder, _from_wire(name)), facts.get("type", "").lower()
+    if kind in ("dir", "cdir", "pdir"):
+        kind = "directory" if kind == "dir" else "other"
+        return {"name": path, "type": kind, "size": 0, "identity": facts.get("unique")}
+    if kind == "file" and (size := facts.get("size", "")).isdecimal() and "modify" in facts:
+        return {"name": path, "type": kind, "size": int(size), "mtime": _moment(facts["modify"])}
+    return _look_up(ftp, path)
 
 
 def _names(ftp: ftplib.FTP) -> list[str]:
@@ -178,23 +178,23 @@ def _names(ftp: ftplib.FTP) -> list[str]:
     return [posixpath.basename(_from_wire(name)) for name in names]
 
 
-def _look_up(ftp: ftplib.FTP, path: str) -> Entry:
-    name, wire = posixpath.basename(path), _to_wire(path)
+def _look_up(ftp: ftplib.FTP, path: str) -> Info:
+    wire = _to_wire(path)
     with suppress(ftplib.error_perm):
         ftp.cwd(wire)
-        return Entry(name, is_folder=True)
+        return {"name": path, "type": "directory", "size": 0}
     # A listing leaves the connection in text mode, where sizes are refused or wrong.
     ftp.voidcmd("TYPE I")
     try:
         size = ftp.size(wire)
     except ftplib.error_perm as error:
         if str(error).startswith("550"):
-            return Entry(name, False, problem=_from_wire(str(error)))
+            return {"name": path, "type": "other", "problem": _from_wire(str(error))}
         raise
     modified = ""
     with suppress(ftplib.error_perm):
         modified = ftp.sendcmd(f"MDTM {wire}")[4:]
-    return Entry(name, False, size or 0, _moment(modified))
+    return {"name": path, "type": "file", "size": size or 0, "mtime": _moment(modified)}
 
 
 def _retrieve(ftp: ftplib.FTP, path: str, offset: int) -> tuple[socket.socket, int]:

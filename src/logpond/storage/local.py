@@ -1,131 +1,73 @@
-"""Files on a local or mounted disk."""
+"""A source's files on a local or mounted disk."""
 
 import glob
 import os
-import stat
+import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from pathlib import Path
-from typing import IO
+from typing import Any
 
-from logpond.base.errors import SourceError
-from logpond.config.sources import MAX_EXPANSION
-from logpond.storage.globs import Globs, after
+from logpond.storage.disk import DISK
+from logpond.storage.filesystem import Entry
+from logpond.storage.session import Session
 from logpond.storage.source_files import WILDCARD, Complain, SourceFile
+from logpond.storage.stores import Globs, Store, after
 
-_MATCHED: Globs = frozenset([()])
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
 
 
-class LocalStore:
-    """Paths inside the project are kept relative to it, so that a project can be moved.
-
-    They are plain strings, which lists half a million files several times faster than `Path`.
-    """
-
-    max_expansion = MAX_EXPANSION
+class LocalStore(Store):
+    """Paths inside the project are kept relative to it, so that a project can be moved."""
 
     def __init__(self, project_root: Path, pattern: str, warehouse: Path) -> None:
-        self._project = project_root
-        self._warehouse = warehouse
+        self._project = f"{project_root}/"
+        self._warehouse = str(warehouse.resolve())
         given = Path(pattern).expanduser()
         # Unlike `Path`, `os.path` never raises. `walk` reports a path that cannot be read.
         if os.path.exists(project_root / given):  # noqa: PTH110
             fixed = given.parts
         else:
             fixed = tuple(takewhile(lambda part: not WILDCARD.search(part), given.parts))
-        self._base = Path(os.path.normpath(project_root.joinpath(*fixed)))
-        self._glob = given.parts[len(fixed) :]
-        if os.path.isfile(self._base):  # noqa: PTH113
-            self._base, self._glob = self._base.parent, (glob.escape(self._base.name),)
-        self._prefix = f"{self._base}/".removeprefix(f"{project_root}/")
-
-    @property
-    def root(self) -> str:
-        return self._prefix
+        base = Path(os.path.normpath(project_root.joinpath(*fixed)))
+        rest = given.parts[len(fixed) :]
+        if os.path.isfile(base):  # noqa: PTH113
+            base, rest = base.parent, (glob.escape(base.name),)
+        super().__init__(Session(DISK, "", 0), "", "/", 0)
+        self._base, self._glob = f"{base}/", rest
 
     def walk(self, enter: Callable[[str], bool], complain: Complain) -> Iterator[SourceFile]:
-        self._check_base()
-        warehouse = self._warehouse.resolve()
-        visited: set[tuple[Path, Globs]] = set()
-        waiting = [("", frozenset([self._glob]))]
-        while waiting:
-            name, globs = waiting.pop()
-            try:
-                status = os.stat(f"{self._base}/{name}")  # noqa: PTH116
-                if stat.S_ISDIR(status.st_mode):
-                    folder, prefix = (self._base / name).resolve(), name and f"{name}/"
-                    is_new = folder != warehouse and (folder, globs) not in visited
-                    if is_new and (not name or enter(prefix)):
-                        visited.add((folder, globs))
-                        waiting += _children(folder, prefix, globs)
-                elif stat.S_ISREG(status.st_mode) and () in globs and enter(name):
-                    name.encode()
-                    yield SourceFile(self._prefix + name, status.st_size, status.st_mtime)
-            except UnicodeEncodeError:
-                complain(f"{self._prefix + name!a}: the name is not UTF-8. Rename the file.")
-            except OSError as error:
-                # A file that was rotated away since it was listed is no fault.
-                if not _is_absent(self._base / name, error) and (not name or enter(name)):
-                    complain(self._unreadable(name, error))
+        return self._files(enter, complain)
 
-    def relative(self, path: str) -> str:
-        is_below = path.startswith(self._prefix)
-        return path.removeprefix(self._prefix) if is_below else path.rpartition("/")[2]
+    def open(self, path: str) -> Any:
+        return Path(self._project, path).open("rb")
 
-    def open(self, path: str) -> IO[bytes]:
-        return (self._project / path).open("rb")
+    def _list(self, folder: str, globs: Globs) -> list[Entry]:
+        """A name that the glob spells out is looked up, which needs no right to list the folder."""
+        if DISK.info(folder).get("identity") == self._warehouse:
+            return []
+        if all(rest and not WILDCARD.search(rest[0]) for rest in globs):
+            DISK.info(f"{folder}/.")
+            names = sorted({rest[0] for rest in globs})
+        else:
+            names = [name for name in DISK.names(folder) if after(globs, name)]
+        return list(filter(None, (_look_up(folder, name) for name in names)))
 
-    def exists(self, path: str) -> bool:
-        try:
-            (self._base / path).stat()
-        except (FileNotFoundError, NotADirectoryError):
-            self._check_base()
-            return False
-        return True
+    def _shown(self, path: str) -> str:
+        return path.removeprefix(self._project)
 
-    def _check_base(self) -> None:
-        try:
-            _try_folder(self._base)
-        except (FileNotFoundError, NotADirectoryError):
-            raise SourceError(
-                f"{self._base} does not exist. Create or mount it, or mend the source's 'path'."
-            ) from None
-        except OSError as error:
-            raise SourceError(
-                f"{self._base} cannot be read: {error.strerror}. Check its permissions and those "
-                "of the folders above it."
-            ) from None
+    def _is_garbled(self, folder: str, entry: Entry) -> bool:
+        return not entry.is_folder and bool(_NOT_UTF8.search(folder + entry.name))
 
-    def _unreadable(self, name: str, error: OSError) -> str:
-        return (
-            f"{self._prefix}{name} cannot be read: {error.strerror}. "
-            "Check its permissions, or leave it out with 'exclude'."
-        )
+    def _missing(self) -> str:
+        return f"{Path(self._base)} does not exist. Create or mount it, or fix the source's 'path'."
+
+    def _unreadable(self, path: str, cause: object) -> str:
+        return super()._unreadable(path.rstrip("/"), cause)
 
 
-def _children(folder: Path, prefix: str, globs: Globs) -> list[tuple[str, Globs]]:
-    """A name that the glob spells out is looked up, which needs no right to list the folder."""
-    if all(rest and not WILDCARD.search(rest[0]) for rest in globs):
-        _try_folder(folder)
-        names = list({rest[0] for rest in globs})
-    else:
-        names = os.listdir(folder)  # noqa: PTH208
-    if () in globs:
-        return [(prefix + name, _MATCHED) for name in names]
-    return [(prefix + name, left) for name in names if (left := after(globs, name))]
-
-
-def _is_absent(path: Path, error: OSError) -> bool:
-    """Whether `error` means that nothing is there. A link that leads nowhere is something."""
-    if not isinstance(error, FileNotFoundError):
-        return False
+def _look_up(folder: str, name: str) -> Entry | None:
     try:
-        path.lstat()
-    except OSError as again:
-        return isinstance(again, FileNotFoundError)
-    return False
-
-
-def _try_folder(folder: Path) -> None:
-    """Raise unless names in the folder can be looked up."""
-    os.stat(f"{folder}/.")  # noqa: PTH116
+        return DISK.stat(f"{folder}/{name}")
+    except OSError as error:
+        return Entry(name, False, problem=error.strerror)

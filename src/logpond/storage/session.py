@@ -1,17 +1,15 @@
-"""Calls to a server that outlast dropped connections."""
+"""Calls to a file system that outlast dropped connections."""
 
 import logging
-import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import TypeVar
+from typing import Any
 
 from logpond.base.errors import SourceError
-from logpond.storage.server import Entry, RefusedError, Server
+from logpond.base.retries import Result, retry_policy
+from logpond.storage.filesystem import Entry, FileSystem, RefusedError
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
 
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30.0
@@ -20,47 +18,45 @@ OVERLAP_BYTES = 4096
 
 
 class Session:
-    def __init__(self, server: Server, name: str, retries: int) -> None:
+    def __init__(self, server: FileSystem, name: str, retries: int) -> None:
         self._server = server
         self._name = name
-        self._retries = retries
+        pauses = FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS
+        self._retry = retry_policy(ConnectionError, retries, *pauses, before_sleep=self._hang_up)
         # Once the server is given up, thousands of files must not each wait for it in turn.
         self._given_up: str | None = None
 
     def stat(self, path: str) -> Entry | None:
-        return self._call(lambda: self._server.stat(path))
+        return self._call(self._server.stat, path)
 
     def entries(self, folder: str) -> list[Entry]:
-        return self._call(lambda: self._server.entries(folder))
+        return self._call(self._server.entries, folder)
 
     def read(self, path: str) -> Generator[bytes]:
         """Every byte once. Raises FileNotFoundError if the file is removed or replaced."""
-        size, done, tail, failures = 0, 0, b"", 0
-        while True:
-            entry = self.stat(path)
-            if entry is None or entry.size < size:
-                raise FileNotFoundError(path)
-            # Only a least length: the file may grow, and HDFS lists an open one as shorter.
-            size = entry.size
-            try:
-                with closing(self._read_after(path, done, tail)) as pieces:
+        size, done, tail = 0, 0, b""
+        try:
+            for attempt in self._retry:
+                with attempt, closing(self._read_after(path, done, tail)) as pieces:
+                    entry = self.stat(path)
+                    if entry is None or entry.size < size:
+                        raise FileNotFoundError(path)
+                    # Only a least length: the file may grow, and HDFS lists an open one as shorter.
+                    size = entry.size
                     for piece in pieces:
-                        done, failures = done + len(piece), 0
+                        # Only the failures in a row that bring no new bytes count.
+                        done, attempt.retry_state.attempt_number = done + len(piece), 1
                         tail = (tail + piece[-OVERLAP_BYTES:])[-OVERLAP_BYTES:]
                         yield piece
-                if done >= size:
-                    return
-                raise ConnectionError(f"the server sent {done:,} of {size:,} bytes")
-            except RefusedError as error:
-                raise SourceError(f"{self._name}: {error}") from None
-            except ConnectionError as error:
-                if failures == self._retries:
-                    raise SourceError(
-                        f"{self._name}{path} broke off at byte {done:,}: {error}. None of it was "
-                        "landed. The next run tries again."
-                    ) from None
-                self._recover(error, failures)
-                failures += 1
+                    if done < size:
+                        raise ConnectionError(f"the server sent {done:,} of {size:,} bytes")
+        except RefusedError as error:
+            raise SourceError(f"{self._name}: {error}") from None
+        except ConnectionError as error:
+            raise SourceError(
+                f"{self._name}{path} broke off at byte {done:,}: {error}. None of it was landed. "
+                "The next run tries again."
+            ) from None
 
     def _read_after(self, path: str, done: int, tail: bytes) -> Generator[bytes]:
         with closing(self._server.read(path, done - len(tail))) as pieces:
@@ -73,25 +69,19 @@ class Session:
         if tail:
             raise ConnectionError("the server sent less than it had before")
 
-    def _call(self, call: Callable[[], T]) -> T:
-        failures = 0
-        while self._given_up is None:
-            try:
-                return call()
-            except RefusedError as error:
-                self._given_up = f"{self._name}: {error}"
-            except ConnectionError as error:
-                if failures < self._retries:
-                    self._recover(error, failures)
-                    failures += 1
-                else:
-                    self._given_up = (
-                        f"{self._name} cannot be reached: {error}. Check the address and that "
-                        "the server is up. The next run tries again."
-                    )
+    def _call(self, call: Callable[[str], Result], path: str) -> Result:
+        try:
+            if self._given_up is None:
+                return self._retry(call, path)
+        except RefusedError as error:
+            self._given_up = f"{self._name}: {error}"
+        except ConnectionError as error:
+            self._given_up = (
+                f"{self._name} cannot be reached: {error}. Check the address and that the server "
+                "is up. The next run tries again."
+            )
         raise SourceError(self._given_up)
 
-    def _recover(self, error: ConnectionError, failures: int) -> None:
-        log.info("%s: %s. Connecting again.", self._name, error)
+    def _hang_up(self, state: Any) -> None:
+        log.info("%s: %s. Connecting again.", self._name, state.outcome.exception())
         self._server.close()
-        time.sleep(min(FIRST_PAUSE_SECONDS * 2**failures, LONGEST_PAUSE_SECONDS))

@@ -6,14 +6,15 @@ import socket
 import stat
 from collections.abc import Container, Generator, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from logpond.base.errors import SettingsError
-from logpond.storage.server import Entry, Login, RefusedError
+from logpond.storage.filesystem import FileSystem, Info, Login, RefusedError
 
 try:
     import paramiko
+    from fsspec.implementations.sftp import SFTPFileSystem
     from paramiko.hostkeys import HostKeyEntry, InvalidHostKey
     from paramiko.pkey import UnknownKeyType
 except ImportError:
@@ -45,32 +46,29 @@ class _RefuseUnknown(paramiko.MissingHostKeyPolicy):
         )
 
 
-class SftpServer:
+class SftpFileSystem(FileSystem, SFTPFileSystem):  # type: ignore[misc]
+    """fsspec's own trusts any host key, waits for ever, and does not follow links."""
+
     def __init__(self, login: Login) -> None:
+        super(SFTPFileSystem, self).__init__()  # Its own would connect at once.
         self._login = login
-        self._ssh = paramiko.SSHClient()
-        self._sftp: paramiko.SFTPClient | None = None
+        self.client = paramiko.SSHClient()
+        self.ftp: paramiko.SFTPClient | None = None
 
-    def stat(self, path: str) -> Entry | None:
+    def info(self, path: str, **_: Any) -> Info:
         with self._connected() as sftp:
-            try:
-                return _followed(sftp, path)
-            except FileNotFoundError:
-                return None
+            info = _described(path, sftp.stat(path))
+            if info["type"] == "directory":
+                info["identity"] = sftp.normalize(path)
+            return info
 
-    def entries(self, folder: str) -> list[Entry]:
+    def ls(self, path: str, detail: bool = True, **_: Any) -> list[Any]:
         with self._connected() as sftp:
-            listed = sftp.listdir_attr(folder)
+            listed = {posixpath.join(path, each.filename): each for each in sftp.listdir_attr(path)}
             if not listed:
                 # OpenSSH lists a folder as empty if its names may be read but not looked up.
-                sftp.stat(posixpath.join(folder, "."))
-            found = (
-                _link(sftp, posixpath.join(folder, each.filename))
-                if stat.S_ISLNK(each.st_mode or 0)
-                else _entry(each.filename, each)
-                for each in listed
-            )
-            return list(filter(None, found))
+                sftp.stat(posixpath.join(path, "."))
+        return [self._followed(*each) for each in listed.items()] if detail else list(listed)
 
     def read(self, path: str, offset: int) -> Generator[bytes]:
         with self._connected() as sftp, sftp.open(path, "rb") as file:
@@ -83,18 +81,24 @@ class SftpServer:
                 offset, window = offset + len(piece), min(window * 4, LARGEST_WINDOW_BYTES)
 
     def close(self) -> None:
-        self._ssh.close()
-        self._sftp = None
+        self.client.close()
+        self.ftp = None
+
+    def _followed(self, path: str, found: paramiko.SFTPAttributes) -> Info:
+        try:
+            return self.info(path) if stat.S_ISLNK(found.st_mode or 0) else _described(path, found)
+        except (FileNotFoundError, PermissionError) as error:
+            return {"name": path, "type": "link", "problem": f"it is a link ({error.strerror})"}
 
     @contextmanager
     def _connected(self) -> Iterator[paramiko.SFTPClient]:
         try:
-            yield self._sftp or self._connect()
+            yield self.ftp or self._connect()
         except UnicodeDecodeError:
             raise OSError("a name in it is not UTF-8, and must be changed") from None
         except (OSError, EOFError, paramiko.SSHException, paramiko.SFTPError) as error:
             # The server's own refusals are OSErrors too, but they leave the channel open.
-            channel = self._sftp and self._sftp.get_channel()
+            channel = self.ftp and self.ftp.get_channel()
             answered = isinstance(error, OSError) and not isinstance(error, TimeoutError)
             if answered and channel and not channel.closed:
                 raise
@@ -103,11 +107,11 @@ class SftpServer:
 
     def _connect(self) -> paramiko.SFTPClient:
         login, port = self._login, self._login.port or 22
-        self._ssh = _trusting(login, login.host if port == 22 else f"[{login.host}]:{port}")
+        self.client = _trusting(login, login.host if port == 22 else f"[{login.host}]:{port}")
         key = _private_key(login)
         own_keys = not (login.password or key)
         try:
-            self._ssh.connect(
+            self.client.connect(
                 login.host,
                 port,
                 login.user,
@@ -129,7 +133,7 @@ class SftpServer:
             raise RefusedError(
                 f"the login was refused ({error}). Check the user, and the password or key."
             ) from None
-        transport = self._ssh.get_transport()
+        transport = self.client.get_transport()
         assert transport
         # Small requests would otherwise each wait for the last one's acknowledgement.
         if isinstance(transport.sock, socket.socket):
@@ -137,8 +141,8 @@ class SftpServer:
         channel = transport.open_session(timeout=login.timeout)
         channel.settimeout(login.timeout)
         channel.invoke_subsystem("sftp")
-        self._sftp = paramiko.SFTPClient(channel)
-        return self._sftp
+        self.ftp = paramiko.SFTPClient(channel)
+        return self.ftp
 
 
 def _trusting(login: Login, host: str) -> paramiko.SSHClient:
@@ -193,21 +197,8 @@ def _private_key(login: Login) -> paramiko.PKey | None:
         ) from None
 
 
-def _entry(name: str, found: paramiko.SFTPAttributes) -> Entry | None:
-    if stat.S_ISDIR(found.st_mode or 0):
-        return Entry(name, is_folder=True)
-    if stat.S_ISREG(found.st_mode or stat.S_IFREG):
-        return Entry(name, False, found.st_size or 0, found.st_mtime or 0)
-    return None
-
-
-def _link(sftp: paramiko.SFTPClient, path: str) -> Entry | None:
-    try:
-        return _followed(sftp, path)
-    except (FileNotFoundError, PermissionError) as error:
-        return Entry(posixpath.basename(path), False, problem=f"it is a link ({error.strerror})")
-
-
-def _followed(sftp: paramiko.SFTPClient, path: str) -> Entry | None:
-    entry = _entry(posixpath.basename(path), sftp.stat(path))
-    return replace(entry, identity=sftp.normalize(path)) if entry and entry.is_folder else entry
+def _described(path: str, found: paramiko.SFTPAttributes) -> Info:
+    """A server may leave any of these out."""
+    kinds = {stat.S_IFDIR: "directory", stat.S_IFREG: "file"}
+    kind = kinds.get(stat.S_IFMT(found.st_mode or stat.S_IFREG), "other")
+    return {"name": path, "type": kind, "size": found.st_size or 0, "mtime": found.st_mtime or 0}

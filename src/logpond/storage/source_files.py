@@ -108,7 +108,7 @@ def ready_files(
             "its files are removed after landing, give the source 'may_be_empty: true'."
         )
     elif not any_wanted and not settings.may_be_empty and WILDCARD.search(without_login):
-        log.warning("No file matches %s. If one should, mend the source's 'path'.", without_login)
+        log.warning("No file matches %s. If one should, fix the source's 'path'.", without_login)
 
 
 def is_excluded(store: FileStore, settings: SourceSettings, path: str) -> bool:

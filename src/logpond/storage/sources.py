@@ -1,21 +1,28 @@
-"""The places that a source's files can be kept in."""
+"""From a source's path and `remote` settings to a store. Nothing connects until it is used."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from logpond.base.errors import SettingsError, suggest
+from logpond.config.connections import Connection, airflow_connection
 from logpond.config.project import HasSettings, Source
-from logpond.config.remote import SCHEMES
+from logpond.config.remote import HDFS_SCHEMES, SCHEMES, Address, RemoteSettings
+from logpond.storage.filesystem import FileSystem, Login
 from logpond.storage.local import LocalStore
+from logpond.storage.session import Session
 from logpond.storage.source_files import FileStore
+from logpond.storage.stores import Store
+
+QUIET_SECONDS = 3.0
 
 
 @contextmanager
 def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
     settings = source.settings
     if settings.address:
-        from logpond.storage.addresses import open_remote
-
         with open_remote(project, settings.address, settings.remote) as store:
             store.max_expansion = settings.max_expansion
             yield store
@@ -29,3 +36,73 @@ def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
         local = LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
         local.max_expansion = settings.max_expansion
         yield local
+
+
+@contextmanager
+def open_remote(project: HasSettings, address: Address, remote: RemoteSettings) -> Iterator[Store]:
+    login = _login(project, address, remote)
+    if not address.host:
+        address = replace(address, host=login.host, port=login.port)
+    # HDFS lists no growth until a file is closed, so looking twice would show nothing.
+    usual = 0 if address.scheme in HDFS_SCHEMES else QUIET_SECONDS
+    quiet = usual if remote.quiet is None else remote.quiet.total_seconds()
+    with closing(_file_system(project, address, remote, login)) as files:
+        session = Session(files, address.server, remote.retries)
+        yield Store(session, address.server, address.path, quiet)
+
+
+def _login(project: HasSettings, address: Address, remote: RemoteSettings) -> Login:
+    def file(name: str) -> Path | None:
+        if not (given := getattr(remote, name) or connection.extra.get(name)):
+            return None
+        if not (path := project.root / Path(given).expanduser()).is_file():
+            raise SettingsError(f"'remote.{name}' is {path}, which is not a file. Fix it.")
+        return path
+
+    conn_id = remote.connection
+    connection = airflow_connection(conn_id, project.state_dir) if conn_id else Connection("")
+    if conn_id and not (connection.host or address.host):
+        raise SettingsError(f"The connection '{conn_id}' has no host. Give it one.")
+    password = remote.password.get_secret_value() if remote.password else address.password
+    return Login(
+        host=connection.host or address.host,
+        port=connection.port or address.port,
+        user=connection.login or remote.user or address.user,
+        password=connection.password or password,
+        timeout=remote.timeout.total_seconds(),
+        ca_file=file("ca_file"),
+        key_file=file("key_file"),
+        known_hosts=file("known_hosts"),
+        host_key=remote.host_key or connection.extra.get("host_key"),
+    )
+
+
+def _file_system(
+    project: HasSettings, address: Address, remote: RemoteSettings, login: Login
+) -> FileSystem:
+    """One for each of `SCHEMES`. Each is imported only when used, as most need an extra."""
+    if address.scheme == "sftp":
+        from logpond.storage.sftp import SftpFileSystem
+
+        return SftpFileSystem(login)
+    if address.scheme in ("ftp", "ftps"):
+        from logpond.storage.ftp import FtpFileSystem
+
+        return FtpFileSystem(login, secure=address.scheme == "ftps")
+    from logpond.storage import hdfs
+
+    # The session does the retrying.
+    transport = hdfs.Transport(login.timeout, 0, str(login.ca_file) if login.ca_file else None)
+    if remote.connection:
+        connect = partial(hdfs.client_for_connection, remote.connection, project.state_dir)
+    else:
+        url = remote.webhdfs_url or _webhdfs_url(address)
+        connect = partial(hdfs.client_for_url, url, login.user, kerberos=remote.kerberos)
+    return hdfs.HdfsFileSystem(partial(connect, transport=transport))
+
+
+def _webhdfs_url(address: Address) -> str:
+    scheme, usual = ("https", 9871) if address.scheme == "swebhdfs" else ("http", 9870)
+    # The port in an hdfs:// address is for Hadoop's own protocol.
+    port = usual if address.scheme == "hdfs" else address.port or usual
+    return f"{scheme}://{replace(address, port=port).netloc}"

@@ -2,7 +2,6 @@
 
 import grp
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
@@ -14,7 +13,7 @@ from typing import Protocol
 from xxhash import xxh3_64
 
 from logpond.base.errors import EngineError, SettingsError
-from logpond.storage.folders import entries_in, files_under
+from logpond.storage.disk import DISK
 
 VERSIONS = "_versions"
 STAGING = "_staging"
@@ -62,9 +61,11 @@ class Storage(Protocol):
 
     def checksum(self, path: str) -> str | None:
         """A digest of the file's bytes. None where the file system checks them on every read."""
+        return None
 
     def inode(self) -> int | None:
         """That of the warehouse's folder, if it is on a local disk."""
+        return None
 
 
 def move_what_is_there(storage: Storage, moves: Mapping[str, str]) -> set[str]:
@@ -101,8 +102,8 @@ class LocalStorage:
     @contextmanager
     def writing(self, folder: str) -> Iterator[Path]:
         yield (local := self._make_work_folder(folder))
-        for file in files_under(local):
-            with file.open("rb") as handle:
+        for file in DISK.find(str(local)):
+            with Path(file).open("rb") as handle:
                 os.fsync(handle.fileno())
 
     @contextmanager
@@ -118,19 +119,14 @@ class LocalStorage:
             self.delete(folder)
 
     def names(self, folder: str) -> list[str]:
-        try:
-            return [entry.name for entry in entries_in(self.root / folder)]
-        except NotADirectoryError:
-            return []
+        return DISK.names(str(self.root / folder))
 
     def move(self, path: str, target: str) -> None:
-        try:
+        with suppress(FileNotFoundError):
             self._share(self.root / path)
             self.make_folder(dirname(target))
-            (self.root / path).rename(self.root / target)
-        except FileNotFoundError:
-            if not (self.root / target).exists():
-                raise LostMoveError(path, target) from None
+        if not DISK.move_once(str(self.root / path), str(self.root / target)):
+            raise LostMoveError(path, target)
 
     def copy(self, path: str, target: str) -> None:
         # Data files never change, so a second name is as good as a copy.
@@ -138,16 +134,7 @@ class LocalStorage:
         (self.root / target).hardlink_to(self.root / path)
 
     def delete(self, path: str) -> None:
-        local = self.root / path
-        try:
-            if local.is_dir() and not local.is_symlink():
-                shutil.rmtree(local)
-            else:
-                local.unlink()
-        except FileNotFoundError:
-            # It may be just one file in the folder that has gone.
-            if local.exists():
-                shutil.rmtree(local)
+        DISK.delete_if_there(str(self.root / path))
 
     def checksum(self, path: str) -> str | None:
         with (self.root / path).open("rb") as file:
@@ -182,12 +169,12 @@ class LocalStorage:
     def _share_all(self) -> None:
         """The root opens last, so after a crash the next process does it all again."""
         self._set_access(self.root, 0o700)
-        for top in (self.root / name for name in _SHOWN):
-            for folder, _, files in os.walk(top, onerror=_raise_unless_gone):
-                for path in (Path(folder, name) for name in ("", *files)):
-                    # Another process may be sweeping replaced versions.
-                    with suppress(FileNotFoundError):
-                        self._share(path)
+        for top in _SHOWN:
+            for path, info in DISK.find(str(self.root / top), withdirs=True, detail=True).items():
+                # Another process may be sweeping replaced versions.
+                with suppress(FileNotFoundError):
+                    if info["type"] != "other":
+                        self._share(Path(path))
         self._share(self.root)
 
     def _share(self, path: Path) -> None:
@@ -221,8 +208,3 @@ class LocalStorage:
                 f"privacy.group: this computer has no group '{self.group}'. Create it, or name "
                 "one of those that `id -Gn` lists."
             ) from None
-
-
-def _raise_unless_gone(error: OSError) -> None:
-    if not isinstance(error, FileNotFoundError):
-        raise error

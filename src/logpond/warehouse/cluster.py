@@ -13,13 +13,13 @@ from sqlalchemy import select
 
 from logpond.base.errors import EngineError, InputError
 from logpond.base.fingerprints import fingerprint
+from logpond.base.retries import Result, retrying
 from logpond.catalog.builds import Build
 from logpond.catalog.database import mark, set_mark
 from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
 from logpond.catalog.schema import pending_pointers
 from logpond.config.hive import HiveSettings
 from logpond.storage.hdfs_warehouse import HdfsStorage
-from logpond.storage.retries import Result, retrying
 from logpond.warehouse.cluster_session import ClusterSession
 from logpond.warehouse.engine import (
     EMPTY_QUERY,

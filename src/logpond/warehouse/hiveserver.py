@@ -26,8 +26,8 @@ from thrift.transport.TTransport import TBufferedTransport
 from thrift_sasl import TSaslClientTransport
 
 from logpond.base.errors import EngineError, SettingsError
+from logpond.base.retries import UnreachableError
 from logpond.config.hive import HiveSettings
-from logpond.storage.retries import UnreachableError
 from logpond.warehouse.engine import Rows
 from logpond.warehouse.pyhive_connection import Connection
 

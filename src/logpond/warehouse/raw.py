@@ -8,8 +8,7 @@ from urllib.parse import unquote, urlsplit
 from logpond.base.days import date_in_path
 from logpond.base.errors import SettingsError
 from logpond.config.sources import SourceSettings
-from logpond.storage.hdfs_warehouse import entries
-from logpond.storage.webhdfs import Client
+from logpond.storage.hdfs import Client, entries
 
 log = logging.getLogger(__name__)
 

@@ -19,7 +19,8 @@ from tests.services.faults.steps import (
 )
 
 READS = ("stat", "lstat", "scandir", "listdir", "readlink", "open")
-WRITES = ("mkdir", "rename", "replace", "link", "symlink", "unlink", "rmdir", "chmod", "chown")
+WRITES = ("mkdir", "rename", "replace", "link", "symlink", "chmod", "chown")
+WRITES += ("unlink", "remove", "rmdir")
 # The error, and whether the call takes effect all the same, as it can on a network's disk.
 WAYS = [(errno.EACCES, False), (errno.EIO, False), (errno.EIO, True)]
 

@@ -9,7 +9,7 @@ from urllib.parse import SplitResult, unquote
 from logpond.base.errors import SettingsError
 from logpond.knowledge.recognise.extraction import Template
 from logpond.knowledge.recognise.urls import domains, pattern_host, split_url
-from logpond.storage.folders import project_files
+from logpond.storage.disk import project_files
 
 
 class Templates:
