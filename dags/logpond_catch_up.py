@@ -5,7 +5,7 @@ It leaves alone a day that is not ready yet, or that was built less than `settle
 
 from airflow.sdk import DAG
 
-from logpond.airflow import export_tasks, tasks
+from logpond.airflow import tasks
 from logpond.api.project import Project
 
 project = Project.from_environment()
@@ -27,4 +27,4 @@ with DAG(
         >> builds
     )
     built = tasks.build.expand(number=builds)
-    tasks.finish(after=[landed, built, *export_tasks.exports(project, after=built)])
+    tasks.finish(after=[landed, built, *tasks.exports(project, after=built)])

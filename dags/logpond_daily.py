@@ -7,8 +7,7 @@
 
 from airflow.sdk import DAG, CronDataIntervalTimetable, Param
 
-from logpond.airflow import export_tasks, tasks
-from logpond.airflow.markers import marker_sensors
+from logpond.airflow import tasks
 from logpond.api.project import Project
 
 project = Project.from_environment()
@@ -47,7 +46,7 @@ with DAG(
     landed = tasks.land.expand(source=list(project.sources))
     builds = tasks.plan_requested_builds()
 
-    marker_sensors(project) >> tasks.wait_until_ready() >> batches
+    tasks.marker_sensors(project) >> tasks.wait_until_ready() >> batches
     tasks.land_batch.expand(batch=batches) >> landed >> tasks.add_partitions() >> builds
     built = tasks.build.expand(number=builds)
-    tasks.finish(after=[landed, built, *export_tasks.exports(project, after=built)])
+    tasks.finish(after=[landed, built, *tasks.exports(project, after=built)])

@@ -5,17 +5,16 @@ A new version marks no day stale. Each day records the version that it was built
 
 from airflow.sdk import DAG
 
-from logpond.airflow import interest_tasks
-from logpond.airflow.tasks import dag_settings
+from logpond.airflow import tasks
 from logpond.api.project import Project
 
 project = Project.from_environment()
 
 with DAG(
-    **dag_settings(project, "logpond_interests"),
+    **tasks.dag_settings(project, "logpond_interests"),
     description="Train the interest tree on the newest published days",
     doc_md=__doc__,
     schedule=project.settings.interests.train_every,
     max_active_runs=1,
 ) as interest_dag:
-    interest_tasks.train_tree()
+    tasks.train_tree()

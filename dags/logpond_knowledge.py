@@ -6,7 +6,6 @@ Training comes before recognition, so that today's pages meet today's model.
 
 from airflow.sdk import DAG
 
-from logpond.airflow import knowledge_tasks as knowledge
 from logpond.airflow import tasks
 from logpond.api.project import Project
 
@@ -20,7 +19,7 @@ with DAG(
     schedule=f"0 {settings.hour} * * *" if settings.enabled else None,
     max_active_runs=1,
 ):
-    builds = knowledge.plan_relabelling()
+    builds = tasks.plan_relabelling()
 
-    knowledge.crawl() >> knowledge.retrain() >> knowledge.recognise() >> builds
-    tasks.build.expand(number=builds) >> knowledge.report_coverage()
+    tasks.crawl() >> tasks.retrain() >> tasks.recognise() >> builds
+    tasks.build.expand(number=builds) >> tasks.report_coverage()

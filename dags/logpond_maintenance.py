@@ -5,7 +5,7 @@ It deletes without asking. `logpond maintain` shows what its next run would do.
 
 from airflow.sdk import DAG
 
-from logpond.airflow import export_tasks, tasks, upkeep_tasks
+from logpond.airflow import tasks
 from logpond.api.project import Project
 
 project = Project.from_environment()
@@ -17,8 +17,8 @@ with DAG(
     schedule="0 4 * * *",
     max_active_runs=1,
 ):
-    erased, expired = upkeep_tasks.finish_erasures(), upkeep_tasks.expire()
-    compacted = upkeep_tasks.compact()
+    erased, expired = tasks.finish_erasures(), tasks.expire()
+    compacted = tasks.compact()
 
     erased >> expired >> compacted
-    tasks.finish(after=[erased, expired, compacted, *export_tasks.exports(project, after=expired)])
+    tasks.finish(after=[erased, expired, compacted, *tasks.exports(project, after=expired)])

@@ -4,8 +4,7 @@
 
 from airflow.plugins_manager import AirflowPlugin
 
-from logpond.airflow.macros import day_state, local_day
-from logpond.airflow.views import PREFIX, menu_entry, serve_pages
+from logpond.airflow.plugin import PREFIX, day_state, local_day, menu_entry, serve_pages
 
 
 class LogpondPlugin(AirflowPlugin):

@@ -10,6 +10,15 @@ from typing import Any
 # From the old place to the new one, below `logpond`. A module's line stands for all of its names
 # that have no `module:name` line of their own.
 MOVED = {
+    "airflow.export_tasks": "airflow.tasks",
+    "airflow.interest_tasks": "airflow.tasks",
+    "airflow.knowledge_tasks": "airflow.tasks",
+    "airflow.macros": "airflow.plugin",
+    "airflow.markers": "airflow.tasks",
+    "airflow.requests": "airflow.run_days",
+    "airflow.tasks:start_builds": "api.steps:start_builds",
+    "airflow.upkeep_tasks": "airflow.tasks",
+    "airflow.views": "airflow.plugin",
     "bundled": "base.bundled",
     "calls.lookup:calls_of": "api.released:calls_of",
     "calls.numbers": "config.phone_numbers",
@@ -17,7 +26,11 @@ MOVED = {
     "calls.numbers:numbering_of": "config.subscriber_ids:subscriber_ids",
     "calls.references": "calls.plugin",
     "catalog.announcements": "catalog.days",
+    "cli.calls": "cli.query",
+    "cli.groups": "cli.main",
     "cli.query:sql": "cli.sql:sql",
+    "cli.stream": "cli.pipeline",
+    "cli.upkeep": "cli.maintenance",
     "config.privacy": "config.settings",
     "connections": "config.connections",
     "datasets": "config.datasets",

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from logpond.airflow.requests import request_of
+from logpond.airflow.run_days import request_of
 from logpond.base.errors import SettingsError
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")

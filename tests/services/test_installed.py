@@ -1,18 +1,21 @@
 """The package works outside the checkout, and writes nothing into its own folder."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.api.example import EXAMPLE, PRINTED, make_pond
 from tests.support import REPOSITORY
 
 UV = Path(sys.executable).with_name("uv")
 
 
 def call(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -29,11 +32,15 @@ def shipped(package):
     return {p.relative_to(package) for p in package.rglob("*") if "__pycache__" not in p.parts}
 
 
-def test_the_demo_runs_from_a_wheel_built_from_the_source_archive(tmp_path):
+def test_the_demo_and_the_python_example_run_from_a_wheel_built_from_the_source_archive(tmp_path):
     call(UV, "build", "--out-dir", tmp_path, cwd=REPOSITORY)
     package = install(tmp_path, next(tmp_path.glob("*.whl")))
     before = shipped(package)
     assert "The top URLs" in call("env/bin/logpond", "demo", cwd=tmp_path)
+    make_pond(tmp_path)
+    (tmp_path / "example.py").write_text(EXAMPLE)
+    assert call("env/bin/python", "example.py", cwd=tmp_path) == PRINTED
+    assert Path("py.typed") in before
     assert shipped(package) == before
 
 

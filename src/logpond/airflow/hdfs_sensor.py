@@ -6,7 +6,7 @@ from typing import Any
 from airflow.providers.apache.hdfs.sensors.web_hdfs import WebHdfsSensor
 from airflow.sdk import Context
 
-from logpond.airflow.requests import request_of
+from logpond.airflow.run_days import request_of
 from logpond.api.project import Project
 from logpond.base.errors import LogpondError
 from logpond.config.connections import airflow_connection

@@ -23,7 +23,7 @@ from logpond.catalog.checks import CheckResult
 from logpond.catalog.database import mark, set_mark
 from logpond.config.airflow import Level, NotifierSettings
 from logpond.config.settings import SETTINGS_FILE
-from logpond.pipeline.reports import BuildReport
+from logpond.pipeline.reports import BuildReport, describe_check
 from logpond.report.masking import observation_mask
 
 log = logging.getLogger(__name__)
@@ -117,11 +117,7 @@ def _notifier(project: Project, settings: NotifierSettings) -> BaseNotifier:
 
 def _quoted(results: Sequence[CheckResult]) -> list[str]:
     ordered = sorted(results, key=lambda each: each.outcome != "failed")
-    lines = [
-        f"{each.dt} {each.dataset}: {each.name} {each.outcome}. "
-        f"Expected: {each.expected} Seen: {each.observed}."
-        for each in ordered[:CHECKS_QUOTED]
-    ]
+    lines = [describe_check(each) for each in ordered[:CHECKS_QUOTED]]
     if rest := len(ordered) - len(lines):
         lines.append(f"There are {rest:,} more in `logpond status`.")
     return lines

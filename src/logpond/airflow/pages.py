@@ -6,7 +6,7 @@ from fastapi import Body, Depends, FastAPI, HTTPException, Query, Request, Respo
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from logpond.airflow.access import Editor, Reader, reader
-from logpond.airflow.views import root_path
+from logpond.airflow.plugin import root_path
 from logpond.api.review_page import render_review
 from logpond.base.errors import InputError, LogpondError, SettingsError
 from logpond.knowledge import review

@@ -1,23 +1,24 @@
-"""The pipeline's steps as Airflow tasks. They pass each other ids; the catalog holds the rest.
-
-Steps are imported inside the tasks, so that parsing a DAG stays quick.
-"""
+"""The steps of `logpond.api` as Airflow tasks."""
 
 import logging
-from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import wraps
+from importlib.util import find_spec
+from inspect import signature
 from typing import Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
 from airflow.sdk import TriggerRule, get_current_context, task, task_group
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from logpond.airflow import assets, notices
-from logpond.airflow.requests import Request, request_of
+from logpond.airflow.run_days import Request, request_of
+from logpond.api import learning, maintenance, steps
 from logpond.api.project import Project
 from logpond.base.days import describe
-from logpond.base.errors import LogpondError, SettingsError
-from logpond.catalog.days import DayKey
+from logpond.base.errors import InputError, SettingsError
 
 log = logging.getLogger(__name__)
 
@@ -42,143 +43,143 @@ def dag_settings(project: Project, name: str) -> dict[str, Any]:
     }
 
 
+def _task(step: Callable[..., object], **options: Any) -> Any:
+    """A task with the step's name and arguments, but for the project, which it opens as it runs."""
+
+    @wraps(step)
+    def call(*args: Any, **kwargs: Any) -> object:
+        return step(Project.from_environment(), *args, **kwargs)
+
+    _, *others = signature(step).parameters.values()
+    call.__signature__ = signature(step).replace(parameters=others)  # type: ignore[attr-defined]
+    return task(**options)(call)
+
+
+plan_landing = _task(steps.plan_landing)
+land_batch = _task(steps.land_batch)
+land = _task(
+    steps.land,
+    trigger_rule=TriggerRule.ALL_DONE,
+    map_index_template="{{ task.op_kwargs['source'] }}",
+)
+add_partitions = _task(steps.add_partitions, trigger_rule=TriggerRule.ALL_DONE)
+plan_ready_builds = _task(steps.plan_ready_builds, task_id="plan_builds")
+validate = _task(steps.validate)
+send_exports = _task(steps.send_exports, trigger_rule=TriggerRule.ALL_DONE)
+
+retrain = _task(learning.retrain)
+recognise = _task(learning.recognise)
+plan_relabelling = _task(learning.plan_relabelling, task_id="plan_builds")
+report_coverage = _task(learning.report_coverage, trigger_rule=TriggerRule.NONE_FAILED)
+
+finish_erasures = _task(maintenance.finish_erasures)
+expire = _task(maintenance.expire, trigger_rule=TriggerRule.ALL_DONE)
+compact = _task(maintenance.compact, trigger_rule=TriggerRule.ALL_DONE)
+
+
+@contextmanager
+def _no_retry_on(*errors: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except errors as error:
+        raise AirflowFailException(str(error)) from None
+
+
+@_no_retry_on(SettingsError)
 def _request(project: Project) -> Request:
     context = get_current_context()
-    try:
-        return request_of(context["dag_run"], context["params"], project.settings.zone)
-    except SettingsError as error:
-        raise AirflowFailException(str(error)) from None
+    return request_of(context["dag_run"], context["params"], project.settings.zone)
 
 
 # The wait ends by itself, however long `settle` and `wait_for_required` are.
 @task.sensor(mode="reschedule", poke_interval=300, timeout=timedelta(days=3650).total_seconds())
 def wait_until_ready() -> bool:
     """Wait until the day has ended and settled, and its required sources have delivered."""
-    from logpond.pipeline import run, selection
-
-    project, now = Project.from_environment(), datetime.now(UTC)
-    request = _request(project)
-    if not request.waits:
-        return True
-    if now < (settled := selection.settled_at(project, request.days[-1])):
-        log.info("Late files may arrive until %s.", settled)
-        return False
-    if missing := {each.name for each, _ in selection.awaited_sources(project, request.days, now)}:
-        log.info("Looking for %s.", ", ".join(sorted(missing)))
-        run.land(project, sorted(missing))
-    return not selection.awaited_sources(project, request.days, now)
-
-
-@task
-def plan_landing() -> list[list[int]]:
-    """Find the new files, and cut a large delivery into batches for several workers."""
-    from logpond.landing.land import share_landing
-
     project = Project.from_environment()
-    return [list(batch) for name in project.sources for batch in share_landing(project, name)]
-
-
-@task
-def land_batch(batch: list[int]) -> None:
-    """Parse one batch of a large delivery."""
-    from logpond.landing import land as landing
-
-    landing.land_batch(Project.from_environment(), *batch)
-
-
-@task(trigger_rule=TriggerRule.ALL_DONE, map_index_template="{{ task.op_kwargs['source'] }}")
-def land(source: str) -> None:
-    """Land whatever is still new in one source, and commit it."""
-    from logpond.landing.land import land_source
-    from logpond.landing.reports import log_landing
-
-    report = land_source(Project.from_environment(), source)
-    log_landing(report)
-    if report.problems:
-        raise LogpondError("\n".join(report.problems))
-
-
-@task(trigger_rule=TriggerRule.ALL_DONE)
-def add_partitions() -> None:
-    """Show the landed days to the engine. It runs even if a source failed."""
-    from logpond.warehouse import sync
-
-    sync.add_partitions(Project.from_environment())
+    if not (request := _request(project)).waits:
+        return True
+    return steps.has_settled(project, request.days[-1]) and steps.have_arrived(
+        project, request.days
+    )
 
 
 @task(task_id="plan_builds")
 def plan_requested_builds() -> list[int]:
     """Pin the days that this run is for. A day with no logs is skipped."""
-    from logpond.pipeline.selection import named_days, settled_at
-
     project = Project.from_environment()
     request = _request(project)
-    if request.waits and datetime.now(UTC) < settled_at(project, request.days[-1]):
+    if request.waits and not steps.has_settled(project, request.days[-1]):
         raise AirflowFailException("The day has not settled yet. Clear wait_until_ready.")
     log.info("This run is for %s.", describe(request.days))
-    keys = named_days(project, request.days, unless_current=request.unless_current)
-    return start_builds(project, keys, request.accept)
-
-
-@task(task_id="plan_builds")
-def plan_ready_builds() -> list[int]:
-    """Pin the stale days that are ready, and have not been built within `settle`."""
-    from logpond.pipeline.selection import ready_days
-
-    project = Project.from_environment()
-    return start_builds(project, ready_days(project, datetime.now(UTC)))
-
-
-def start_builds(project: Project, keys: set[DayKey], accept: str | None = None) -> list[int]:
-    if not keys:
-        log.info("There is nothing to build.")
-        return []
-    from logpond.pipeline.pinning import batches, start_build
-
-    return [start_build(project, batch, accept) for batch in batches(project, keys)]
+    return steps.plan_named_builds(
+        project, request.days, request.accept, unless_current=request.unless_current
+    )
 
 
 @task(max_active_tis_per_dagrun=2)
 def dbt_build(number: int) -> int:
-    """Run and test the models on the pinned files, under names of the build's own."""
-    from logpond.pipeline.pinning import attach_inputs
-    from logpond.pipeline.transform import transform
-
+    """Run and test the models on the pinned files, with dbt's output in the task's log."""
     logging.getLogger("logpond.pipeline.transform").setLevel(logging.DEBUG)
-    project = Project.from_environment()
-    attach_inputs(project, number)
-    transform(project, number)
-    return number
-
-
-@task
-def validate(number: int) -> int:
-    """Judge each day with Great Expectations. A day that fails is held back by `publish`."""
-    from logpond.pipeline import gate
-
-    for result in gate.validate(Project.from_environment(), number):
-        log.info("%s %s %s %s", result.dt, result.name, result.outcome, result.observed)
+    steps.dbt_build(Project.from_environment(), number)
     return number
 
 
 @task
 def publish(number: int) -> None:
     """Publish the days that passed, then fail if any did not."""
-    from logpond.pipeline import publish as publishing
-    from logpond.pipeline.reports import log_build
-
     project = Project.from_environment()
-    report = publishing.publish(project, number)
-    log_build(report)
+    report = steps.publish(project, number)
     notices.notify_warnings(project, report, get_current_context())
     if not report.ok:
         raise AirflowFailException(notices.why_held_back(report))
 
 
+@task
+def crawl() -> None:
+    """Fetch the URLs that are due, and read them with the templates. A retry carries on."""
+    project = Project.from_environment()
+    if not project.settings.crawl.enabled:
+        raise AirflowSkipException("Crawling is off. Set crawl.enabled in logpond.yml.")
+    with _no_retry_on(SettingsError):
+        learning.crawl(project)
+
+
+@task
+def train_tree() -> int:
+    """Learn from the newest published days. Builds that start afterwards use the new version."""
+    from logpond.interests.window import TooLittleDataError
+
+    project = Project.from_environment()
+    if not project.settings.interests.enabled:
+        raise AirflowSkipException("Interests are switched off.")
+    with _no_retry_on(InputError, SettingsError):
+        try:
+            return learning.train_tree(project)
+        except TooLittleDataError as error:
+            raise AirflowSkipException(str(error)) from None
+
+
 @task_group(prefix_group_id=False)
 def build(number: int) -> None:
     """One batch of days: write, audit, publish."""
-    publish(validate(dbt_build(number)))  # type: ignore[arg-type]
+    publish(validate(dbt_build(number)))
+
+
+def marker_sensors(project: Project) -> list[Any]:
+    """One for each source with a marker on HDFS. `wait_until_ready` looks for all other markers."""
+    sources = project.settings.sources
+    names = [name for name, source in sources.items() if source.marker and source.is_on_hdfs]
+    # Without the `hive` extra, landing that source says so, and the others still run.
+    if not names or not find_spec("hdfs"):
+        return []
+    from logpond.airflow.hdfs_sensor import MarkerSensor
+
+    return [MarkerSensor(task_id=f"wait_for_marker_{name}", source=name) for name in names]
+
+
+def exports(project: Project, after: Any) -> list[Any]:
+    """The task that sends exports, or none for a project without any."""
+    return [after >> send_exports()] if project.settings.exports else []
 
 
 def finish(after: Iterable[Any]) -> None:

@@ -2,17 +2,13 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from logpond.cli.console import Bars
 from logpond.cli.options import AsJson, open_project
 from logpond.cli.output import print_json, print_table
-
-if TYPE_CHECKING:
-    from logpond.api.project import Project
-    from logpond.config.knowledge import CrawlSettings
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -38,53 +34,18 @@ def crawl(
     It then retrains the classifier and labels the recent days again. It is off until logpond.yml
     has `crawl: {enabled: true}`. If it is stopped, run it again.
     """
+    from logpond.api import learning
+
     project = open_project(context)
-    settings = project.settings.crawl
-    if max_pages:
-        settings = settings.model_copy(update={"max_pages": max_pages})
     if dry_run:
-        _list_due(project, settings)
+        for url in (urls := learning.due_urls(project, max_pages)):
+            print(url)
+        log.info("%d logged URL(s) are due. Nothing was fetched.", len(urls))
         return
-
-    from logpond.knowledge.harvest import harvest
-
-    log.info("%s", harvest(project, settings, progress=Bars()))
-
-    from logpond.knowledge.classifying import classify
-    from logpond.knowledge.learning import retrain
-
-    log.info("%s", retrain(project))
-    log.info("%s", classify(project))
-    if relabel:
-        _relabel(project)
-
-
-def _list_due(project: "Project", settings: "CrawlSettings") -> None:
-    import time
-    from itertools import islice
-
-    from logpond.knowledge.seeds import seeds
-    from logpond.knowledge.visits import resting_urls
-
-    with project.catalog.read() as db:
-        resting = resting_urls(db, time.time())
-    urls = list(islice(seeds(project, settings, resting), settings.max_pages))
-    for url in urls:
-        print(url)
-    log.info("%d logged URL(s) are due. Nothing was fetched.", len(urls))
-
-
-def _relabel(project: "Project") -> None:
-    from logpond.knowledge.coverage import coverage, days_to_relabel
-    from logpond.pipeline.run import build_days
-
-    if not (keys := days_to_relabel(project)):
-        print(f"No day needs labelling again: {coverage(project)}.")
-        return
-    print(f"Before: {coverage(project)}.")
-    builds = build_days(project, keys, progress=Bars())
-    print(f"After:  {coverage(project)}.")
-    if not all(build.ok for build in builds):
+    learning.crawl(project, max_pages, Bars())
+    learning.retrain(project)
+    learning.recognise(project)
+    if relabel and not learning.relabel(project, Bars(), print):
         raise typer.Exit(1)
 
 

@@ -9,7 +9,15 @@ import typer
 
 from logpond.base.days import describe
 from logpond.cli.console import Bars
-from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
+from logpond.cli.options import (
+    AsJson,
+    FirstDay,
+    LastDay,
+    OneDay,
+    chosen_ends,
+    open_pond,
+    open_project,
+)
 from logpond.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
@@ -36,10 +44,8 @@ def export(
     Without dates, every published day is written. For a spreadsheet choose xlsx, where phone
     numbers stay text.
     """
-    from logpond.export.files import export_file
-
-    days = chosen_range(date, first, last)
-    if rows := export_file(open_project(context), table, days, output, Bars()):
+    start, end = chosen_ends(date, first, last)
+    if rows := open_pond(context).export(table, output, start, end):
         log.info("Wrote %s %s to %s.", f"{rows:,}", "row" if rows == 1 else "rows", output)
     else:
         log.warning("%s has only column names: no rows were found. See `logpond status`.", output)

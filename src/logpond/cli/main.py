@@ -2,30 +2,28 @@
 
 import logging
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from logpond.api.errors import own_errors
 from logpond.base.errors import LogpondError
 from logpond.cli import (
     airflow,
-    calls,
+    classifier,
     crawl,
     doctor,
     export,
-    groups,
     interests,
     kb,
+    maintenance,
     pipeline,
     query,
     report,
     sql,
     start,
-    stream,
-    upkeep,
 )
 from logpond.cli.console import show_messages, write_unicode
 from logpond.cli.help import GroupedCommands
@@ -47,19 +45,25 @@ for group in (
     query,
     sql,
     report,
-    calls,
     export,
     crawl,
     interests,
-    stream,
-    upkeep,
+    maintenance,
     doctor,
     airflow,
 ):
     app.add_typer(group.app)
 app.add_typer(kb.app, name="kb")
-app.add_typer(groups.train, name="train")
-app.add_typer(groups.evaluate, name="evaluate")
+
+train = typer.Typer(no_args_is_help=True, help="Train the interest tree or the page classifier.")
+evaluate = typer.Typer(
+    no_args_is_help=True, help="Measure how accurate the tree or the classifier is."
+)
+for part in (classifier, interests):
+    train.add_typer(part.train_app)
+    evaluate.add_typer(part.evaluate_app)
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="evaluate")
 
 
 def _print_version(wanted: bool) -> None:
@@ -100,14 +104,6 @@ def options(
     show_messages(verbose=verbose)
 
 
-def _system_failure(error: Exception) -> str | None:
-    """What the operating system refused, if that is the cause. Polars has it only as text."""
-    if isinstance(error, OSError):
-        return str(error)
-    found = re.search(r"[^:]+ \(os error \d+\)", str(error))
-    return found[0].strip() if found else None
-
-
 def main(arguments: list[str] | None = None) -> None:
     # Whatever a command writes may hold personal data.
     os.umask(os.umask(0) | 0o027)
@@ -115,12 +111,8 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:5000")
     write_unicode()
     try:
-        app(arguments, prog_name="logpond")
+        with own_errors():
+            app(arguments, prog_name="logpond")
     except LogpondError as error:
         log.error("%s", error)
         sys.exit(error.exit_status)
-    except Exception as error:
-        if not (failure := _system_failure(error)):
-            raise
-        log.error("%s. Nothing that was committed is lost: mend this and run again.", failure)
-        sys.exit(1)

@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logpond.base.days import day_range, parse_day
+from logpond.base.days import day_range
 from logpond.base.errors import SettingsError
+from logpond.cli.console import Bars
 
 if TYPE_CHECKING:
+    from logpond.api.pond import Pond
     from logpond.api.project import Project
 
 OneDay = Annotated[
@@ -35,12 +37,25 @@ def open_project(context: typer.Context) -> "Project":
     return Project(project_folder(context))
 
 
-def chosen_range(date: str | None, first: str | None, last: str | None) -> list[str] | None:
-    """The days that the options name, or None if they name none."""
+def open_pond(context: typer.Context) -> "Pond":
+    from logpond.api.pond import Pond
+
+    return Pond(project_folder(context), progress=Bars())
+
+
+def chosen_ends(
+    date: str | None, first: str | None, last: str | None
+) -> tuple[str, str] | tuple[None, None]:
+    """The first and last day that the options name, if they name any."""
     if date is not None and (first or last):
         raise SettingsError("Give either --date, or --from and --to.")
     if (first is None) != (last is None):
         raise SettingsError("--from and --to go together. For one day, use --date.")
     if first is not None and last is not None:
-        return day_range(first, last)
-    return None if date is None else [parse_day(date)]
+        return first, last
+    return (None, None) if date is None else (date, date)
+
+
+def chosen_range(date: str | None, first: str | None, last: str | None) -> list[str] | None:
+    ends = chosen_ends(date, first, last)
+    return None if ends[0] is None else day_range(*ends)

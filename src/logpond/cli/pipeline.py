@@ -1,18 +1,24 @@
 """Commands that move logs towards published days."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated
+import signal
+from threading import Event
+from typing import Annotated
 
 import typer
 
 from logpond.base.days import describe
 from logpond.base.errors import SettingsError
-from logpond.cli.console import Bars
-from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
+from logpond.cli.options import (
+    AsJson,
+    FirstDay,
+    LastDay,
+    OneDay,
+    chosen_ends,
+    open_pond,
+    open_project,
+)
 from logpond.cli.output import print_json, print_table
-
-if TYPE_CHECKING:
-    from logpond.api.project import Project
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -35,16 +41,10 @@ def run(
     It is safe to run at any time, and again after a crash. Name days to build them even if
     nothing has changed, for instance to label them with new rules.
     """
-    from logpond.pipeline import run as pipeline
-    from logpond.pipeline.dry_run import describe_run
-
-    days = chosen_range(date, first, last)
-    if accept is not None and not accept.strip():
-        raise SettingsError("--accept needs a reason, which is kept with the day.")
-    project = open_project(context)
+    start, end = chosen_ends(date, first, last)
     if dry_run:
-        print("\n".join(describe_run(project, days, accept)))
-    elif not pipeline.run(project, days, accept=accept, progress=Bars()).ok:
+        print("\n".join(open_pond(context).plan(start, end, accept=accept)))
+    elif not open_pond(context).run(start, end, accept=accept).ok:
         raise typer.Exit(1)
 
 
@@ -63,28 +63,24 @@ def land(
 ) -> None:
     """Load new logs into the `landed.*` tables, and build nothing.
 
-    After mending a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
+    After changing a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
     then `logpond run`. Rows from files that are gone by now stay as they are.
 
     After removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes` takes that
     out. After renaming one, use `logpond rename-source`.
     """
-    from logpond.pipeline import run as pipeline
-
     if drop is not None and redo is not None:
         raise SettingsError("Give --redo or --drop, not both.")
-    project = open_project(context)
     if drop is not None:
-        _drop(project, drop, yes=yes)
-        return
-    sources = None if redo is None else [project.source(redo).name]
-    if not pipeline.land(project, sources, redo=redo is not None, progress=Bars()).ok:
+        _drop(context, drop, yes=yes)
+    elif not open_pond(context).land(redo=redo).ok:
         raise typer.Exit(1)
 
 
-def _drop(project: "Project", name: str, *, yes: bool) -> None:
+def _drop(context: typer.Context, name: str, *, yes: bool) -> None:
     from logpond.landing.drop import describe_drop, drop_source
 
+    project = open_project(context)
     print(describe_drop(project, name))
     if not yes:
         log.info(
@@ -127,9 +123,7 @@ def preview(
 
     It reads the first 10,000 lines and writes nothing, so use it to try out settings.
     """
-    from logpond.landing.preview import preview_source
-
-    found = preview_source(open_project(context), source, limit)
+    found = open_pond(context).preview(source, limit)
     if as_json:
         print_json(vars(found))
     else:
@@ -147,4 +141,35 @@ def preview(
     for problem in found.problems:
         log.error("%s", problem)
     if found.problems:
+        raise typer.Exit(1)
+
+
+@app.command()
+def stream(
+    context: typer.Context,
+    until_idle: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS", min=0, help="Stop once all is read and nothing came for this long."
+        ),
+    ] = None,
+) -> None:
+    """Read the Kafka sources continuously.
+
+    It publishes live events at once, and lands about once a minute. Start several to share the
+    partitions. SIGTERM or Ctrl-C lands what has been read, and stops. `status` shows the lag.
+    """
+    stopping = Event()
+
+    def stop(number: int, _: object) -> None:
+        stopping.set()
+        # A second signal ends it at once, which is safe too.
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+
+    from logpond.stream.consumer import consume
+
+    if consume(open_project(context), stopping, until_idle) and not stopping.is_set():
         raise typer.Exit(1)

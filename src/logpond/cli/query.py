@@ -1,14 +1,25 @@
 """Commands that look at the warehouse."""
 
 import logging
-from typing import Any
+from datetime import date
+from typing import Annotated, Any
 
 import typer
 from rich.text import Text
 
 from logpond.base.days import describe
-from logpond.cli.options import AsJson, FirstDay, LastDay, OneDay, chosen_range, open_project
-from logpond.cli.output import print_json, print_table
+from logpond.base.errors import SettingsError
+from logpond.cli.options import (
+    AsJson,
+    FirstDay,
+    LastDay,
+    OneDay,
+    chosen_ends,
+    chosen_range,
+    open_pond,
+    open_project,
+)
+from logpond.cli.output import OutputFormat, print_json, print_rows, print_table
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -47,13 +58,8 @@ def status(
 
     For each Kafka source it adds the consumers, their rate, and how far they are behind.
     """
-    from logpond.pipeline.status import day_statuses, stream_statuses
-
-    project = open_project(context)
-    days = day_statuses(project, chosen_range(date, first, last))
-    if not days:
-        project.require_readable_warehouse()
-    streams = stream_statuses(project)
+    found = open_pond(context).status(*chosen_ends(date, first, last))
+    days, streams = found.days, found.streams
     if as_json:
         print_json({"days": days} | ({"streams": streams} if streams else {}))
         return
@@ -85,7 +91,7 @@ def _print_days(days: list[dict[str, Any]]) -> None:
     print_table(["day", "state", *counts], rows)
     if sealed := [day["dt"] for day in days if any(each["sealed"] for each in day["datasets"])]:
         log.info("Sealed by retention: %s.", describe(sealed))
-    objections = [
+    failed_checks = [
         [
             day["dt"],
             dataset["dataset"],
@@ -102,7 +108,36 @@ def _print_days(days: list[dict[str, Any]]) -> None:
             dataset["state"] != "failed" and check["outcome"] == "failed" and dataset["accepted"]
         ]
     ]
-    if objections:
+    if failed_checks:
         print_table(
-            ["day", "dataset", "check", "outcome", "expected", "seen"], objections, "\nChecks"
+            ["day", "dataset", "check", "outcome", "expected", "seen"], failed_checks, "\nChecks"
+        )
+
+
+@app.command()
+def calls(
+    context: typer.Context,
+    number: Annotated[str, typer.Argument(help="A phone number.")],
+    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="One month.")] = None,
+    day: OneDay = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
+        OutputFormat.TABLE
+    ),
+) -> None:
+    """List the calls that a person made and received."""
+    from logpond.calls.lookup import COLUMNS, month_span, person_calls
+
+    days = chosen_range(day, first, last)
+    if month is not None and days:
+        raise SettingsError("Give either --month, or days.")
+    days = days or [str(date.min), str(date.max)]
+    span = (days[0], days[-1]) if month is None else month_span(month)
+    found = person_calls(open_project(context), number, *span)
+    print_rows(COLUMNS, found, style)
+    if not found:
+        log.info(
+            "No published calls. `logpond status` shows the published days, and the 'country' "
+            "setting makes a number's spellings one person."
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from logpond.cli.options import FirstDay, LastDay, open_project
+from logpond.cli.options import FirstDay, LastDay, open_pond, open_project
 
 app = typer.Typer()
 
@@ -34,13 +34,7 @@ def report(
 
     It covers the newest 400 days that have logs, or the range that you give.
     """
-    from logpond.report.page import write_report
-
-    project = open_project(context)
-    project.require_readable_warehouse()
-    path = output or project.root / "report.html"
-    write_report(project, path, first, last, phone_numbers=phone_numbers)
-    print(path)
+    print(open_pond(context).report(output, first, last, phone_numbers=phone_numbers))
 
 
 @app.command()

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
@@ -67,12 +68,17 @@ def _look_up(conn_id: str) -> Any:
 
 def _import_airflow(state_dir: Path | None) -> None:
     """Importing Airflow takes over logging, and sends it to standard output, where results go."""
+    from unittest.mock import patch
+
     if state_dir:
         os.environ.setdefault("AIRFLOW_HOME", str(state_dir / "airflow"))
     os.environ.setdefault("AIRFLOW__LOGGING__LOGGING_LEVEL", "WARNING")
     root = logging.getLogger()
     handlers, level = root.handlers[:], root.level
-    with redirect_stdout(sys.stderr):
+    # Its call of `dictConfig` would close the log files that the program has open.
+    keep_handlers = patch("logging.config._clearExistingHandlers")
+    with keep_handlers, warnings.catch_warnings(), redirect_stdout(sys.stderr):
         import_module("airflow")
+    logging.getLogger("airflow").addHandler(logging.NullHandler())
     root.handlers[:] = handlers
     root.setLevel(level)

@@ -28,6 +28,13 @@ class BuildReport:
         return not self.failed and not self.errors
 
 
+def describe_check(result: CheckResult) -> str:
+    return (
+        f"{result.dt} {result.dataset}: {result.name} {result.outcome}. "
+        f"Expected: {result.expected} Seen: {result.observed}."
+    )
+
+
 def log_build(report: BuildReport) -> None:
     by_check = defaultdict(list)
     for result in report.objections:
@@ -35,17 +42,7 @@ def log_build(report: BuildReport) -> None:
     for name, results in by_check.items():
         level = logging.ERROR if results[0].outcome == "failed" else logging.WARNING
         for each in results[:EXAMPLES]:
-            message = "%s %s: %s %s. Expected: %s Seen: %s."
-            log.log(
-                level,
-                message,
-                each.dt,
-                each.dataset,
-                name,
-                each.outcome,
-                each.expected,
-                each.observed,
-            )
+            log.log(level, "%s", describe_check(each))
         if rest := results[EXAMPLES:]:
             log.log(level, "%s also %s on %s.", name, rest[0].outcome, describe(r.dt for r in rest))
 

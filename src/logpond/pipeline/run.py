@@ -28,6 +28,8 @@ class RunReport:
     landings: list[LandingReport] = field(default_factory=list)
     builds: list[BuildReport] = field(default_factory=list)
     export_problems: list[str] = field(default_factory=list)
+    # The days that the run set out to build.
+    chosen: set[DayKey] = field(default_factory=set)
 
     @property
     def ok(self) -> bool:
@@ -68,7 +70,7 @@ def run(
         if isinstance(feature, RunsFirst):
             feature.before_run(project, progress)
     report = land(project, progress=progress)
-    keys = chosen_days(project, days, accept)
+    keys = report.chosen = chosen_days(project, days, accept)
     if days:
         with project.catalog.read() as db:
             known = load_days(db, days).keys()

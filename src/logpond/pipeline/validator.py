@@ -1,12 +1,16 @@
 """Great Expectations, with its usage statistics off, run on data frames."""
 
+# ruff: noqa: E402 (its import has side effects to prepare for)
+
 import logging
 import os
+import warnings
 from typing import Any
 
 import pandas as pd
 
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
+_show_warning = warnings.showwarning
 
 import great_expectations as gx
 from great_expectations.data_context.types.base import (
@@ -24,6 +28,11 @@ from logpond.base.errors import EngineError
 from logpond.pipeline.suites import Check
 
 logging.getLogger("great_expectations").setLevel(logging.ERROR)
+logging.getLogger("great_expectations").addHandler(logging.NullHandler())
+warnings.filterwarnings("ignore", module="great_expectations")
+# Its import diverts the warnings of the whole program to a logger that shows nothing.
+if warnings.showwarning is not _show_warning:
+    logging.captureWarnings(False)
 
 _MAPS = (ColumnMapExpectation, ColumnPairMapExpectation, MulticolumnMapExpectation)
 # These map over rows, yet judge each by the others, or judge the column as a whole.
