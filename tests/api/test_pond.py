@@ -90,6 +90,13 @@ def test_the_manual_names_everything_that_is_public():
     assert set(logpond.__all__) <= set(dir(logpond))
 
 
+def test_a_slow_query_would_draw_no_progress_bar_in_an_interactive_python(host):
+    sql = "select current_setting('enable_progress_bar') as shown"
+    code = f"import logpond; print(logpond.open('pond').sql({sql!r}).to_pylist())"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=host[0], text=True)
+    assert printed == "[{'shown': False}]\n"
+
+
 def test_sql_gives_an_arrow_table(pond):
     sql = "select count(*) as n from landed.http where dt >= ? and host = ?"
     assert pond.sql(sql, ["2024-03-06", "a.cn"]) == pa.table({"n": [54]})

@@ -40,6 +40,8 @@ def test_the_demo_and_the_python_example_run_from_a_wheel_built_from_the_source_
     make_pond(tmp_path)
     (tmp_path / "example.py").write_text(EXAMPLE)
     assert call("env/bin/python", "example.py", cwd=tmp_path) == PRINTED
+    accept = "import logpond; print(logpond.open('pond').run(accept='known').published)"
+    assert call("env/bin/python", "-c", accept, cwd=tmp_path) == "['2024-03-06']\n"
     assert Path("py.typed") in before
     assert shipped(package) == before
 

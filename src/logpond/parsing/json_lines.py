@@ -97,6 +97,7 @@ def _extract(lines: pl.DataFrame, paths: list[str]) -> pl.DataFrame:
     rooted = [path if path.startswith("$") else f"$.{path}" for path in paths]
     try:
         with duckdb.connect(config={"threads": 1}) as db:
+            db.execute("set enable_progress_bar = false")
             db.register("lines", lines.to_arrow())
             return pl.DataFrame(db.sql(query, params={"paths": rooted}))
     except duckdb.BinderException as error:

@@ -130,6 +130,8 @@ class DuckDBEngine:
             temporary_folder() as spill,
             duckdb.connect(config=self._settings() | {"temp_directory": str(spill)}) as db,
         ):
+            # In an interactive Python, DuckDB draws one on standard output.
+            db.execute("set enable_progress_bar = false")
             session = DuckDBSession(db, self._project, self._root)
             session.refresh()
             yield session
