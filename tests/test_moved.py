@@ -29,8 +29,11 @@ def test_a_star_import_gives_the_old_names():
 
 
 def test_a_value_that_is_set_in_the_old_place_takes_effect(monkeypatch):
+    usual = chunks.CHUNK_LINES
     monkeypatch.setattr("logpond.landing.parse.chunks.CHUNK_LINES", 7)
     assert chunks.CHUNK_LINES == 7
+    monkeypatch.undo()
+    assert usual == chunks.CHUNK_LINES
 
 
 @pytest.mark.parametrize("module", ["logpond.errors", "logpond.landing.plans"])

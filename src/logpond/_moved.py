@@ -1,11 +1,12 @@
 """Released modules and names that have moved. Each can still be imported from its old place."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
 # From the old place to the new one, below `logpond`. A module's line stands for all of its names
 # that have no `module:name` line of their own.
@@ -195,6 +196,9 @@ MOVED = {
 class _OldModule(ModuleType):
     """Reads and sets a name that it no longer has wherever that name now is."""
 
+    # pytest undoes a patch of a name that is not in the module's `__dict__` by deleting it.
+    _replaced: ClassVar[dict[tuple[ModuleType, str], list[object]]] = defaultdict(list)
+
     def _place_of(self, name: str) -> tuple[ModuleType, str] | None:
         old = self.__name__.removeprefix("logpond.")
         if name.startswith("__") or f"{old}.{name}" in MOVED:
@@ -213,12 +217,16 @@ class _OldModule(ModuleType):
 
     def __setattr__(self, name: str, value: object) -> None:
         if place := self._place_of(name):
+            if hasattr(*place):
+                self._replaced[place].append(getattr(*place))
             setattr(*place, value)
         else:
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
-        if place := self._place_of(name):
+        if (place := self._place_of(name)) and self._replaced[place]:
+            setattr(*place, self._replaced[place].pop())
+        elif place:
             delattr(*place)
         else:
             super().__delattr__(name)
