@@ -4,21 +4,27 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 
+import duckdb
+import pyarrow as pa
 import pytest
 import yaml
-from sqlalchemy import Table
+from sqlalchemy import NullPool, Table, create_engine
 
 from logpond.api.project import Project
 from logpond.base.bundled import SQL
+from logpond.base.errors import InputError
 from logpond.catalog import schema
 from logpond.report.page import gather
+from logpond.warehouse.queries import query_table
+from logpond.warehouse.quoting import literal
 from logpond.warehouse.views import render_views
 from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.cluster import ENGINES, analyst, leftovers, own_place
 from tests.support import deliver, flow_line, logpond, query, rows
+from tests.warehouse import values
 
 pytestmark = pytest.mark.xdist_group("cluster")
 on_each_engine = pytest.mark.parametrize("engine", ENGINES)
@@ -63,6 +69,7 @@ def build_again(demo, folder, **settings):
     with project.catalog.write() as db:
         for table in HISTORY:
             db.execute(table.delete())
+    logpond(folder, "connect")
     logpond(folder, "run")
     return project
 
@@ -150,6 +157,64 @@ def test_text_in_a_query_stays_text(built, engine):
     sql = f"select '{text}' as t, min(local_time) as earliest from marts.http_enriched"
     found = query(built(engine), f"{sql} where dt = '2024-02-10';")
     assert found == [{"t": text, "earliest": datetime(2024, 2, 10)}]
+
+
+@on_each_engine
+def test_parameters_and_literals_come_back_as_they_went(built, engine):
+    cluster = built(engine).engine
+    # Some sites have the server fill in ${...}.
+    fill_in = "set hive.variable.substitute=true; set spark.sql.variable.substitute=true"
+    table = query_table(cluster, f"{fill_in}; -- why?\n{values.SELECT_VALUES};", values.VALUES)
+    assert table.schema == values.SCHEMA
+    assert [column[0].as_py() for column in table.columns] == values.VALUES
+    texts = [*values.TEXTS, "a\0b"]
+    literals = ", ".join(f"{literal(text, engine)} as c{n}" for n, text in enumerate(texts))
+    [found] = query_table(cluster, f"select {literals}, 1-? as n", [-1]).to_pylist()
+    assert list(found.values()) == [*texts, 2]
+
+
+@on_each_engine
+def test_an_arrow_table_has_the_same_rows_and_types_even_when_empty(built, engine):
+    sql = (
+        "select dt, local_time, subscriber, sum(up_bytes) as up from marts.http_enriched "
+        "where dt between ? and ? and subscriber = ? group by dt, local_time, subscriber "
+        "order by local_time"
+    )
+    for who, count in ((TEXTS[3], 4), ("nobody", 0)):
+        given = [date(2024, 2, 9), "2024-02-10", who]
+        embedded, cluster = (query_table(built(e).engine, sql, given) for e in ("duckdb", engine))
+        assert cluster.num_rows == count
+        assert cluster.schema.types == [pa.string(), pa.timestamp("us"), pa.string(), pa.int64()]
+        assert cluster == embedded
+
+
+@on_each_engine
+def test_a_view_lasts_and_a_setting_alone_is_refused(built, engine):
+    project = built(engine)
+    view = f"{project.settings.hive.databases.marts}.mine"
+    logpond(project.root, "sql", f"create view {view} as select 7 as n")
+    found = query_table(project.engine, f"select n from {view}; drop view {view}")
+    assert found.to_pylist() == [{"n": 7}]
+    for alone in ("set a.b=1", "use default", "create temporary table t (n int)"):
+        with pytest.raises(InputError, match="would not last"):
+            query_table(project.engine, alone)
+
+
+@on_each_engine
+def test_the_url_that_connect_prints_reaches_the_marts(built, engine):
+    details = json.loads(logpond(built(engine).root, "connect", "--json").stdout)
+    with create_engine(details["Superset"], poolclass=NullPool).connect() as db:
+        found = db.exec_driver_sql("select subscriber from http_enriched where dt = '2023-03-12'")
+        assert sorted(found.scalars()) == sorted(TEXTS)
+
+
+def test_the_file_that_connect_wrote_before_the_run_shows_every_table_and_view(built):
+    project = built("duckdb")
+    views = [f"marts.{view}" for view in render_views(project.settings)]
+    with duckdb.connect(project.root / "warehouse/logpond.duckdb", read_only=True) as db:
+        for name in (*project.tables, *views):
+            sql = f"select * from {name} order by all"
+            assert db.execute(sql).fetchall() == rows(project, sql) != [], name
 
 
 @on_each_engine

@@ -24,6 +24,9 @@ EXAMPLES = {
     ),
     "Query and export": (
         'sql "select * from marts.url_traffic limit 10"',
+        "sql -f query.sql --format csv",
+        "sql",
+        "connect",
         "report -o report.html",
         "export url_traffic -o traffic.xlsx",
         "exports",

@@ -8,7 +8,7 @@ from datetime import date, time
 from decimal import Decimal
 from enum import StrEnum
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -17,6 +17,10 @@ from rich.text import Text
 
 from logpond.base.sheets import write_sheet
 from logpond.cli.console import errors, harmless
+
+if TYPE_CHECKING:
+    from logpond.warehouse.engine import QuerySession
+    from logpond.warehouse.queries import Script
 
 MOST_TABLE_ROWS = 1000
 # Into a pipe or a file, a table is as wide as it needs to be.
@@ -41,6 +45,16 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], style: Out
             errors.print(
                 f"Only the first {MOST_TABLE_ROWS:,} rows are shown. Use --format csv for all."
             )
+
+
+def print_results(script: "Script", session: "QuerySession", style: OutputFormat) -> None:
+    """Run a script. CSV and JSON have room for only one result."""
+    last_only = style is not OutputFormat.TABLE
+    if last_only and len(script.results) > 1:
+        errors.print(f"Only the last of {len(script.results)} results is shown as {style}.")
+    script.stream(
+        session, lambda found: print_rows(found.columns, found.rows, style), last_only=last_only
+    )
 
 
 def print_table(

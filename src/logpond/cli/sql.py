@@ -1,14 +1,15 @@
 """Commands for querying the warehouse, here or from another program."""
 
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from logpond.base.errors import InputError, SettingsError
-from logpond.cli.options import Encoding, open_project
-from logpond.cli.output import OutputFormat, print_rows
+from logpond.cli.options import AsJson, Encoding, open_project
+from logpond.cli.output import OutputFormat, print_json, print_results
 
 app = typer.Typer()
 
@@ -29,7 +30,11 @@ def sql(
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Query the published days or the landed rows with SQL."""
+    """Query the published days or the landed rows with SQL.
+
+    With no query it opens a shell, or runs what is piped in. Of several queries, CSV and JSON
+    show only the last.
+    """
 
     from logpond.warehouse.queries import read_script
 
@@ -38,15 +43,31 @@ def sql(
     if query is not None and file:
         raise SettingsError("Give either a query or --file, not both.")
     project = open_project(context)
+    if query is None and file is None and sys.stdin.isatty():
+        from logpond.cli.shell import run_shell
+
+        run_shell(project, style)
+        return
     if query is None or query == "-":
         query = _read(file or Path("-"), encoding)
     script = read_script(project.engine, query)
     with project.engine.session() as session:
-        script.stream(
-            session,
-            lambda result: print_rows(result.columns, result.rows, style),
-            last_only=style is not OutputFormat.TABLE,
-        )
+        print_results(script, session, style)
+
+
+@app.command()
+def connect(context: typer.Context, as_json: AsJson = False) -> None:
+    """Print what DBeaver, Superset, Metabase or DuckDB needs.
+
+    On the embedded engine, this writes a DuckDB file of views over every table, which Logpond
+    keeps current from then on. Programs can hold it open during a run.
+    """
+    details = open_project(context).engine.connection_details()
+    if as_json:
+        print_json(details)
+        return
+    for name, value in details.items():
+        print(f"{name + ':':<11}{value}")
 
 
 def _read(file: Path, encoding: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property, partial
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from sqlalchemy import select
 
@@ -182,6 +182,34 @@ class ClusterEngine(ABC):
         # Only connecting is tried again: a user's statement may not be safe to repeat.
         with closing(retrying(self.settings, self._connect)) as session:
             yield ClusterSession(session, self.dialect, real_names)
+
+    def connection_details(self) -> dict[str, str]:
+        settings, marts = self.settings, self._databases.marts
+        host = f"[{settings.host}]" if ":" in settings.host else settings.host
+        place = f"{host}:{settings.port}/{marts}"
+        service = settings.kerberos_service
+        jdbc_options, options = {
+            "NONE": ("", ""),
+            "NOSASL": (";auth=noSasl", "?auth=NOSASL"),
+            "LDAP": ("", "?auth=LDAP"),
+            "KERBEROS": (
+                f";principal={service}/_HOST@REALM",
+                f"?auth=KERBEROS&kerberos_service_name={service}",
+            ),
+        }[settings.auth]
+        jdbc_options += ";ssl=true" if settings.tls else ""
+        password = ":PASSWORD" if settings.auth == "LDAP" else ""
+        user = quote(str(settings.user), safe="")
+        details = {
+            "DBeaver": f"jdbc:hive2://{place}{jdbc_options}",
+            "Superset": f"hive://{user}{password}@{place}{options}",
+            "Metabase": f"the Spark SQL driver, with the host {host} and the port {settings.port}",
+            "User": str(settings.user),
+            "Databases": f"{marts} has the marts, and {self._databases.landed} the landed tables",
+        }
+        if settings.tls:
+            details["TLS"] = "the server needs it, and PyHive's hive:// URL cannot ask for it"
+        return details
 
     def register_raw(self) -> None:
         for source, root in self._raw_roots.items():

@@ -1,14 +1,15 @@
 """The embedded engine: DuckDB over local Parquet files.
 
-No database file is shared, because DuckDB's one writer would lock out every reader. A build has
-a scratch database of its own, and a query gets views in memory.
+No data is kept in a shared database file, because DuckDB's one writer would lock out every reader.
+A build has a scratch database of its own, and a query gets views in memory.
 """
 
 import glob
 import os
+import shlex
 import shutil
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -22,7 +23,9 @@ from logpond.warehouse.duckdb_session import DuckDBSession
 from logpond.warehouse.duckdb_views import create_view
 from logpond.warehouse.engine import DbtTarget, HasWarehouse, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.quoting import identifier, literal
+from logpond.warehouse.sync import hold_warehouse, show_partitions
 from logpond.warehouse.tables import Table
+from logpond.warehouse.views_file import update_views_file, write_views_file
 
 SCRATCH_DATABASE = "scratch.duckdb"
 _TEMPORARY = "logpond-scratch-"
@@ -129,12 +132,28 @@ class DuckDBEngine:
         with (
             temporary_folder() as spill,
             duckdb.connect(config=self._settings() | {"temp_directory": str(spill)}) as db,
+            closing(DuckDBSession(db, self._project, self._root)) as session,
         ):
             # In an interactive Python, DuckDB draws one on standard output.
             db.execute("set enable_progress_bar = false")
-            session = DuckDBSession(db, self._project, self._root)
             session.refresh()
             yield session
+
+    def connection_details(self) -> dict[str, str]:
+        with hold_warehouse(self._project):
+            show_partitions(self._project)
+            file = write_views_file(self._project, self._root.resolve())
+        return {
+            "File": str(file),
+            "DuckDB": f"duckdb -readonly {shlex.quote(str(file))}",
+            "Python": f"duckdb.connect({str(file)!r}, read_only=True)",
+            "DBeaver": f"jdbc:duckdb:{file} with the driver property duckdb.read_only=true",
+            "Superset": f"duckdb:///{file}?access_mode=read_only",
+            "Metabase": "the DuckDB driver, with that file and a read-only connection",
+        }
+
+    def update_views_file(self) -> None:
+        update_views_file(self._project, self._root.resolve())
 
     def _settings(self) -> dict[str, Any]:
         return {

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -31,6 +33,14 @@ class DuckDBSession:
     project: HasWarehouse
     root: Path
     _shown: dict[PartitionKey, Partition] | None = None
+    _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
+
+    def close(self) -> None:
+        """Cancel what still runs, which closing the database would wait for."""
+        idle = self._worker.submit(self.db.interrupt)
+        while wait([idle], timeout=0.1).not_done:
+            self.db.interrupt()
+        self._worker.shutdown()
 
     def refresh(self) -> None:
         """Views over the files that the catalog lists at this moment."""
@@ -60,18 +70,19 @@ class DuckDBSession:
     @contextmanager
     def query(self, sql: str, values: Sequence[object] = ()) -> Iterator[Rows]:
         with self._explained(sql):
-            if (result := _bound(lambda given: self.db.execute(sql, given), values)) is None:
+            if (result := self._bound(partial(self.db.execute, sql), values)) is None:
                 raise InputError(EMPTY_QUERY)
-            batches = iter(lambda: result.fetchmany(ROWS_PER_FETCH), [])
+            batches = iter(lambda: self._cancellable(result.fetchmany, ROWS_PER_FETCH), [])
             yield Rows([column[0] for column in result.description], chain.from_iterable(batches))
 
     def table(self, sql: str, values: Sequence[object] = ()) -> "pa.Table":
         import pyarrow as pa
 
         with self._explained(sql):
-            if (result := _bound(lambda given: self.db.sql(sql, params=given), values)) is None:
+            result = self._bound(lambda given: self.db.sql(sql, params=given), values)
+            if result is None:
                 return pa.table({})
-            table = result.to_arrow_table()
+            table = self._cancellable(result.to_arrow_table)
         for n, kind in enumerate(result.types):
             # A sum of integers, which Arrow would hold as a decimal. The other engines give int64.
             if kind.id == "hugeint":
@@ -92,14 +103,21 @@ class DuckDBSession:
                 raise EngineError(unreadable(said)) from None
             raise InputError(f"The query failed: {error}") from None
 
+    def _bound(self, run: Callable[[Sequence[object]], Result], values: Sequence[object]) -> Result:
+        """`dt` is text. Unlike Hive and Spark, DuckDB will not compare that with a date by `<`."""
+        import duckdb
 
-def _bound(run: Callable[[Sequence[object]], Result], values: Sequence[object]) -> Result:
-    """`dt` is text. Unlike Hive and Spark, DuckDB will not compare that with a date by `<`."""
-    import duckdb
+        try:
+            return self._cancellable(run, values)
+        except duckdb.BinderException:
+            if not any(type(value) is date for value in values):
+                raise
+            return self._cancellable(run, [str(v) if type(v) is date else v for v in values])
 
-    try:
-        return run(values)
-    except duckdb.BinderException:
-        if not any(type(value) is date for value in values):
-            raise
-        return run([str(value) if type(value) is date else value for value in values])
+    def _cancellable(self, work: Callable[..., Result], *arguments: object) -> Result:
+        """In the main thread, DuckDB can miss Ctrl-C."""
+        future = self._worker.submit(work, *arguments)
+        # So can a wait with no end, if the signal comes just as it begins.
+        while not future.done():
+            wait([future], timeout=0.1)
+        return future.result()

@@ -71,14 +71,15 @@ def refuse_lost_effects(
                 "To remove rows, see `logpond forget` and `logpond maintain`. For one session, "
                 "use `create temporary view NAME as ...; select ...`."
             )
-        if effect is Effect.NEW_IN_MEMORY:
-            log.warning("%s lasts only until this session ends.", _named(statement))
     if not useful and not in_shell:
         raise InputError(
             f"{_named(statements[0])} would not last, so nothing was run: each command has a "
             "session of its own. Put the query that needs it in the same text, after a semicolon, "
             "or open the shell: `logpond sql` with no query."
         )
+    for statement, effect in zip(statements, effects, strict=True):
+        if effect is Effect.NEW_IN_MEMORY:
+            log.warning("%s lasts only until this session ends.", _named(statement))
 
 
 def _named(statement: Statement) -> str:

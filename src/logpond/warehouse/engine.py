@@ -114,6 +114,9 @@ class Engine(Protocol):
 
     def session(self) -> AbstractContextManager[QuerySession]: ...
 
+    def connection_details(self) -> dict[str, str]:
+        """What each other program needs to read the tables, by its name. It has no password."""
+
 
 @runtime_checkable
 class ShowsRawFiles(Protocol):
@@ -121,6 +124,14 @@ class ShowsRawFiles(Protocol):
 
     def register_raw(self) -> None:
         """Make the day folders of each source with `raw_table` the partitions of its table."""
+
+
+@runtime_checkable
+class HasViewsFile(Protocol):
+    """An engine with no server, whose tables other programs read through a file."""
+
+    def update_views_file(self) -> None:
+        """Bring the file in line with the tables, if it has been asked for."""
 
 
 class HasWarehouse(HasCatalog, Protocol):

@@ -57,6 +57,9 @@ def _plain(value: object, number: int) -> object:
 
 def _literal(value: object, engine: str, timestamp: str) -> str:
     match value:
+        case str() if "\0" in value:
+            # Hive's planner misreads a constant that has digits after a NUL. This is no constant.
+            return f"decode(unhex(if(rand() < 1, '{value.encode().hex()}', '')), 'UTF-8')"
         case str():
             return quoting_for(engine).text(value)
         case datetime():

@@ -11,7 +11,7 @@ _PLAIN = re.compile(r"(?!.*--)(?:(?![\U00010000-\U0010ffff])[\w ./:+@,()&=<>-])*
 
 
 def literal(text: str, engine: str) -> str:
-    """For Logpond's own paths and comments. Text from elsewhere goes through `Quoting.text`."""
+    """For Logpond's own paths and comments. Other text needs `Quoting.text`."""
     from sqlglot import exp
 
     return exp.Literal.string(text).sql(engine)
@@ -36,13 +36,17 @@ class Quoting:
     from_hex: str
     pick: str
 
+    @property
+    def _engine(self) -> str:
+        return "hive" if self.quote == "`" else "duckdb"
+
     def name(self, name: str) -> str:
         if not name or not _PLAIN.fullmatch(name):
             raise InputError(
                 f"The column name {name!r} cannot be written safely in SQL. "
                 "Rename the column, or give an expression for it in `columns`."
             )
-        return f"{self.quote}{name}{self.quote}"
+        return identifier(name, self._engine)
 
     def text(self, value: str) -> str:
         """Anything but plain text goes as hexadecimal, which no layer on the way can misread.
@@ -51,7 +55,7 @@ class Quoting:
         before digits in a way that Hive and Spark read as another character.
         """
         if _PLAIN.fullmatch(value):
-            return f"'{value}'"
+            return literal(value, self._engine)
         return self.from_hex.format(value.encode().hex())
 
 

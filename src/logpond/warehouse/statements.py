@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from sqlglot import Dialect
+from sqlglot import Dialect, Token, Tokenizer, TokenType
 from sqlglot.errors import TokenError
-from sqlglot.tokens import Token, Tokenizer, TokenType
 
 from logpond.base.errors import InputError
 

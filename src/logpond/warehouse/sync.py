@@ -20,7 +20,7 @@ from logpond.config.hive import PLACE
 from logpond.storage.warehouse_files import BUILDS as BUILDS
 from logpond.storage.warehouse_files import SET_ASIDE
 from logpond.storage.warehouse_files import STAGING as STAGING
-from logpond.warehouse.engine import HasWarehouse, ShowsRawFiles
+from logpond.warehouse.engine import HasViewsFile, HasWarehouse, ShowsRawFiles
 from logpond.warehouse.identity import Pair
 from logpond.warehouse.unknown_files import KEEP_SET_ASIDE
 from logpond.warehouse.views import render_views
@@ -94,6 +94,8 @@ def show_partitions(project: HasWarehouse) -> None:
     """Declare the tables and point their partitions. The caller holds the warehouse's lease."""
     _declare_tables(project)
     _point_partitions(project)
+    if isinstance(project.engine, HasViewsFile):
+        project.engine.update_views_file()
 
 
 def _declare_tables(project: HasWarehouse) -> None:
