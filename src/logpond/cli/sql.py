@@ -35,7 +35,6 @@ def sql(
     With no query it opens a shell, or runs what is piped in. Of several queries, CSV and JSON
     show only the last.
     """
-
     from logpond.warehouse.queries import read_script
 
     if query and re.fullmatch(r"-\S+", query):
