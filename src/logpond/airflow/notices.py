@@ -112,7 +112,7 @@ def _notifier(project: Project, settings: NotifierSettings) -> BaseNotifier:
     try:
         return found(**deepcopy(settings.arguments))
     except TypeError as error:
-        raise SettingsError(f"{origin}: {error}. Mend the keys under 'with'.") from None
+        raise SettingsError(f"{origin}: {error}. Fix the keys under 'with'.") from None
 
 
 def _quoted(results: Sequence[CheckResult]) -> list[str]:
