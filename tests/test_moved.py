@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from importlib import import_module
 
 import pytest
@@ -40,3 +42,8 @@ def test_a_value_that_is_set_in_the_old_place_takes_effect(monkeypatch):
 def test_a_name_that_never_was_is_still_an_error(module):
     with pytest.raises(ImportError, match="nothing"):
         exec(f"from {module} import nothing", {})
+
+
+def test_an_old_module_is_an_attribute_as_it_was_once_another_had_imported_it():
+    code = "import logpond.project; assert logpond.errors.InputError is logpond.InputError"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -44,6 +44,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
+        if name in _moved.MOVED:
+            return import_module(f"logpond.{name}")
         if name not in _MODULES:
             raise AttributeError(f"module 'logpond' has no attribute '{name}'")
         return getattr(import_module(f"logpond.{_MODULES[name]}"), name)
