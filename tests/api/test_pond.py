@@ -125,6 +125,28 @@ def test_a_failed_day_waits_until_it_is_accepted(pond):
     assert "Would build http: 2024-03-06." in pond.plan(accept="they were tests")
 
 
+def test_each_call_sees_the_settings_and_models_as_they_are_now(tmp_path):
+    project = flow_project(tmp_path)
+    deliver(project, "more/a", [flow_line()])
+    pond = logpond.open(tmp_path)
+    assert pond.land().rows_landed == 0
+    model = "models: [{name: hosts, columns: [{name: host, data_type: string}]}]"
+    deliver(project, "models/marts/http/hosts.yml", model)
+    deliver(project, "models/marts/http/hosts.sql", "select dt, host from {{ ref('stg_http') }}")
+    flow_project(tmp_path, {"path": "more"})
+    assert pond.land().rows_landed == 1
+    assert set(pond.sql("from marts.hosts").column_names) == {"dt", "host"}
+
+
+def test_no_call_leaves_the_catalog_open_so_a_project_can_be_started_again(pond, tmp_path):
+    pond.status()
+    # SQLite deletes its log when the last connection closes.
+    assert not (tmp_path / "pond/.logpond/catalog.db-wal").exists()
+    shutil.rmtree(tmp_path / "pond/.logpond")
+    shutil.rmtree(tmp_path / "pond/warehouse")
+    assert pond.land().rows_landed == 2 + 50 + 5
+
+
 def test_days_that_cannot_be_built_have_failed_too(tmp_path):
     project = flow_project(tmp_path, dbt={"executable": str(tmp_path / "no-dbt")})
     deliver(project, "logs/a", flow_lines("2024-03-01", 2) + flow_lines("2024-03-02", 1))
@@ -153,7 +175,7 @@ def test_forget_erases_only_when_confirmed(tmp_path):
     def subscribers():
         return pond.sql("select subscriber from landed.http order by 1")[0].to_pylist()
 
-    assert pond.forget("13700000001").tables == [("landed.http", 1, "2024-03-01")]
+    assert pond.forget(13700000001).tables == [("landed.http", 1, "2024-03-01")]
     pond.forget("13700000001", confirm=lambda found: found.files == [])
     for wrong in ("no", lambda found: "no"):
         with pytest.raises(logpond.SettingsError, match="True or False"):
@@ -171,6 +193,9 @@ def test_forget_erases_only_when_confirmed(tmp_path):
         (lambda pond: pond.run("1 March", "2 March"), logpond.SettingsError, "YYYY-MM-DD"),
         (lambda pond: pond.run(accept=True), logpond.SettingsError, "needs a reason"),
         (lambda pond: pond.land(redo="gww"), logpond.SettingsError, "Did you mean 'gw'"),
+        (lambda pond: pond.land(redo=True), logpond.SettingsError, "Choose from: gw"),
+        (lambda pond: pond.forget(None, confirm=True), logpond.SettingsError, "one id"),
+        (lambda pond: pond.preview("gw", None), logpond.SettingsError, "1 or more"),
         (lambda pond: pond.preview("gw", 0), logpond.SettingsError, "1 or more"),
         (lambda pond: pond.sql("from marts.url_trafic"), logpond.InputError, "url_traffic"),
         (lambda pond: pond.export("url_traffic", "a.txt"), logpond.InputError, "no format"),

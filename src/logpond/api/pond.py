@@ -1,8 +1,10 @@
 """The object that `logpond.open()` returns. Heavy libraries load in the methods that need them."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from datetime import date, datetime
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,85 +33,84 @@ class Pond:
 
     def __init__(self, path: AnyPath = ".", *, progress: Progress = SILENT) -> None:
         with own_errors():
-            self._project = Project(_expanded(path))
+            self._root = Project(_expanded(path)).root
         self._progress = progress
 
     def __repr__(self) -> str:
-        return f"Pond({str(self._project.root)!r})"
+        return f"Pond({str(self._root)!r})"
 
-    @own_errors()
     def run(self, start: Day = None, end: Day = None, *, accept: str | None = None) -> RunResult:
         """Land what is new, then build, check and publish the stale days, or else these days.
 
         With a reason in `accept`, days that fail their checks are published too.
         """
-        days, accept = self._days(start, end), _reason(accept)
-        return run_result(pipeline.run(self._project, days, accept=accept, progress=self._progress))
+        with self._opened() as project:
+            days, accept = _days(project, start, end), _reason(accept)
+            return run_result(pipeline.run(project, days, accept=accept, progress=self._progress))
 
-    @own_errors()
     def plan(self, start: Day = None, end: Day = None, *, accept: str | None = None) -> list[str]:
         """Say in a few sentences what `run` would do, and change nothing."""
-        return list(describe_run(self._project, self._days(start, end), _reason(accept)))
+        with self._opened() as project:
+            return list(describe_run(project, _days(project, start, end), _reason(accept)))
 
-    @own_errors()
     def land(self, *, redo: str | None = None) -> LandResult:
         """Load what is new into `landed.*`, or else reload the source that `redo` names."""
-        sources = None if redo is None else [self._project.source(redo).name]
-        report = pipeline.land(self._project, sources, redo=bool(sources), progress=self._progress)
-        return land_result(report)
+        with self._opened() as project:
+            sources = None if redo is None else [project.source(str(redo)).name]
+            report = pipeline.land(project, sources, redo=bool(sources), progress=self._progress)
+            return land_result(report)
 
-    @own_errors()
     def status(self, start: Day = None, end: Day = None) -> Status:
         """Each day's state, counts and checks, and each Kafka source's lag."""
-        if not (days := day_statuses(self._project, self._days(start, end))):
-            self._project.require_readable_warehouse()
-        return Status(days, stream_statuses(self._project))
+        with self._opened() as project:
+            if not (days := day_statuses(project, _days(project, start, end))):
+                project.require_readable_warehouse()
+            return Status(days, stream_statuses(project))
 
-    @own_errors()
     def preview(self, source: str, limit: int = 3) -> "Preview":
         """Parse a source's first lines, and keep `limit` records and rejects. Nothing lands."""
         from logpond.landing.preview import preview_source
 
-        if limit < 1:
-            raise SettingsError(f"'limit' is {limit}. Give 1 or more.")
-        return preview_source(self._project, source, limit)
+        if not isinstance(limit, Integral) or limit < 1:
+            raise SettingsError(f"'limit' is {limit!r}. Give a whole number, 1 or more.")
+        with self._opened() as project:
+            return preview_source(project, str(source), limit)
 
-    @own_errors()
     def sql(self, sql: str, parameters: Sequence[object] = ()) -> "pa.Table":
         """Query `marts.*` or `landed.*`. Each `?` stands for the next of `parameters`."""
         from logpond.warehouse.queries import query_table
 
-        return query_table(self._project.engine, sql, parameters)
+        with self._opened() as project:
+            return query_table(project.engine, sql, parameters)
 
-    @own_errors()
     def report(
         self,
         path: AnyPath | None = None,
+        *,
         start: Day = None,
         end: Day = None,
-        *,
         phone_numbers: bool = False,
     ) -> Path:
         """Write the HTML report, by default to report.html in the project, and return its path."""
         from logpond.report.page import write_report
 
-        self._project.require_readable_warehouse()
-        file = self._project.root / "report.html" if path is None else _expanded(path)
-        first, last = self._day(start), self._day(end)
-        write_report(self._project, file, first, last, phone_numbers=phone_numbers)
-        return file
+        with self._opened() as project:
+            project.require_readable_warehouse()
+            file = project.root / "report.html" if path is None else _expanded(path)
+            first, last = _day(project, start), _day(project, end)
+            write_report(project, file, first, last, phone_numbers=phone_numbers)
+            return file
 
-    @own_errors()
     def export(self, table: str, path: AnyPath, start: Day = None, end: Day = None) -> int:
         """Write a mart or a view to a .csv, .parquet or .xlsx file, and count its rows."""
         from logpond.export.files import export_file
 
-        days = self._days(start, end)
-        return export_file(self._project, table, days, _expanded(path), self._progress)
+        with self._opened() as project:
+            days = _days(project, start, end)
+            return export_file(project, table, days, _expanded(path), self._progress)
 
-    @own_errors()
     def forget(
-        self, subscriber: str, *, confirm: bool | Callable[["Holdings"], bool] = False
+        self, subscriber: str | int, *, confirm: bool | Callable[["Holdings"], bool] = False
     ) -> "Holdings":
         """Return what is held on a person and, only if confirmed, erase them for good.
 
@@ -117,29 +118,41 @@ class Pond:
         """
         from logpond.privacy import request
 
-        found = request.look_up(self._project, subscriber, self._progress)
-        # Text such as "no" is true to Python, and must not erase anyone.
-        if not isinstance(answer := confirm(found) if callable(confirm) else confirm, bool):
-            raise SettingsError(f"'confirm' gave {answer!r}. It must be True or False.")
-        if answer and not request.forget(self._project, subscriber, self._progress):
-            raise LogpondError(
-                "They will be kept out, but the erasure is not complete. "
-                "`logpond doctor` says what is left to do."
-            )
-        return found
+        # The text of None, of a list or of a rounded float would name someone else.
+        if not isinstance(subscriber, str | Integral):
+            raise SettingsError(f"'subscriber' is {subscriber!r}. Give one id, as text.")
+        with self._opened() as project:
+            found = request.look_up(project, str(subscriber), self._progress)
+            # Text such as "no" is true to Python, and must not erase anyone.
+            if not isinstance(answer := confirm(found) if callable(confirm) else confirm, bool):
+                raise SettingsError(f"'confirm' gave {answer!r}. It must be True or False.")
+            if answer and not request.forget(project, str(subscriber), self._progress):
+                raise LogpondError(
+                    "They will be kept out, but the erasure is not complete. "
+                    "`logpond doctor` says what is left to do."
+                )
+            return found
 
-    def _days(self, start: Day, end: Day) -> list[str] | None:
-        first, last = self._day(start), self._day(end)
-        if first is not None and last is not None:
-            return day_range(first, last)
-        if first != last:
-            raise SettingsError("'start' and 'end' go together. For one day, give it as both.")
-        return None
+    @contextmanager
+    def _opened(self) -> Iterator[Project]:
+        """Afresh for each call: settings, models and the catalog's file may all have changed."""
+        with own_errors(), closing(Project(self._root)) as project:
+            yield project
 
-    def _day(self, day: Day) -> str | None:
-        if isinstance(day, datetime):
-            return local_day(day, self._project.settings.zone) if day.tzinfo else str(day.date())
-        return None if day is None else str(day)
+
+def _days(project: Project, start: Day, end: Day) -> list[str] | None:
+    first, last = _day(project, start), _day(project, end)
+    if first is not None and last is not None:
+        return day_range(first, last)
+    if first != last:
+        raise SettingsError("'start' and 'end' go together. For one day, give it as both.")
+    return None
+
+
+def _day(project: Project, day: Day) -> str | None:
+    if isinstance(day, datetime):
+        return local_day(day, project.settings.zone) if day.tzinfo else str(day.date())
+    return None if day is None else str(day)
 
 
 def _reason(accept: str | None) -> str | None:

@@ -68,6 +68,10 @@ class Project(HasPipeline):
         ensure_identity(catalog, self.warehouse_location)
         return catalog
 
+    def close(self) -> None:
+        if "catalog" in vars(self):
+            self.catalog.close()
+
     @cached_property
     def engine(self) -> Engine:
         return open_engine(self)

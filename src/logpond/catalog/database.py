@@ -31,6 +31,9 @@ class Catalog:
             with self._transaction("BEGIN IMMEDIATE", "READ COMMITTED") as db:
                 upgrade(db)
 
+    def close(self) -> None:
+        self._engine.dispose()
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         with self._transaction("BEGIN", "REPEATABLE READ") as db:

@@ -34,7 +34,7 @@ def report(
 
     It covers the newest 400 days that have logs, or the range that you give.
     """
-    print(open_pond(context).report(output, first, last, phone_numbers=phone_numbers))
+    print(open_pond(context).report(output, start=first, end=last, phone_numbers=phone_numbers))
 
 
 @app.command()
