@@ -143,6 +143,18 @@ def test_a_glob_reports_a_link_to_a_folder_that_is_not_mounted(root):
     assert [problem.partition(":")[0] for problem in problems] == ["logs/nas cannot be read"]
 
 
+def test_a_source_that_is_a_link_to_an_unmounted_disk_is_told_to_be_mounted(root):
+    (root / "nas").symlink_to("/nowhere/logs")
+    with pytest.raises(SourceError, match=f"{root}/nas cannot be read.*mounted"):
+        found(root, "nas")
+
+
+def test_a_marker_beside_a_linked_folder_is_found_where_the_link_leads(root):
+    (root / "web").symlink_to("logs/web")
+    (root / "logs/_SUCCESS").touch()
+    assert LocalStore(root, "web", root / "warehouse").exists("../_SUCCESS")
+
+
 def test_a_marker_that_cannot_be_looked_for_is_reported(tmp_path, caplog):
     project = flow_project(tmp_path, {"marker": "%Y%m%d/_SUCCESS"})
     (tmp_path / "logs/20240301").symlink_to("20240301")

@@ -3,7 +3,9 @@
 import glob
 import os
 import re
+import stat
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -42,6 +44,10 @@ class LocalStore(Store):
     def open(self, path: str) -> Any:
         return Path(self._project, path).open("rb")
 
+    def locate(self, path: str) -> str:
+        """A `..` is left in, because after a link it leads somewhere else."""
+        return os.path.join(self._layout[0], path)  # noqa: PTH118
+
     def _list(self, folder: str, globs: Globs) -> list[Entry]:
         """A name that the glob spells out is looked up, which needs no right to list the folder."""
         if DISK.info(folder).get("identity") == self._warehouse:
@@ -50,7 +56,7 @@ class LocalStore(Store):
             DISK.info(f"{folder}/.")
             names = sorted({rest[0] for rest in globs})
         else:
-            names = [name for name in DISK.names(folder) if after(globs, name)]
+            names = sorted(name for name in os.listdir(folder) if after(globs, name))  # noqa: PTH208
         return list(filter(None, (_look_up(folder, name) for name in names)))
 
     def _shown(self, path: str) -> str:
@@ -63,11 +69,21 @@ class LocalStore(Store):
         return f"{Path(self._base)} does not exist. Create or mount it, or fix the source's 'path'."
 
     def _unreadable(self, path: str, cause: object) -> str:
+        if path == self._base:
+            return (
+                f"{Path(path)} cannot be read: {cause}. Check that it is mounted, and its "
+                "permissions and those of the folders above it."
+            )
         return super()._unreadable(path.rstrip("/"), cause)
 
 
 def _look_up(folder: str, name: str) -> Entry | None:
+    path = f"{folder}/{name}"
     try:
-        return DISK.stat(f"{folder}/{name}")
+        # A source may have half a million files, and fsspec's `info` would double the time.
+        with suppress(FileNotFoundError):
+            if stat.S_ISREG((found := os.stat(path)).st_mode):  # noqa: PTH116
+                return Entry(name, False, found.st_size, found.st_mtime)
+        return DISK.stat(path)
     except OSError as error:
         return Entry(name, False, problem=error.strerror)
