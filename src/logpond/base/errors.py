@@ -30,6 +30,10 @@ class EngineError(LogpondError):
     """The SQL engine, dbt or the validator could not do its work. The data is not at fault."""
 
 
+class IncompleteErasureError(LogpondError):
+    """A person is kept out from now on, but something still holds them."""
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest right name, or all of them when none is near."""
     names = sorted(choices)

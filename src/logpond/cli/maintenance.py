@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from logpond.base.days import describe
+from logpond.base.errors import IncompleteErasureError
 from logpond.cli.console import Bars
 from logpond.cli.options import open_pond, open_project
 from logpond.cli.output import print_table
@@ -55,7 +56,11 @@ def forget(
         _print_holdings(found, subscriber)
         return yes
 
-    open_pond(context).forget(subscriber, confirm=confirm)
+    try:
+        open_pond(context).forget(subscriber, confirm=confirm)
+    except IncompleteErasureError as error:
+        log.error("%s", error)
+        raise typer.Exit(1) from None
     if yes:
         log.info("They are erased, and will be kept out. Take them off your reference files too.")
     else:
