@@ -19,6 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 own = logging.getLogger("own")
 own.addHandler(logging.FileHandler("own.log", "w"))
+logging.root.setLevel(logging.INFO)
+logging.getLogger("great_expectations").addHandler(logging.FileHandler("gx.log"))
 
 def surroundings():
     handlers = [signal.getsignal(number) for number in signal.valid_signals()]
@@ -61,6 +63,10 @@ def pond(host, tmp_path):
 
 def test_the_manuals_example_runs_and_logpond_adds_nothing_to_its_output(host):
     assert (host[1].stdout, host[1].stderr) == (PRINTED, "")
+
+
+def test_a_program_that_shows_logponds_messages_gets_none_from_great_expectations(host):
+    assert (host[0] / "gx.log").read_text() == ""
 
 
 def test_results_say_why_a_day_or_a_source_failed(host):

@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 os.environ["GX_ANALYTICS_ENABLED"] = "false"
+logging.getLogger("great_expectations").setLevel(logging.ERROR)
 _show_warning = warnings.showwarning
 
 import great_expectations as gx
@@ -27,7 +28,6 @@ from great_expectations.expectations.expectation_configuration import Expectatio
 from logpond.base.errors import EngineError
 from logpond.pipeline.suites import Check
 
-logging.getLogger("great_expectations").setLevel(logging.ERROR)
 logging.getLogger("great_expectations").addHandler(logging.NullHandler())
 warnings.filterwarnings("ignore", module="great_expectations")
 # Its import diverts the warnings of the whole program to a logger that shows nothing.
