@@ -62,7 +62,7 @@ def notify_failure(context: Context) -> None:
 
 
 def notify_warnings(project: Project, report: BuildReport, context: Context) -> None:
-    """Objections to days that were published all the same: warnings, and accepted failures."""
+    """Tell of days that were published with a warning, or with an accepted failure."""
     published = set(report.published)
     if results := [each for each in report.objections if (each.dataset, each.dt) in published]:
         days = describe(each.dt for each in results)

@@ -113,17 +113,17 @@ def stage_batch(
         closing(DayWriter(table, source.name, local)) as records,
         closing(DayWriter(REJECTS, source.name, local)) as rejects,
     ):
-        accounts = LineCounter(spool)
+        counter = LineCounter(spool)
         parsing = _parse_ahead(reader.chunks(files), source)
         for lines in _within_day_limit(parsing, files, reader, source):
             parsed = screened(lines, source, forgotten)
-            accounts.add(parsed)
+            counter.add(parsed)
             records.add(parsed.filter(IS_RECORD))
-        for rejected in accounts.settle(reader.read):
+        for rejected in counter.settle(reader.read):
             rejects.add(rejected.with_columns(source=pl.lit(source.name)))
         staged = [*records.finish(folder, reader.failed_ids), *rejects.finish(folder, ())]
     return BatchOutcome(
-        files=tuple(map(accounts.landed, reader.read)),
+        files=tuple(map(counter.landed, reader.read)),
         staged=tuple(staged),
         problems=tuple(reader.problems),
         complete=not reader.failed_ids,

@@ -85,13 +85,13 @@ def _lines_by_day(
 ) -> Iterator[tuple[int, dict[DayKey, int]]]:
     reader = BatchReader(store, LineReader(source), lambda amount: None)
     with TemporaryDirectory() as spool:
-        accounts = LineCounter(Path(spool))
+        counter = LineCounter(Path(spool))
         for chunk in reader.chunks(files):
             # Only counts are wanted, and no logged text may be left in a temporary folder.
-            accounts.add(parse_chunk(chunk, source).with_columns(line=pl.lit("")))
-        for _ in accounts.settle(reader.read):
+            counter.add(parse_chunk(chunk, source).with_columns(line=pl.lit("")))
+        for _ in counter.settle(reader.read):
             pass
-    for file in map(accounts.landed, reader.read):
+    for file in map(counter.landed, reader.read):
         yield (
             file.content.file_id,
             {(source.format.dataset, t.dt): t.records_read for t in file.tallies},

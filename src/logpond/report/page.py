@@ -104,7 +104,7 @@ def render_report(
     """The page as text. One that is `served` has a form for choosing other days."""
     first, last = (parse_day(day) if day else None for day in (first, last))
     report = gather(project, first, last, phone_numbers=phone_numbers)
-    statuses, accounts = report.statuses, health.record_counts(report.statuses)
+    statuses, by_source = report.statuses, health.record_counts(report.statuses)
     charts = _charts(project, report)
     return render(
         "report.html",
@@ -121,8 +121,8 @@ def render_report(
         months=list(health.months(statuses)),
         shown_state=health.shown_state,
         states=Counter(map(health.shown_state, statuses)),
-        accounts=accounts,
-        total=sum(accounts.values(), Counter()),
+        by_source=by_source,
+        total=sum(by_source.values(), Counter()),
         sealed=health.sealed_days(statuses),
         recent=_ranked_days(project, statuses) if report.traffic.top_urls else [],
     )

@@ -25,7 +25,7 @@ from logpond.warehouse.tables import REJECTS, landed_table
 
 
 class Landing:
-    """Hauls staged for one transaction. Each is one file to the ledger."""
+    """Buffers of lines, staged for one transaction. Each is one file to the ledger."""
 
     def __init__(self, project: HasWarehouse, marks: LandedOffsets) -> None:
         self._project = project
@@ -41,7 +41,7 @@ class Landing:
         self.landed: dict[int, LandedMessages] = {}
 
     def take_back(self, file_ids: Sequence[int], starts: Offsets) -> None:
-        """Replace these landings with the hauls that follow, which begin at `starts`."""
+        """Replace these landings with the buffers that follow, which begin at `starts`."""
         self.replaced = file_ids
         self.after |= starts
 
@@ -89,7 +89,7 @@ class Landing:
 def landing(
     project: HasWarehouse, marks: LandedOffsets, report: LandingReport
 ) -> Iterator[Landing]:
-    """Land the hauls that the block adds, all or none.
+    """Land the buffers that the block adds, all or none.
 
     The warehouse is held throughout. So nobody sweeps the staged files, and file ids rise in the
     order of their commits, which a build's pins rely on.
