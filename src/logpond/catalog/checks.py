@@ -5,7 +5,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import insert, slices
+from logpond.catalog.database import insert, rows_in
 from logpond.catalog.record import Record
 from logpond.catalog.schema import check_results
 
@@ -30,8 +30,4 @@ def save_results(db: Connection, build: int, results: Iterable[CheckResult]) -> 
 
 def load_results(db: Connection, builds: Iterable[int]) -> list[CheckResult]:
     query = select(check_results).order_by(check_results.c.result_id)
-    return [
-        CheckResult(**row)
-        for some in slices(sorted(set(builds)))
-        for row in db.execute(query.where(check_results.c.build.in_(some))).mappings()
-    ]
+    return [CheckResult(**row) for row in rows_in(db, query, check_results.c.build, builds)]

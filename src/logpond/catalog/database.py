@@ -1,11 +1,11 @@
 """Transactions on the catalog."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import Connection, Table, inspect, select, text
+from sqlalchemy import ColumnElement, Connection, RowMapping, Select, Table, inspect, select, text
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from logpond.base.errors import LogpondError
@@ -120,6 +120,17 @@ def remove(db: Connection, table: Table, keys: Sequence[Mapping[str, Any]]) -> N
         same = [column == value for column, value in zip(outer, shared, strict=True)]
         for some in slices(values):
             db.execute(table.delete().where(*same, last.in_(some)))
+
+
+def rows_in(
+    db: Connection, query: Select[Any], column: ColumnElement[Any], values: Iterable[Any] | None
+) -> Iterator[RowMapping]:
+    """The query's rows whose `column` has one of `values`, however many. With None, all rows."""
+    if values is None:
+        yield from db.execute(query).mappings()
+    else:
+        for some in slices(sorted(set(values))):
+            yield from db.execute(query.where(column.in_(some))).mappings()
 
 
 def slices(values: Sequence[T], size: int = VALUES_PER_QUERY) -> Iterator[Sequence[T]]:

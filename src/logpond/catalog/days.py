@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import put, slices
+from logpond.catalog.database import put, rows_in
 from logpond.catalog.record import Record
 from logpond.catalog.schema import days, marks
 
@@ -75,11 +75,7 @@ class Day(Record):
 def load_days(db: Connection, dts: Iterable[str] | None = None) -> dict[DayKey, Day]:
     """The given days of every dataset, or all days, oldest first."""
     query = select(days).order_by(days.c.dt, days.c.dataset)
-    if dts is None:
-        queries = [query]
-    else:
-        queries = [query.where(days.c.dt.in_(some)) for some in slices(sorted(set(dts)))]
-    loaded = (Day(**row) for each in queries for row in db.execute(each).mappings())
+    loaded = (Day(**row) for row in rows_in(db, query, days.c.dt, dts))
     return {day.key: day for day in loaded}
 
 

@@ -4,11 +4,11 @@ Each file and day that has any has a mark with the count.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import mark, set_mark, slices
+from logpond.catalog.database import mark, rows_in, set_mark
 from logpond.catalog.schema import marks, tallies
 
 
@@ -20,14 +20,13 @@ def add_erased_rejects(db: Connection, dt: str, by_file: Mapping[int, int]) -> N
             set_mark(db, name, str(int(mark(db, name) or 0) + lines))
 
 
-def erased_rejects_by_source(db: Connection, dts: Sequence[str]) -> Counter[tuple[str, str]]:
+def erased_rejects_by_source(db: Connection, dts: Iterable[str]) -> Counter[tuple[str, str]]:
     """The totals by day and source, of the files that are still in the ledger."""
-    files = db.execute(select(tallies).where(tallies.c.dt.in_(dts), tallies.c.erased > 0))
-    keys = {_name(file.dt, file.file_id): (file.dt, file.source) for file in files}
+    files = rows_in(db, select(tallies).where(tallies.c.erased > 0), tallies.c.dt, dts)
+    keys = {_name(row["dt"], row["file_id"]): (row["dt"], row["source"]) for row in files}
     totals: Counter[tuple[str, str]] = Counter()
-    for names in slices(list(keys)):
-        for row in db.execute(select(marks).where(marks.c.name.in_(names))):
-            totals[keys[row.name]] += int(row.value)
+    for row in rows_in(db, select(marks), marks.c.name, keys):
+        totals[keys[row["name"]]] += int(row["value"])
     return totals
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, select
 
 from logpond.base.fingerprints import fingerprint
-from logpond.catalog.database import mark, put, set_mark, slices
+from logpond.catalog.database import mark, put, rows_in, set_mark, slices
 from logpond.catalog.days import DayKey
 from logpond.catalog.erased_rejects import add_erased_rejects
 from logpond.catalog.ledger import Content, Ending, Tally
@@ -73,13 +73,12 @@ def save_erasure(db: Connection, erasure: Erasure) -> None:
     put(db, erasures, [erasure.stored()])
 
 
-def delivered_as(db: Connection, file_ids: Iterable[int]) -> set[str]:
+def delivered_as(db: Connection, file_ids: Collection[int]) -> set[str]:
     """Every name under which these contents were seen."""
     return {
-        row.path
-        for some in slices(sorted(file_ids))
+        row["path"]
         for table in (contents, deliveries)
-        for row in db.execute(select(table.c.path).where(table.c.file_id.in_(some)))
+        for row in rows_in(db, select(table.c.path), table.c.file_id, file_ids)
     }
 
 
@@ -89,11 +88,7 @@ def head_of(db: Connection, file_id: int) -> str | None:
 
 def sources_of(db: Connection, file_ids: Iterable[int]) -> set[str]:
     query = select(tallies.c.source).distinct()
-    return {
-        row.source
-        for some in slices(sorted(file_ids))
-        for row in db.execute(query.where(tallies.c.file_id.in_(some)))
-    }
+    return {row["source"] for row in rows_in(db, query, tallies.c.file_id, file_ids)}
 
 
 def count_as_erased(db: Connection, dt: str, count: str, lines: Iterable[tuple[int, int]]) -> None:
@@ -143,11 +138,8 @@ def _erase_all(db: Connection, dt: str, count: str, which: ColumnElement[bool]) 
 def _endings(db: Connection, file_ids: Sequence[int]) -> list[tuple[int, Ending]]:
     """A landing from Kafka has none."""
     query = select(contents.c.file_id, contents.c.ending)
-    return [
-        (row.file_id, Ending(**row.ending))
-        for some in slices(file_ids)
-        for row in db.execute(query.where(contents.c.file_id.in_(some)))
-    ]
+    rows = rows_in(db, query, contents.c.file_id, file_ids)
+    return [(row["file_id"], Ending(**row["ending"])) for row in rows]
 
 
 def _erase_unsettled(

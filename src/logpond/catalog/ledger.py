@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, case, func, select
 
-from logpond.catalog.database import insert, put, remove, slices
+from logpond.catalog.database import insert, put, remove, rows_in, slices
 from logpond.catalog.erased_rejects import add_erased_rejects, erased_rejects_by_source
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, tallies
@@ -95,42 +95,30 @@ def seen_stamps(db: Connection, source: str) -> set[int]:
 
 
 def all_contents(db: Connection, source: str) -> list[Content]:
-    rows = db.execute(select(contents).where(contents.c.source == source)).mappings()
-    return [Content(**row) for row in rows]
+    return contents_with_heads(db, source, None)
 
 
-def contents_with_heads(db: Connection, source: str, heads: Iterable[str]) -> list[Content]:
+def contents_with_heads(db: Connection, source: str, heads: Iterable[str] | None) -> list[Content]:
     query = select(contents).where(contents.c.source == source)
-    return [
-        Content(**row)
-        for some in slices(list(heads))
-        for row in db.execute(query.where(contents.c.head.in_(some))).mappings()
-    ]
+    return [Content(**row) for row in rows_in(db, query, contents.c.head, heads)]
 
 
 def contents_on(db: Connection, source: str, dts: Iterable[str]) -> list[tuple[Content, set[str]]]:
     """The contents that have rows on these days, each with all the days that it has rows on."""
     with_rows = select(tallies.c.file_id).where(tallies.c.rows_landed > 0).filter_by(source=source)
-    file_ids: set[int] = set()
-    for batch in slices(sorted(dts)):
-        file_ids.update(db.scalars(with_rows.where(tallies.c.dt.in_(batch))))
-    days = tallies_of(db, file_ids)
+    days = tallies_of(db, {row["file_id"] for row in rows_in(db, with_rows, tallies.c.dt, dts)})
+    found = (Content(**row) for row in rows_in(db, select(contents), contents.c.file_id, days))
     return [
-        (
-            Content(**row),
-            {dt for (_, dt), tally in days[row["file_id"]].items() if tally.rows_landed},
-        )
-        for some in slices(sorted(file_ids))
-        for row in db.execute(select(contents).where(contents.c.file_id.in_(some))).mappings()
+        (content, {dt for (_, dt), tally in days[content.file_id].items() if tally.rows_landed})
+        for content in found
     ]
 
 
 def tallies_of(db: Connection, file_ids: Iterable[int]) -> dict[int, dict[tuple[str, str], Tally]]:
     """For each of these contents, its tally on each dataset and day."""
     found: dict[int, dict[tuple[str, str], Tally]] = {file_id: {} for file_id in file_ids}
-    for some in slices(sorted(found)):
-        for row in db.execute(select(tallies).where(tallies.c.file_id.in_(some))).mappings():
-            found[row["file_id"]][row["dataset"], row["dt"]] = Tally(**row)
+    for row in rows_in(db, select(tallies), tallies.c.file_id, found):
+        found[row["file_id"]][row["dataset"], row["dt"]] = Tally(**row)
     return found
 
 
@@ -197,11 +185,7 @@ def take_back_ending(db: Connection, content: Content) -> None:
 def days_of(db: Connection, file_ids: Sequence[int]) -> set[tuple[str, str]]:
     """The datasets and days that these contents have lines on."""
     query = select(tallies.c.dataset, tallies.c.dt).distinct()
-    return {
-        (row.dataset, row.dt)
-        for some in slices(file_ids)
-        for row in db.execute(query.where(tallies.c.file_id.in_(some)))
-    }
+    return {(row["dataset"], row["dt"]) for row in rows_in(db, query, tallies.c.file_id, file_ids)}
 
 
 def file_ids_on(db: Connection, source: str, dt: str) -> set[int]:
@@ -219,11 +203,7 @@ def in_other_datasets(
 ) -> list[tuple[int, str]]:
     """The file id and day of the source's lines on these days that are not in `dataset`."""
     query = select(tallies).where(tallies.c.source == source, tallies.c.dataset != dataset)
-    return [
-        (row.file_id, row.dt)
-        for some in slices(sorted(dts))
-        for row in db.execute(query.where(tallies.c.dt.in_(some)))
-    ]
+    return [(row["file_id"], row["dt"]) for row in rows_in(db, query, tallies.c.dt, dts)]
 
 
 def lines_by_file(
@@ -259,11 +239,6 @@ def source_counts(db: Connection, days: Iterable[str]) -> list[SourceCounts]:
         func.max(case((tallies.c.dedupe, 1), else_=0)).label("dedupe"),
     )
     query = query.group_by(*keys).order_by(*keys)
-    counts = []
-    for some in slices(sorted(set(days))):
-        erased_rejects = erased_rejects_by_source(db, some)
-        for row in db.execute(query.where(tallies.c.dt.in_(some))).mappings():
-            counts.append(
-                SourceCounts(**row, erased_rejects=erased_rejects[row["dt"], row["source"]])
-            )
-    return counts
+    rows = list(rows_in(db, query, tallies.c.dt, days))
+    erased = erased_rejects_by_source(db, (row["dt"] for row in rows))
+    return [SourceCounts(**row, erased_rejects=erased[row["dt"], row["source"]]) for row in rows]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import insert, put, remove, slices
+from logpond.catalog.database import insert, put, remove, rows_in
 from logpond.catalog.record import Record
 from logpond.catalog.schema import partitions, pending_moves, pending_pointers, replaced_folders
 
@@ -54,11 +54,7 @@ def load_partitions(
     db: Connection, dts: Iterable[str] | None = None
 ) -> dict[PartitionKey, Partition]:
     query = select(partitions).order_by(partitions.c.table_name, partitions.c.dt)
-    if dts is None:
-        queries = [query]
-    else:
-        queries = [query.where(partitions.c.dt.in_(some)) for some in slices(sorted(set(dts)))]
-    loaded = (Partition(**row) for each in queries for row in db.execute(each).mappings())
+    loaded = (Partition(**row) for row in rows_in(db, query, partitions.c.dt, dts))
     return {partition.key: partition for partition in loaded}
 
 

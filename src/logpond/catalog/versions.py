@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, RowMapping, select
+from sqlalchemy import Connection, select
 
-from logpond.catalog.database import put, slices
+from logpond.catalog.database import put, rows_in
 from logpond.catalog.ledger import Content, Ending
 from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, earlier_versions
@@ -47,12 +47,7 @@ def landed_versions(
         whole.head == version.whole_head,
         whole.digest == version.whole_digest,
     )
-    if heads is None:
-        queries = [query]
-    else:
-        queries = [query.where(version.head.in_(some)) for some in slices(list(heads))]
-    return [_as_content(row) for each in queries for row in db.execute(each).mappings()]
-
-
-def _as_content(row: RowMapping) -> Content:
-    return Content(**row, ending=Ending(unsettled_from=row["unsettled_from"]), continued=True)
+    return [
+        Content(**row, ending=Ending(unsettled_from=row["unsettled_from"]), continued=True)
+        for row in rows_in(db, query, version.head, heads)
+    ]

@@ -2,11 +2,12 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import Field, IPvAnyNetwork, SecretStr, field_validator
 
-from logpond.config.section import ByteSize, Duration, Section
+from logpond.config.section import ONE_OR_MANY, ByteSize, Duration, Section
 
 
 class CrawlSettings(Section):
@@ -34,7 +35,7 @@ class CrawlSettings(Section):
     """`http://[user:password@]host:port`. Proxy variables in the environment are ignored."""
     proxy_resolves: bool = False
     """Leave host names unchecked, for networks where only the proxy can resolve them."""
-    allow_networks: tuple[IPvAnyNetwork, ...] = ()
+    allow_networks: Annotated[tuple[IPvAnyNetwork, ...], ONE_OR_MANY] = ()
     """Networks that may be fetched from although they are not public."""
 
     concurrency: int = Field(default=32, ge=1, le=512)
@@ -71,11 +72,6 @@ class CrawlSettings(Section):
         if duration <= timedelta(0):
             raise ValueError("must be longer than zero, such as 20s")
         return duration
-
-    @field_validator("allow_networks", mode="before")
-    @classmethod
-    def _one_or_many(cls, given: object) -> object:
-        return [given] if isinstance(given, str) else given
 
     @field_validator("proxy")
     @classmethod

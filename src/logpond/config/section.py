@@ -54,6 +54,9 @@ def _name(value: str) -> str:
     return value
 
 
+# Lets one value stand for a list of one.
+ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 Name = Annotated[str, AfterValidator(_name)]

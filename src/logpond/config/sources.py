@@ -4,17 +4,15 @@ import codecs
 from datetime import date
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from logpond.base.errors import SettingsError
 from logpond.config.formats import Format, Position
 from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
-from logpond.config.section import Section, TimeZone
+from logpond.config.section import ONE_OR_MANY, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 
-OneOrMany = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+OneOrMany = Annotated[tuple[str, ...], ONE_OR_MANY]
 
 MAX_EXPANSION = 5000
 

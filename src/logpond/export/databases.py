@@ -64,9 +64,20 @@ class Database(ABC):
         """Or for this."""
         return
 
-    @abstractmethod
     def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
         """Add rows that have the table's columns, in its order."""
+        placeholders = ["?" if db.dialect.paramstyle == "qmark" else "%s"] * len(table.c)
+        # MySQL's driver joins the rows into statements of about 1 MB.
+        insert = f"insert into {_heading(db, table)} values ({', '.join(placeholders)})"
+        for batch in map(self._storable_batch, batches):
+            db.exec_driver_sql(insert, list(rows_of(batch)))
+
+    def _storable_batch(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        return pa.record_batch(list(map(self._storable, batch.columns)), batch.schema.names)
+
+    def _storable(self, column: pa.Array) -> pa.Array:
+        """The column without the values or types that this database refuses."""
+        return column
 
 
 class PostgreSQL(Database):
@@ -87,14 +98,12 @@ class PostgreSQL(Database):
         options = pyarrow.csv.WriteOptions(include_header=False)
         cursor: Any = db.connection.cursor()
         with cursor, cursor.copy(f"copy {_heading(db, table)} from stdin (format csv)") as copy:
-            for batch in batches:
-                columns = [self._without_nul(column) for column in batch.columns]
+            for batch in map(self._storable_batch, batches):
                 text = io.BytesIO()
-                pyarrow.csv.write_csv(pa.record_batch(columns, batch.schema.names), text, options)
+                pyarrow.csv.write_csv(batch, text, options)
                 copy.write(text.getvalue())
 
-    @staticmethod
-    def _without_nul(column: pa.Array) -> pa.Array:
+    def _storable(self, column: pa.Array) -> pa.Array:
         is_text = pa.types.is_large_string(column.type)
         return pc.replace_substring(column, "\0", "\ufffd") if is_text else column
 
@@ -129,15 +138,7 @@ class MySQL(Database):
         settings = db.exec_driver_sql(f"show variables where variable_name in ({names})")
         return any(value == "ON" for _, value in settings)
 
-    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
-        # The driver joins the rows into statements of about 1 MB.
-        insert = f"insert into {_heading(db, table)} values ({', '.join(['%s'] * len(table.c))})"
-        for batch in batches:
-            columns = [self._finite(column) for column in batch.columns]
-            db.exec_driver_sql(insert, list(rows_of(pa.record_batch(columns, batch.schema.names))))
-
-    @staticmethod
-    def _finite(column: pa.Array) -> pa.Array:
+    def _storable(self, column: pa.Array) -> pa.Array:
         is_double = pa.types.is_floating(column.type)
         return pc.if_else(pc.is_finite(column), column, None) if is_double else column
 
@@ -147,14 +148,7 @@ class SQLite(Database):
         db.exec_driver_sql(f"pragma busy_timeout = {self.timeout_seconds * 1000}")
         db.exec_driver_sql("begin immediate")
 
-    def load(self, db: sa.Connection, table: sa.Table, batches: Batches) -> None:
-        insert = f"insert into {_heading(db, table)} values ({', '.join('?' * len(table.c))})"
-        for batch in batches:
-            columns = [self._time_as_text(column) for column in batch.columns]
-            db.exec_driver_sql(insert, list(rows_of(pa.record_batch(columns, batch.schema.names))))
-
-    @staticmethod
-    def _time_as_text(column: pa.Array) -> pa.Array:
+    def _storable(self, column: pa.Array) -> pa.Array:
         return column.cast(pa.string()) if pa.types.is_timestamp(column.type) else column
 
 

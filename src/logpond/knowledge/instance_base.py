@@ -7,7 +7,7 @@ from typing import Any, Literal
 from sqlalchemy import Connection, Table, select
 
 from logpond.base.fingerprints import hash_text
-from logpond.catalog.database import put, remove, slices, take_numbers
+from logpond.catalog.database import put, remove, rows_in, take_numbers
 from logpond.catalog.rules import VERSION
 from logpond.catalog.schema import instances
 from logpond.knowledge.rule_base import LABELS
@@ -69,8 +69,4 @@ def url_key(url: str) -> dict[str, str]:
 def rows_by_url(db: Connection, table: Table, urls: Collection[str]) -> list[Mapping[Any, Any]]:
     """These URLs' rows in a table that is keyed by `url_key`, without the key."""
     query = select(*(column for column in table.columns if not column.primary_key))
-    return [
-        row
-        for some in slices([hash_text(url) for url in urls])
-        for row in db.execute(query.where(table.c.url_hash.in_(some))).mappings()
-    ]
+    return list(rows_in(db, query, table.c.url_hash, map(hash_text, urls)))

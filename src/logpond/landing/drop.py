@@ -9,7 +9,7 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import lease
 from logpond.landing.commit import Delta, committing
 from logpond.landing.history import forget_readings, landed_sources
-from logpond.landing.plans import drop_plan, load_plan
+from logpond.landing.plans import drop_open_plan
 from logpond.landing.reports import LandingReport
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions, hold_warehouse
@@ -34,8 +34,7 @@ def drop_source(project: HasWarehouse, name: str) -> LandingReport:
         with committing(project, warehouse, name, delta, report) as db:
             held.confirm(db)
             forget_readings(db, name)
-            if unfinished := load_plan(db, name):
-                drop_plan(db, unfinished)
+            drop_open_plan(db, name)
     add_partitions(project)
     return report
 

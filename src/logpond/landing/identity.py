@@ -18,15 +18,7 @@ from xxhash import xxh3_128_hexdigest
 from logpond.base.days import date_in_path, local_day
 from logpond.base.errors import SourceError
 from logpond.catalog.ledger import Content
-from logpond.landing.parts import (
-    HEAD_LENGTHS,
-    Identity,
-    Part,
-    Texts,
-    find_parts,
-    landed_lines,
-    texts_of,
-)
+from logpond.landing.parts import HEAD_LENGTHS, Identity, Part, Texts, find_parts, landed_lines
 from logpond.landing.plans import LandedParts, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.storage.source_files import Complain, FileStore, SourceFile
@@ -177,7 +169,7 @@ def identify(
     result.new = [(seen, None) for seen in sightings if shared.isdisjoint(seen.heads)]
     related = reader.study((s for s in sightings if not shared.isdisjoint(s.heads)), known_lengths)
 
-    ledger = {(content.length, content.digest): content for content in known}
+    ledger = {content.identity: content for content in known}
     fresh: dict[Identity, Sighting] = {}
     for seen in related:
         if seen.identity in ledger:
@@ -196,7 +188,7 @@ def identify(
     }
     if to_search or any(seen.parts for seen in compared):
         ledger |= {content.identity: content for content in find_all()}
-        texts = Texts([*texts_of(ledger.values()), *((s.head, s.identity) for s in compared)])
+        texts = Texts([*ledger.values(), *compared])
         compared = [*(s for s in compared if s not in to_search), *reader.search(to_search, texts)]
     for seen in sorted(compared, key=lambda seen: seen.file.path):
         _place(result, reader, seen, ledger, fresh)

@@ -21,7 +21,7 @@ from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, landed_versions, version_of
 from logpond.config.project import Source
 from logpond.landing.history import former_sources
-from logpond.landing.parts import Part, Texts, can_be_joined, find_parts, texts_of
+from logpond.landing.parts import Part, Texts, can_be_joined, find_parts
 from logpond.landing.plans import BatchOutcome, LandedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.storage.source_files import FileStore
@@ -89,7 +89,7 @@ def find_joins(
         with project.catalog.read() as db:
             versions = landed_versions(db, source.name)
         parents = [file.parent for file in suspects if file.parent]
-        texts = Texts(texts_of([*versions, *parents, *(content for content, _ in others)]))
+        texts = Texts([*versions, *parents, *(content for content, _ in others)])
         joins.archives = {f.content.path for f in suspects if _holds_others(store, f, texts)}
     return joins
 
@@ -172,7 +172,7 @@ def _inside_landed(
         for whole, dts in landed
         if any(shortest.get(dt, whole.length) < whole.length for dt in dts)
     ]
-    texts = Texts(texts_of(contents.values() if longer else ()))
+    texts = Texts(contents.values() if longer else ())
     for whole, dts in _worth_searching(longer):
         with project.catalog.read() as db:
             paths = sorted(delivered_as(db, [whole.file_id]))

@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from logpond.base.batching import batched
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog import ledger, schema
 from logpond.catalog.database import HasCatalog, insert, take_numbers
@@ -81,8 +82,6 @@ def make_plan(
 
 def _known(db: Connection, source: str, heads: set[str] | None) -> list[Content]:
     """Where a text is both a version and a content, `identify` takes the later: the content."""
-    if heads is None:
-        return landed_versions(db, source) + ledger.all_contents(db, source)
     return landed_versions(db, source, heads) + ledger.contents_with_heads(db, source, heads)
 
 
@@ -137,7 +136,8 @@ def _record(
             )
             for offset, (seen, parent) in enumerate(found.new)
         ]
-        batches = list(_batched(files, project.settings.landing_batch_size))
+        most_bytes = project.settings.landing_batch_size
+        batches = list(batched(files, lambda file: file.size, most_bytes, FILES_PER_BATCH))
         plan = Plan(
             landing_id=take_numbers(db, "landing"),
             source=source.name,
@@ -185,16 +185,3 @@ def _repeats(found: Identified, new_ids: dict[str, int]) -> Iterator[Repeat]:
 
 def _delivery(file: SourceFile, file_id: int | None) -> Delivery:
     return Delivery(stamp=file.stamp, path=file.path, file_id=file_id)
-
-
-def _batched(files: Sequence[PlannedFile], most_bytes: int) -> Iterator[list[PlannedFile]]:
-    batch: list[PlannedFile] = []
-    size = 0
-    for file in files:
-        if batch and (size + file.size > most_bytes or len(batch) == FILES_PER_BATCH):
-            yield batch
-            batch, size = [], 0
-        batch.append(file)
-        size += file.size
-    if batch:
-        yield batch

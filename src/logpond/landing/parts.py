@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
@@ -34,15 +34,22 @@ class Part(NamedTuple):
         return self.start + self.identity[0]
 
 
-class Texts:
-    """The texts to look for, each given by its head and identity."""
+class Text(Protocol):
+    @property
+    def head(self) -> str: ...
 
-    def __init__(self, texts: Iterable[tuple[str, Identity]]) -> None:
-        self.identities: set[Identity] = set()
+    @property
+    def identity(self) -> Identity: ...
+
+
+class Texts:
+    """The texts to look for."""
+
+    def __init__(self, texts: Collection[Text]) -> None:
+        self.identities = {text.identity for text in texts}
         self.lengths: dict[str, set[int]] = defaultdict(set)
-        for head, identity in texts:
-            self.identities.add(identity)
-            self.lengths[head].add(identity[0])
+        for text in texts:
+            self.lengths[text.head].add(text.identity[0])
         self.head_lengths = {
             max(n for n in HEAD_LENGTHS if n <= length) for length, _ in self.identities
         }
@@ -51,10 +58,6 @@ class Texts:
 def can_be_joined(source: Source) -> bool:
     """Where lines have no time, one file may well have all the lines of another."""
     return source.format.dated_by == "line"
-
-
-def texts_of(contents: Iterable[Content]) -> list[tuple[str, Identity]]:
-    return [(content.head, content.identity) for content in contents]
 
 
 @dataclass

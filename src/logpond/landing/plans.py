@@ -96,6 +96,11 @@ def drop_plan(db: Connection, plan: Plan) -> None:
         db.execute(table.delete().where(table.c.landing_id == plan.landing_id))
 
 
+def drop_open_plan(db: Connection, source: str) -> None:
+    if plan := load_plan(db, source):
+        drop_plan(db, plan)
+
+
 def drop_all_plans(db: Connection) -> None:
     for table in (schema.landing_batches, schema.landings):
         db.execute(table.delete())

@@ -7,7 +7,7 @@ from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, version_of
 from logpond.config.project import Source
 from logpond.landing.identity import Reader, Sighting, lengths_by_head
-from logpond.landing.parts import Texts, can_be_joined, texts_of
+from logpond.landing.parts import Texts, can_be_joined
 from logpond.storage.source_files import FileStore, is_excluded
 
 
@@ -39,8 +39,7 @@ def plan_redo(
     lengths = lengths_by_head((content.head, content.length) for content in known)
     readable = list(reader.study((seen for seen in sightings if seen.heads), lengths))
     if can_be_joined(source):
-        wanted = Texts([*texts_of(known), *((seen.head, seen.identity) for seen in readable)])
-        readable = list(reader.search(readable, wanted))
+        readable = list(reader.search(readable, Texts([*known, *readable])))
     texts = {text for seen in readable for text in seen.texts}
     # An archive of landed files has no lines of its own, so nothing is lost with it.
     unread = [

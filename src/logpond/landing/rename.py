@@ -10,7 +10,7 @@ from logpond.catalog.days import Day
 from logpond.catalog.leases import lease
 from logpond.config.project import HasSettings
 from logpond.landing.history import former_sources, landed_sources, move_readings
-from logpond.landing.plans import drop_plan, load_plan
+from logpond.landing.plans import drop_open_plan
 from logpond.warehouse.change import Change
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions, hold_warehouse
@@ -50,8 +50,8 @@ def rename_source(project: HasWarehouse, old: str, new: str) -> list[Day]:
         with change.commit() as db:
             held_old.confirm(db)
             held_new.confirm(db)
-            for plan in filter(None, (load_plan(db, old), load_plan(db, new))):
-                drop_plan(db, plan)
+            drop_open_plan(db, old)
+            drop_open_plan(db, new)
             for each in _BY_SOURCE:
                 # The new name has no lines, but may have seen empty files or an empty topic.
                 db.execute(each.delete().filter_by(source=new))

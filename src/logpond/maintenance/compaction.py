@@ -1,9 +1,9 @@
 """Merging the small files that frequent landings leave in a day."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
 
+from logpond.base.batching import batched
 from logpond.base.progress import SILENT, Progress
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.partitions import DataFile, Partition, load_partitions
@@ -24,7 +24,8 @@ def merges_of(partition: Partition) -> list[list[DataFile]]:
     for file in partition.files:
         if file.source and file.rows < SMALL_ROWS:
             alike[file.source, file.layout].append(file)
-    groups = [group for files in alike.values() for group in _bounded(files) if len(group) > 1]
+    batches = (batched(files, lambda file: file.rows, MERGED_ROWS) for files in alike.values())
+    groups = [group for some in batches for group in some if len(group) > 1]
     return groups if sum(len(group) - 1 for group in groups) >= FEWEST_SAVED else []
 
 
@@ -50,15 +51,3 @@ def compact(project: HasWarehouse, now: datetime, progress: Progress = SILENT) -
                 advance(1)
     add_partitions(project)
     return due
-
-
-def _bounded(files: list[DataFile]) -> Iterator[list[DataFile]]:
-    group: list[DataFile] = []
-    rows = 0
-    for file in files:
-        if rows + file.rows > MERGED_ROWS:
-            yield group
-            group, rows = [], 0
-        group.append(file)
-        rows += file.rows
-    yield group

@@ -1,13 +1,14 @@
 """Starting builds: each takes a number and pins its days' files, counts and reference data."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from statistics import fmean
 
 from sqlalchemy import Connection
 
+from logpond.base.batching import batched
 from logpond.base.days import shift
 from logpond.base.errors import LogpondError
 from logpond.catalog import schema
@@ -70,23 +71,14 @@ def _inputs(key: DayKey) -> list[PartitionKey]:
 
 
 def _bounded(project: HasCatalog, keys: set[DayKey]) -> Iterator[set[DayKey]]:
-    by_day: dict[str, set[DayKey]] = defaultdict(set)
-    for key in keys:
-        by_day[key[1]].add(key)
-    rows: dict[str, int] = defaultdict(int)
+    dts = sorted({dt for _, dt in keys}, reverse=True)
+    rows: Counter[str] = Counter()
     with project.catalog.read() as db:
-        for counts in source_counts(db, by_day):
+        for counts in source_counts(db, dts):
             rows[counts.dt] += counts.rows_landed if (counts.dataset, counts.dt) in keys else 0
-
-    group: list[str] = []
-    for dt in sorted(by_day, reverse=True):
-        too_big = sum(rows[each] for each in [*group, dt]) > project.settings.rows_per_build
-        if group and (too_big or len(group) == project.settings.days_per_build):
-            yield set().union(*(by_day[each] for each in group))
-            group = []
-        group.append(dt)
-    if group:
-        yield set().union(*(by_day[each] for each in group))
+    limits = project.settings.rows_per_build, project.settings.days_per_build
+    for batch in batched(dts, rows.__getitem__, *limits):
+        yield {(dataset, dt) for dataset, dt in keys if dt in batch}
 
 
 def start_build(

@@ -16,10 +16,10 @@ import re
 from typing import Annotated, Self
 
 from lxml import etree
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from logpond.base.errors import suggest
-from logpond.config.section import Name, Section
+from logpond.config.section import ONE_OR_MANY, Name, Section
 
 NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
 XPATH_ERRORS = (etree.Error, re.error, TypeError, ValueError)
@@ -48,6 +48,7 @@ def _pattern(pattern: str) -> str:
     return pattern
 
 
+_Pattern = Annotated[str, AfterValidator(_pattern)]
 XPath = Annotated[str, AfterValidator(_xpath)]
 
 
@@ -72,17 +73,12 @@ class Follow(Section):
 class TemplateFile(Section):
     """One kind of page on one site."""
 
-    match: list[Annotated[str, AfterValidator(_pattern)]] = Field(min_length=1)
+    match: Annotated[list[_Pattern], Field(min_length=1), ONE_OR_MANY]
     labels: FixedLabels = FixedLabels()
     fields: dict[Name, XPath] = Field(default_factory=dict)
     required: tuple[str, ...] = ()
     """Fields without which the template gives no label: an error page, or a redesigned site."""
     follow: Follow = Follow()
-
-    @field_validator("match", mode="before")
-    @classmethod
-    def _one_or_many(cls, given: object) -> object:
-        return [given] if isinstance(given, str) else given
 
     @model_validator(mode="after")
     def _is_usable(self) -> Self:

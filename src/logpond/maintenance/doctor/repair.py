@@ -1,12 +1,10 @@
 """Making the warehouse follow the catalog again, as after a restore."""
 
-from sqlalchemy import select
-
 from logpond.catalog import schema
-from logpond.catalog.database import HasCatalog, put, set_mark
+from logpond.catalog.database import put, set_mark
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.partitions import PartitionKey, load_moves
-from logpond.landing.plans import Plan, drop_plan
+from logpond.landing.plans import drop_open_plan
 from logpond.maintenance.doctor.rows import is_damaged
 from logpond.maintenance.doctor.survey import LostFile, Records, Survey, read_records, survey
 from logpond.storage.warehouse_files import SET_ASIDE, move_what_is_there
@@ -48,8 +46,9 @@ def plan_repair(project: HasWarehouse, *, adopt: bool = False) -> list[str]:
 def repair(project: HasWarehouse, *, adopt: bool = False) -> None:
     """It can be repeated after a crash. What it drops, the next run lands or builds again."""
     _require_repairable(project, adopt=adopt)
-    for landing in read_records(project).landings:
-        _drop_landing(project, landing.plan.source)
+    for source in (landing.plan.source for landing in read_records(project).landings):
+        with lease(project.catalog, f"source {source}"), project.catalog.write() as db:
+            drop_open_plan(db, source)
     # Under the lease, no new file passes for a stray.
     with lease(project.catalog, WAREHOUSE_LEASE) as held:
         _require_repairable(project, adopt=adopt)
@@ -75,12 +74,6 @@ def _require_repairable(project: HasWarehouse, *, adopt: bool) -> None:
     # With a lost catalog every file would pass for a stray, so not even `adopt` goes on.
     if mismatch and not mismatch.follows_restore and (not adopt or mismatch.kind == "lost catalog"):
         raise mismatch
-
-
-def _drop_landing(project: HasCatalog, source: str) -> None:
-    with lease(project.catalog, f"source {source}"), project.catalog.write() as db:
-        if stored := db.scalar(select(schema.landings.c.plan).filter_by(source=source)):
-            drop_plan(db, Plan(**stored))
 
 
 def _drop_work_in_progress(project: HasWarehouse) -> None:
