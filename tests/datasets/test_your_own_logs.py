@@ -6,8 +6,8 @@ import pytest
 
 from logpond.api.project import Project
 from logpond.base.errors import SettingsError
-from logpond.pipeline.dbt_workspace import model_files
 from logpond.pipeline.run import run
+from logpond.pipeline.transform import model_files
 from tests.support import REPOSITORY, built_once, deliver, logpond, make_project, rows
 
 pytestmark = pytest.mark.xdist_group("own_logs")

@@ -10,7 +10,7 @@ import pytest
 
 from logpond.base.errors import LogpondError
 from logpond.export import extracts, workbook
-from logpond.export.batches import file_batches
+from logpond.export.extracts import file_batches
 from logpond.export.files import SUFFIXES, export_file
 from logpond.warehouse.parquet import schema_of
 from tests.export.published import (

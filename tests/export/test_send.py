@@ -9,8 +9,8 @@ import pytest
 from logpond.base.errors import SettingsError
 from logpond.cli.main import main
 from logpond.export import transfer
+from logpond.export.pending import TableStatus, export_statuses
 from logpond.export.send import mark_unsent
-from logpond.export.status import TableStatus, export_statuses
 from logpond.pipeline.run import after_publishing
 from logpond.warehouse import change
 from tests.export.every_target import EveryTarget

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 from logpond.cli.main import main
-from logpond.landing.drop import drop_source
 from logpond.landing.land import land_source
+from logpond.landing.sources import drop_source
 from logpond.pipeline.run import land
 from logpond.pipeline.status import day_statuses
 from tests.support import deliver, flow_lines, flow_project, make_project, rows

@@ -1,7 +1,7 @@
 import pytest
 
 from logpond.catalog.partitions import DataFile, load_partitions
-from logpond.landing.kafka import compaction
+from logpond.landing.kafka import commit
 from logpond.landing.kafka.commit import landing
 from logpond.landing.kafka.offsets import OffsetsMovedError
 from logpond.landing.reports import LandingReport
@@ -73,7 +73,7 @@ def test_a_reject_takes_the_day_of_its_own_partitions_records_or_else_of_its_mes
 
 
 def test_small_files_are_merged_as_it_goes(tmp_path, monkeypatch):
-    monkeypatch.setattr(compaction, "FEWEST_TO_MERGE", 2)
+    monkeypatch.setattr(commit, "FEWEST_TO_MERGE", 2)
     project, files = topic_project(tmp_path), []
 
     def count_files():
@@ -94,7 +94,7 @@ def test_a_day_of_landings_needs_few_merges_and_leaves_few_files():
     files, merges, most = [], 0, 0
     for minute in range(24 * 60):
         files.append(DataFile(name=str(minute), layout="x"))
-        if small := compaction.due_to_merge(files, "x", is_growing=True):
+        if small := commit.due_to_merge(files, "x", is_growing=True):
             files = [*files[: -len(small)], DataFile(name="all", layout="x", merged=True)]
             merges += 1
         most = max(most, len(files))

@@ -21,8 +21,7 @@ from logpond.base.errors import LogpondError, SettingsError
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog.checks import CheckResult
 from logpond.catalog.database import mark, set_mark
-from logpond.config.airflow import Level, NotifierSettings
-from logpond.config.settings import SETTINGS_FILE
+from logpond.config.settings import SETTINGS_FILE, Level, NotifierSettings
 from logpond.pipeline.reports import BuildReport, describe_check
 from logpond.report.masking import observation_mask
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from logpond.api.project import Project
 from logpond.base.errors import LogpondError, SettingsError
 from logpond.base.findings import Finding, Outcome
-from logpond.export.status import check_exports
+from logpond.export.pending import check_exports
 from logpond.maintenance.doctor.setup import (
     FIX_FILE,
     RESTORE_CATALOG,

@@ -15,7 +15,7 @@ from logpond.base.days import day_range, local_day
 from logpond.base.errors import LogpondError, SettingsError
 from logpond.base.progress import SILENT, Progress
 from logpond.pipeline import run as pipeline
-from logpond.pipeline.dry_run import describe_run
+from logpond.pipeline.run import describe_run
 from logpond.pipeline.status import day_statuses, stream_statuses
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from pydantic import Field
 from sqlalchemy import Connection, select
 
 from logpond.base.errors import LogpondError
+from logpond.catalog.database import Record
 from logpond.catalog.days import DayKey
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts
 from logpond.catalog.partitions import Partition
-from logpond.catalog.record import Record
 from logpond.catalog.schema import builds
 
 

@@ -5,8 +5,7 @@ from typing import Literal
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import insert, rows_in
-from logpond.catalog.record import Record
+from logpond.catalog.database import Record, insert, rows_in
 from logpond.catalog.schema import check_results
 
 Outcome = Literal["passed", "warned", "failed"]

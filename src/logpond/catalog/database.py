@@ -1,10 +1,11 @@
-"""Transactions on the catalog."""
+"""Transactions on the catalog, and the ways in which its rows are read and written."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
+from pydantic import BaseModel, ConfigDict
 from sqlalchemy import ColumnElement, Connection, RowMapping, Select, Table, inspect, select, text
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
@@ -16,6 +17,18 @@ from logpond.config.project import HasSettings
 T = TypeVar("T")
 
 VALUES_PER_QUERY = 5000
+
+
+class Record(BaseModel):
+    """The base of values that the catalog stores as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+    def stored(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+    def changed(self, **values: Any) -> Self:
+        return self.model_copy(update=values)
 
 
 class Catalog:

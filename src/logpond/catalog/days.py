@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import put, rows_in
-from logpond.catalog.record import Record
+from logpond.catalog.database import Record, put, rows_in
 from logpond.catalog.schema import days, marks
 
 State = Literal["published", "stale", "failed"]

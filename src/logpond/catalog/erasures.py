@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterable, Sequence
 from sqlalchemy import ColumnElement, Connection, select
 
 from logpond.base.fingerprints import fingerprint
-from logpond.catalog.database import mark, put, rows_in, set_mark, slices
+from logpond.catalog.database import Record, mark, put, rows_in, set_mark, slices
 from logpond.catalog.days import DayKey
 from logpond.catalog.erased_rejects import add_erased_rejects
 from logpond.catalog.ledger import Content, Ending, Tally
-from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, erasures, marks, tallies
 
 

@@ -7,8 +7,7 @@ from typing import Self
 from sqlalchemy import Connection
 
 from logpond.base.errors import SettingsError
-from logpond.catalog.database import Catalog, counter, mark, set_mark
-from logpond.catalog.record import Record
+from logpond.catalog.database import Catalog, Record, counter, mark, set_mark
 from logpond.config.subscriber_ids import SubscriberIds
 
 _MARK = "identity"

@@ -4,9 +4,8 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 
 from sqlalchemy import Connection, case, func, select
 
-from logpond.catalog.database import insert, put, remove, rows_in, slices
+from logpond.catalog.database import Record, insert, put, remove, rows_in, slices
 from logpond.catalog.erased_rejects import add_erased_rejects, erased_rejects_by_source
-from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, deliveries, tallies
 
 COUNTS = ("rows_landed", "rejected", "skipped", "erased")

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import insert, put, remove, rows_in
-from logpond.catalog.record import Record
+from logpond.catalog.database import Record, insert, put, remove, rows_in
 from logpond.catalog.schema import partitions, pending_moves, pending_pointers, replaced_folders
 
 # A table's qualified name and a day.

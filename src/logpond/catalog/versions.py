@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import put, rows_in
+from logpond.catalog.database import Record, put, rows_in
 from logpond.catalog.ledger import Content, Ending
-from logpond.catalog.record import Record
 from logpond.catalog.schema import contents, earlier_versions
 
 

@@ -63,7 +63,7 @@ def try_template(
 
     A URL is fetched as the crawler would fetch it, so crawling must be on.
     """
-    from logpond.knowledge.recognise.extraction import Template
+    from logpond.knowledge.recognise.templates import Template
     from logpond.knowledge.trial import fetched_page, findings, saved_page
 
     tried = Template.load(file)

@@ -21,7 +21,7 @@ from logpond.cli.options import (
 from logpond.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from logpond.export.status import ExportStatus
+    from logpond.export.pending import ExportStatus
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -65,8 +65,8 @@ def exports(
     These are for the databases under `exports:` in logpond.yml. `logpond run` and the DAGs send
     them by themselves.
     """
+    from logpond.export.pending import export_statuses
     from logpond.export.send import mark_unsent
-    from logpond.export.status import export_statuses
     from logpond.pipeline.run import after_publishing
 
     project = open_project(context)

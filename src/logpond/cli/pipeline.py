@@ -78,7 +78,7 @@ def land(
 
 
 def _drop(context: typer.Context, name: str, *, yes: bool) -> None:
-    from logpond.landing.drop import describe_drop, drop_source
+    from logpond.landing.sources import describe_drop, drop_source
 
     project = open_project(context)
     print(describe_drop(project, name))
@@ -102,9 +102,9 @@ def rename_source(
 
     Change the name in logpond.yml first. Afterwards, `logpond run` builds its days again.
     """
-    from logpond.landing import rename
+    from logpond.landing import sources
 
-    days = rename.rename_source(open_project(context), old, new)
+    days = sources.rename_source(open_project(context), old, new)
     if sealed := {day.dt for day in days if day.sealed}:
         log.warning("Retention has sealed %s, so those marts keep the old name.", describe(sealed))
     log.info("Renamed %s to %s. `logpond run` builds its days again.", old, new)

@@ -2,17 +2,15 @@
 
 import os
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator, model_validator
 
 from logpond.base.errors import SettingsError
-from logpond.config.airflow import AirflowSettings
 from logpond.config.datasets import Dataset
-from logpond.config.exports import ExportSettings
 from logpond.config.formats import Format
 from logpond.config.hive import HiveSettings
 from logpond.config.interests import InterestSettings
@@ -24,6 +22,51 @@ from logpond.config.stream import StreamSettings
 SETTINGS_FILE = "logpond.yml"
 # Phone numbers are few enough to try them all, so only the key's length protects them.
 SHORTEST_KEY = 16
+Level = Literal["failure", "warning"]
+
+
+class NotifierSettings(Section):
+    # The import path of an Airflow notifier's class.
+    use: str = Field(pattern=r"^\w+(\.\w+)+$")
+    # They may hold a token.
+    arguments: dict[str, Any] = Field(default_factory=dict, alias="with", repr=False)
+    when: tuple[Level, ...] = ("failure", "warning")
+
+
+class AirflowSettings(Section):
+    dag_prefix: str = Field("", pattern=r"^[\w.-]*$")
+    catch_up_every: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=10))
+    retries: int = Field(2, ge=0)
+    retry_delay: Duration = timedelta(minutes=2)
+    task_timeout: Duration = timedelta(hours=6)
+    notifiers: tuple[NotifierSettings, ...] = ()
+    repeat_notices_after: Duration = timedelta(hours=6)
+
+
+class ExportSettings(Section):
+    """A database that published marts are sent to."""
+
+    url: SecretStr | None = None
+    # An Airflow connection's id, in place of `url`.
+    connection: str | None = None
+    tables: tuple[str, ...] = ()
+    rules: bool = False
+    prefix: str = Field("", pattern=r"^([a-z][a-z0-9_]{0,23})?$")
+    since: date | None = None
+    timeout: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=1))
+
+    @field_validator("tables", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
+
+    @model_validator(mode="after")
+    def _says_where_and_what(self) -> Self:
+        if bool(self.url) == bool(self.connection):
+            raise ValueError("give either 'url' or 'connection', the id of an Airflow connection.")
+        if not self.tables and not self.rules:
+            raise ValueError("nothing is chosen. Add 'tables: [host_traffic]' or 'rules: true'.")
+        return self
 
 
 class PrivacySettings(Section):

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from sqlalchemy.types import UserDefinedType
 
 from logpond.base.errors import LogpondError
-from logpond.export.batches import rows_of
+from logpond.export.extracts import rows_of
 
 Batches = Iterable[pa.RecordBatch]
 

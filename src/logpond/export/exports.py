@@ -11,8 +11,8 @@ from logpond.base.fingerprints import fingerprint
 from logpond.catalog.rules import Rule
 from logpond.config.connections import airflow_connection
 from logpond.config.datasets import Column
-from logpond.config.exports import ExportSettings
 from logpond.config.project import HasSettings
+from logpond.config.settings import ExportSettings
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views

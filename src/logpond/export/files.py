@@ -11,8 +11,7 @@ from logpond.base.cleanup import temporary_folder
 from logpond.base.errors import InputError
 from logpond.base.progress import SILENT, Progress
 from logpond.base.sheets import guarded
-from logpond.export.batches import rows_of
-from logpond.export.extracts import open_extract
+from logpond.export.extracts import open_extract, rows_of
 from logpond.export.workbook import refuse_past_limits, write_workbook
 from logpond.warehouse.engine import HasWarehouse
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from logpond.base.progress import Progress
+from logpond.export.pending import export_statuses
 from logpond.export.send import update_targets
-from logpond.export.status import export_statuses
 from logpond.pipeline.plugins import Gap, HasPipeline, KeepsCopies, RunsAfterPublishing
 
 

@@ -14,8 +14,8 @@ from logpond.base.errors import LogpondError
 from logpond.base.progress import Progress
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.rules import load_rules
-from logpond.export.batches import ROWS_PER_BATCH, partition_batches, place_files, stored_schema
 from logpond.export.exports import RULE_BASE, Export, target_url
+from logpond.export.extracts import ROWS_PER_BATCH, partition_batches, place_files, stored_schema
 from logpond.export.pending import (
     WHOLE_TABLE,
     PendingExport,

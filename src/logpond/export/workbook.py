@@ -12,8 +12,7 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from logpond.base.errors import InputError
-from logpond.export.batches import rows_of
-from logpond.export.extracts import Extract
+from logpond.export.extracts import Extract, rows_of
 
 MOST_ROWS = 1_048_575
 LONGEST_CELL = 32_767

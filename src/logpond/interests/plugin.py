@@ -13,6 +13,6 @@ class Interests(ProvidesReferences, PredictsLabels):
         return REFERENCES
 
     def predictor(self, project: HasCatalog, db: Connection) -> Predictor:
-        from logpond.interests.live import TreePredictor
+        from logpond.interests.references import TreePredictor
 
         return TreePredictor(project, db)

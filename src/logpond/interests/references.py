@@ -1,18 +1,20 @@
-"""What the interest models read besides the logs: the reference files, settings and the tree."""
+"""What labelling reads besides the logs: the reference files, the settings and the tree."""
 
 from collections.abc import Callable
 from typing import Any
 
+import polars as pl
 from sqlalchemy import Connection
 
 from logpond.catalog.database import counter
+from logpond.config.interests import is_sensitive
 from logpond.config.project import HasSettings
-from logpond.interests.attributes import scoring_sql
+from logpond.interests.attributes import ATTRIBUTES, as_the_tree_sees, scoring_sql
 from logpond.interests.context import USER_TEXTS, Record, read_cells, read_devices, read_users
 from logpond.interests.subscribers import opted_out
-from logpond.interests.tree import from_json
+from logpond.interests.tree import from_json, predict
 from logpond.interests.versions import VERSION, load_tree
-from logpond.pipeline.plugins import Reference, ReferenceSet, input_table
+from logpond.pipeline.plugins import Predictor, Reference, ReferenceSet, input_table
 from logpond.warehouse.quoting import quoting_for
 from logpond.warehouse.tables import Table
 
@@ -70,3 +72,30 @@ REFERENCES = ReferenceSet(
     variables=_variables,
     versions=lambda db: {VERSION: counter(db, VERSION)},
 )
+
+
+class TreePredictor(Predictor):
+    """Predicts the categories of live visits with the newest tree."""
+
+    def __init__(self, project: HasSettings, db: Connection) -> None:
+        newest = load_tree(db)
+        self._tree = newest and from_json(newest.document)
+        self._spread_missing = bool(newest and newest.spread_missing)
+        self._sensitive = project.settings.interests.sensitive
+        self.attributes = ATTRIBUTES if newest else ()
+        self.opted_out = opted_out(project)
+
+    def predict(self, visits: pl.DataFrame) -> pl.DataFrame:
+        """NumPy gives the classes that the tree's SQL does, without planning it for each batch."""
+        if not self._tree:
+            return visits
+        rows = visits["category"].is_null().arg_true()
+        seen = as_the_tree_sees(visits[rows], spread_missing=self._spread_missing)
+        classed = visits.with_columns(
+            category=visits["category"].scatter(rows, predict(self._tree, seen)),
+            basis=pl.col("basis").fill_null("predicted"),
+        )
+        # A tree may be older than the setting that made one of its classes sensitive.
+        classes = classed["category"].drop_nulls().unique()
+        sensitive = [name for name in classes if is_sensitive(name, self._sensitive)]
+        return classed.remove(pl.col("category").is_in(sensitive))

@@ -4,8 +4,7 @@ import time
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog.database import Catalog, counter, insert, take_numbers
-from logpond.catalog.record import Record
+from logpond.catalog.database import Catalog, Record, counter, insert, take_numbers
 from logpond.catalog.schema import interest_trees
 
 VERSION = "interest_tree"

@@ -17,9 +17,8 @@ from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result, described
 from logpond.knowledge.instance_base import Instance, expire_instances, save_instances
-from logpond.knowledge.recognise.extraction import Extraction, LinkLimits
 from logpond.knowledge.recognise.page import Page, page_text, page_title
-from logpond.knowledge.recognise.templates import Templates
+from logpond.knowledge.recognise.templates import Extraction, LinkLimits, Templates
 from logpond.knowledge.rule_base import load_rule_index
 from logpond.knowledge.seeds import seeds
 from logpond.knowledge.visits import (

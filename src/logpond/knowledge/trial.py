@@ -8,9 +8,8 @@ from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.outcome import Result
 from logpond.knowledge.harvest import require_enabled
-from logpond.knowledge.recognise.extraction import Template
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import Templates
+from logpond.knowledge.recognise.templates import Template, Templates
 
 
 def saved_page(path: Path, url: str | None, template: Template) -> Page:

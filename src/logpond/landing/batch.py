@@ -13,10 +13,9 @@ import polars as pl
 from logpond.base.errors import SourceError
 from logpond.base.progress import Advance
 from logpond.config.project import Source
-from logpond.landing.date_order import with_date_order
 from logpond.landing.forgotten import Forgotten, screened
 from logpond.landing.line_counts import LineCounter, ReadFile
-from logpond.landing.lines import LineReader
+from logpond.landing.lines import LineReader, with_date_order
 from logpond.landing.plans import BatchOutcome, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.landing.writer import DayWriter

@@ -1,15 +1,23 @@
-"""A file's lines in groups, each with what the file's path and headers say about it."""
+"""A file's lines in groups, each with what the file's path, headers and dates say about it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from logpond.base.days import date_in_path
 from logpond.config.project import Source
 from logpond.landing.reading import split_lines
-from logpond.parsing.chunks import LineContext, Run
+from logpond.parsing.chunks import Chunk, LineContext, Run
 from logpond.parsing.column_names import header_finder, zeek_paths
+from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
+from logpond.parsing.parser import logged_times
 
 # A block of very short lines would otherwise overfill a chunk several times.
 LINES_AT_ONCE = 50_000
+# Only a file with such a date this near its start is read twice.
+LOOKED_AT_BYTES = 8192
+_HAS_DATE = re.compile(f"(?<![0-9/.-]){EITHER_ORDER}".encode()).search
+_MAY_SHOW_ORDER = re.compile("|".join(SHOWS.values()).encode()).search
 
 
 class LineReader:
@@ -46,3 +54,30 @@ def _in_groups(blocks: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
     for lines in blocks:
         for start in range(0, len(lines), LINES_AT_ONCE):
             yield lines[start : start + LINES_AT_ONCE]
+
+
+def with_date_order(
+    read: Callable[[], Iterator[bytes]], path: str, source: Source
+) -> tuple[Iterator[bytes], str | None]:
+    """The blocks that `read` gives, and the order of their dates if they show just one."""
+    blocks = read()
+    if not leaves_order_open(source.format) or (first := next(blocks, None)) is None:
+        return blocks, None
+    if not _HAS_DATE(first, 0, LOOKED_AT_BYTES):
+        return chain([first], blocks), None
+    orders: set[str] = set()
+    for chunk in _telling_lines(chain([first], blocks), path, source):
+        orders.update(orders_shown(logged_times(chunk, source)).drop_nulls().unique())
+    return read(), orders.pop() if len(orders) == 1 else None
+
+
+def _telling_lines(blocks: Iterable[bytes], path: str, source: Source) -> Iterator[Chunk]:
+    chunk = Chunk()
+    for runs in LineReader(source).runs(path, blocks):
+        for run in runs:
+            chunk.add(0, run.first_line, list(filter(_MAY_SHOW_ORDER, run.lines)), run.around)
+        if chunk.is_full:
+            yield chunk
+            chunk = Chunk()
+    if chunk.lines:
+        yield chunk

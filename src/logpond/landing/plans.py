@@ -6,9 +6,9 @@ from sqlalchemy import Connection, select
 
 from logpond.base.errors import LogpondError
 from logpond.catalog import schema
+from logpond.catalog.database import Record
 from logpond.catalog.ledger import Content, Delivery, Tally
 from logpond.catalog.partitions import StagedFile
-from logpond.catalog.record import Record
 
 
 class LandedParts(Record):

@@ -9,8 +9,7 @@ import polars as pl
 
 from logpond.base.errors import SourceError
 from logpond.config.project import HasSettings, Source
-from logpond.landing.date_order import with_date_order
-from logpond.landing.lines import LineReader
+from logpond.landing.lines import LineReader, with_date_order
 from logpond.landing.reading import FileChangedError, read_blocks
 from logpond.parsing.chunks import Chunk
 from logpond.parsing.parser import IS_RECORD, parse_chunk

@@ -1,22 +1,27 @@
 """The whole job in one process. The DAGs call the same steps as separate tasks."""
 
 import logging
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 
 from logpond.base.days import describe
-from logpond.base.errors import EngineError
+from logpond.base.errors import EngineError, SourceError
 from logpond.base.progress import SILENT, Advance, Progress
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import DayKey, load_days
 from logpond.catalog.leases import Holder
+from logpond.catalog.ledger import has_delivered, seen_stamps
+from logpond.config.project import Source
 from logpond.landing.land import land_source
 from logpond.landing.reports import LandingReport, log_landing
 from logpond.pipeline.plugins import HasPipeline, RunsAfterPublishing, RunsFirst
 from logpond.pipeline.reports import BuildReport, log_build
 from logpond.pipeline.selection import due_days, named_days
+from logpond.storage.source_files import ready_files
+from logpond.storage.sources import open_store
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions, replace_deleted_warehouse
 
@@ -145,3 +150,48 @@ def _build(
         with suppress(EngineError):
             abandon(project, number)
         return BuildReport(errors=[f"{describe(dt for _, dt in keys)} could not be built. {error}"])
+
+
+def describe_run(
+    project: HasPipeline, days: Collection[str] | None, accept: str | None
+) -> Iterator[str]:
+    """Say what `run` would do, and change nothing."""
+    if mismatch := project.find_mismatch():
+        raise mismatch
+    for source in project.sources.values():
+        describe_landing = _describe_topic if source.settings.topic else _describe_files
+        yield from describe_landing(project, source)
+    keys = chosen_days(project, days, accept) if project.has_catalog else set()
+    for dataset in sorted({dataset for dataset, _ in keys}):
+        yield f"Would build {dataset}: {describe(dt for name, dt in keys if name == dataset)}."
+    which = "the days" if days is None else "those of the named days"
+    yield f"Would {'also build' if keys else 'build only'} {which} that new files touch."
+
+
+def _describe_topic(project: HasCatalog, source: Source) -> Iterator[str]:
+    from logpond.landing.kafka.status import topic_status
+
+    if not source.settings.land:
+        yield f"{source.name}: live only, so nothing would land."
+        return
+    status = topic_status(project, source)
+    outlook = status.problem or f"would read up to {status.landing_lag:,} new message(s)."
+    yield f"{source.name}: {outlook}"
+
+
+def _describe_files(project: HasCatalog, source: Source) -> Iterator[str]:
+    seen: set[int] = set()
+    problems: list[str] = []
+    had_files = False
+    try:
+        with open_store(project, source) as store:
+            if project.has_catalog:
+                with project.catalog.read() as db:
+                    seen = seen_stamps(db, source.name)
+                    had_files = has_delivered(db, source.name, store.root)
+            files = ready_files(store, source.settings, problems.append, had_files=had_files)
+            sizes = [file.size for file in files if file.stamp not in seen]
+        yield f"{source.name}: would read {len(sizes):,} new file(s), {sum(sizes):,} bytes."
+    except SourceError as error:
+        problems.append(str(error))
+    yield from (f"{source.name}: {problem}" for problem in problems)

@@ -11,9 +11,9 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.ledger import source_counts
 from logpond.config.project import HasSettings, Source
-from logpond.pipeline.dbt_workspace import model_files
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import suite_files
+from logpond.pipeline.transform import model_files
 from logpond.storage.sources import open_store
 
 log = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""Running the dbt models for a build."""
+"""Laying out a dbt project for a build, with only its datasets' models, and running it."""
 
 import json
 import logging
@@ -7,18 +7,21 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from codecs import BOM_UTF8
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
+from logpond.base.bundled import DBT_PROJECT
 from logpond.base.cleanup import child_process_group
 from logpond.base.errors import EngineError
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog.builds import Build, load_build, update_build
 from logpond.config.project import HasSettings
-from logpond.pipeline.dbt_workspace import lay_out
-from logpond.pipeline.model_files import dataset_of
+from logpond.config.section import read_yaml
+from logpond.pipeline.model_files import PLACEHOLDER, dataset_of, is_template
 from logpond.pipeline.plugins import HasPipeline
 from logpond.warehouse.engine import HasWarehouse
 
@@ -30,6 +33,51 @@ PARSED = Path("target/partial_parse.msgpack")
 CACHED_PARSES = 8
 PING_SECONDS = 300
 FULL_DISK_BYTES = 16 * 1024**2
+
+
+def model_files(project: HasPipeline, datasets: Collection[str]) -> dict[Path, Path]:
+    """Each file of the dbt project for these datasets: where it goes, and where it comes from."""
+    return {
+        place: original
+        for place, original in project.model_files.items()
+        if dataset_of(place) in (None, *datasets)
+    }
+
+
+def lay_out(project: HasPipeline, build: Build, folder: Path) -> None:
+    """Write the models, the variables and the profile."""
+    for place, original in model_files(project, build.datasets).items():
+        content = original.read_bytes().removeprefix(BOM_UTF8)
+        if is_template(original):
+            content = content.replace(PLACEHOLDER.encode(), str(dataset_of(place)).encode())
+        (folder / place).parent.mkdir(parents=True, exist_ok=True)
+        (folder / place).write_bytes(content)
+    config = read_yaml(DBT_PROJECT / "dbt_project.yml") | {"vars": variables(project, build)}
+    (folder / "dbt_project.yml").write_text(json.dumps(config))
+
+    output = project.engine.dbt_target(build).output | {"threads": project.settings.dbt.threads}
+    profile = {"logpond": {"target": "build", "outputs": {"build": output}}}
+    (folder / "profiles.yml").touch(mode=0o600)
+    (folder / "profiles.yml").write_text(json.dumps(profile))
+
+
+def variables(project: HasPipeline, build: Build) -> dict[str, Any]:
+    target = project.engine.dbt_target(build)
+    return (
+        build.pins.variables
+        | target.variables
+        | {
+            "datasets": build.datasets,
+            "columns": {
+                name: [(column.name, column.type) for column in table.columns]
+                for name, table in project.models.items()
+                if table.dataset in (None, *build.datasets)
+            },
+            "prefix": target.prefix,
+            "tables_location": target.tables_location,
+            "ranking": project.settings.ranking.model_dump(),
+        }
+    )
 
 
 def transform(

@@ -8,13 +8,13 @@ import time
 from collections.abc import Collection
 
 import polars as pl
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
 from logpond.base.progress import SILENT, Progress
 from logpond.catalog import schema
-from logpond.catalog.database import take_numbers
+from logpond.catalog.database import slices, take_numbers
 from logpond.catalog.days import DayKey
 from logpond.catalog.erasures import (
     Erasure,
@@ -30,11 +30,11 @@ from logpond.catalog.erasures import (
 from logpond.catalog.leases import lease
 from logpond.catalog.ledger import days_of
 from logpond.catalog.partitions import PartitionKey, load_partitions
+from logpond.catalog.schema import check_results as results
 from logpond.config.project import HasSettings
-from logpond.landing.forgotten import Forgotten, holds_any
+from logpond.landing.forgotten import Forgotten, any_of, holds_any
 from logpond.landing.plans import drop_all_plans
 from logpond.pipeline.plugins import HasPipeline
-from logpond.privacy.quotes import erase_quotes
 from logpond.privacy.traces import Traces, find_traces, in_undeclared, origins, personal_tables
 from logpond.warehouse.change import change_warehouse, holding
 from logpond.warehouse.engine import HasWarehouse
@@ -169,3 +169,29 @@ def _fingerprint(project: HasWarehouse, db: Connection, tables: Collection[str])
 
 def _cancel_builds(db: Connection) -> None:
     db.execute(schema.builds.delete())
+
+
+def erase_quotes(project: HasPipeline, db: Connection, person: Forgotten, instead: str) -> None:
+    """Erase them from what checks saw. A failed check quotes rows, as `column value, …`."""
+    rows = db.execute(
+        select(results.c.result_id, results.c.observed).where(results.c.observed != "")
+    )
+    quotes = pl.DataFrame(list(map(tuple, rows)), {"id": pl.Int64, "text": pl.String}, orient="row")
+    theirs = quotes.filter(person.in_text("text") | _has_short_id(project, person))
+    for some in slices(theirs["id"].to_list()):
+        db.execute(results.update().where(results.c.result_id.in_(some)).values(observed=instead))
+
+
+def _has_short_id(project: HasPipeline, person: Forgotten) -> pl.Expr:
+    """In a list of values, or as the value of a column that is not known to hold something else."""
+    if not person.short_ids:
+        return pl.lit(False)
+    text, ids = pl.col("text"), any_of(person.short_ids)
+    columns = [column for table in project.models.values() for column in table.columns]
+    people = {column.name for column in columns if column.identity == "person"}
+    others = {"observed", *(column.name for column in columns)} - people
+    quoted = text.str.extract_all(rf"\w+ {ids}(?:$|[,;])")
+    name = pl.element().str.extract(r"^(\w+)")
+    return quoted.list.eval(~name.is_in(sorted(others))).list.any() | text.str.contains(
+        rf"""^observed (?:.*[\[(,] ?)['"]?{ids}['"]?[\]),]"""
+    )

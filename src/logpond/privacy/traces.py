@@ -2,19 +2,31 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, partial
+from itertools import chain, islice
 
 import polars as pl
 from sqlalchemy import Connection
 
+from logpond.base.errors import SourceError
 from logpond.base.progress import SILENT, Progress
-from logpond.catalog.erasures import delivered_as, sources_of
+from logpond.catalog.database import HasCatalog
+from logpond.catalog.erasures import delivered_as, head_of, sources_of
 from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
 from logpond.config.datasets import Column
-from logpond.config.project import HasSettings
-from logpond.landing.forgotten import Forgotten, holds_any
-from logpond.privacy.rejects import their_rejects
+from logpond.config.phone_numbers import SPACING
+from logpond.config.project import HasSettings, Source
+from logpond.landing.forgotten import Forgotten, any_of, holds_any
+from logpond.landing.identity import heads_of
+from logpond.landing.lines import LineReader
+from logpond.landing.reading import FileChangedError, read_blocks
+from logpond.parsing.chunks import Chunk, LineContext
+from logpond.parsing.column_names import header_finder
+from logpond.parsing.parser import parse_chunk
+from logpond.storage.sources import open_store
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.quoting import Quoting, quoting_for
 from logpond.warehouse.tables import REJECTS, Table
@@ -26,6 +38,7 @@ _Found = Iterator[tuple[str, int | None, int]]
 # A long number, a keyed hash or a mail address is nothing but the person's id, in any column.
 _UNMISTAKABLE = re.compile(r"\+?[0-9]{8,}|[0-9a-f]{32}|.+@.+")
 _OURS = ("source", "region", "file_id", "line_no", "line_hash")
+_HEADER_WITHIN_BYTES = 1024**2
 
 
 @dataclass
@@ -149,3 +162,75 @@ def search_undeclared(
                 is_sure=in_undeclared(person, columns),
             )
             yield columns, keys.group_by("file_id", "is_sure").len().collect()
+
+
+def their_rejects(project: HasWarehouse, person: Forgotten, at_once: int) -> Iterator[pl.DataFrame]:
+    """Their rejects, by the rules that landing keeps them out by, with `dt`, `file_id` and `line`.
+
+    No engine can decode the spellings, so all are read.
+    """
+    sql = f"select * from {REJECTS.qualified} where line is not null"
+    # A long number is found without its field, and so without the source.
+    compact = [re.sub(SPACING, "", id_) or id_ for id_ in person.ids - {*person.long_numbers}]
+    is_likely = (
+        pl.col("line")
+        .str.replace_all(SPACING, "")
+        .str.contains_any(pl.lit(compact, pl.List(pl.String)), ascii_case_insensitive=True)
+    )
+    header_of = cache(partial(_header, project))
+    with project.engine.query(sql) as result:
+        while some := list(islice(result.rows, at_once)):
+            rows = pl.DataFrame(some, result.columns, orient="row", infer_schema_length=None)
+            rows = rows.with_columns(named=person.in_text("line"))
+            yield rows.filter("named")
+            for (name,), lines in rows.filter(~pl.col("named"), is_likely).group_by("source"):
+                yield _by_field(lines, project.sources.get(name), person, header_of)
+
+
+def _by_field(
+    lines: pl.DataFrame,
+    source: Source | None,
+    person: Forgotten,
+    header_of: Callable[[str, int], tuple[bool, str | None]],
+) -> pl.DataFrame:
+    """Parse the lines again. Where the source or the header is gone, any field may be theirs."""
+    edge = r"""[\s,;|"'=]"""
+    in_any_field = pl.col("line").str.contains(f"(?:^|{edge}){any_of(person.ids)}(?:$|{edge})")
+    if source is None:
+        return lines.filter(in_any_field)
+    encoding = source.settings.encoding
+    chunk, unknown = Chunk(), []
+    for row, (file_id, dt, line) in enumerate(lines.select("file_id", "dt", "line").iter_rows()):
+        is_known, header = header_of(source.name, file_id)
+        if not is_known:
+            unknown.append(row)
+        around = LineContext(header, date.fromisoformat(dt))
+        chunk.add(row, 1, [line.encode(encoding, "replace")], around)
+    found = parse_chunk(chunk, source).filter(person.in_reject(source))["file_id"].to_list()
+    number = pl.int_range(pl.len())
+    return lines.filter(number.is_in(found) | (number.is_in(unknown) & in_any_field))
+
+
+def _header(project: HasCatalog, name: str, file_id: int) -> tuple[bool, str | None]:
+    """Whether it is known, and the header. Rotation may have left another file at the path."""
+    source = project.source(name)
+    if source.settings.topic:
+        return True, source.settings.kafka.header
+    if not header_finder(source.format, source.settings.encoding):
+        return True, None
+    with project.catalog.read() as db:
+        head, paths = head_of(db, file_id), sorted(delivered_as(db, [file_id]))
+    for path in paths:
+        try:
+            with open_store(project, source) as store:
+                blocks = list(read_blocks(store, path, _HEADER_WITHIN_BYTES))
+        except FileChangedError:
+            continue
+        except SourceError as error:
+            raise SourceError(
+                f"The header of {path} is needed to tell whose its rejects are. {error}"
+            ) from None
+        if head in heads_of(b"".join(blocks)):
+            runs = chain.from_iterable(LineReader(source).runs(path, blocks))
+            return True, next(filter(None, (run.around.header for run in runs)), None)
+    return False, None

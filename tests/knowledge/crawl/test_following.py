@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from logpond.knowledge.recognise.extraction import LinkLimits
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import Templates
+from logpond.knowledge.recognise.templates import LinkLimits, Templates
 
 NOVELS = """
 match: books.test

@@ -2,9 +2,8 @@ import pytest
 
 from logpond.base.errors import SettingsError
 from logpond.knowledge.recognise import template_file
-from logpond.knowledge.recognise.extraction import Label, LinkLimits, Template
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import Templates
+from logpond.knowledge.recognise.templates import Label, LinkLimits, Template, Templates
 
 EXAMPLE = template_file.__doc__.partition("\n")[2]
 URL = "http://video.example.com/watch/1"

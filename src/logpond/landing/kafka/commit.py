@@ -1,17 +1,19 @@
 """Landing Kafka's messages: rows, tallies and offsets in the transaction that files use."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from uuid import uuid4
 
 import polars as pl
 
+from logpond.base.days import shift
 from logpond.catalog import ledger, schema
 from logpond.catalog.database import remove, take_numbers
-from logpond.catalog.partitions import StagedFile
+from logpond.catalog.leases import Lease
+from logpond.catalog.partitions import DataFile, StagedFile
+from logpond.config.project import Source
 from logpond.landing.commit import Delta, committing
 from logpond.landing.forgotten import Forgotten, screened
-from logpond.landing.kafka.compaction import compact
 from logpond.landing.kafka.messages import LineBuffer, message_address
 from logpond.landing.kafka.offsets import LandedOffsets, Offsets, Spans
 from logpond.landing.line_counts import tally, with_days
@@ -19,9 +21,14 @@ from logpond.landing.plans import LandedMessages
 from logpond.landing.reports import LandingReport
 from logpond.landing.writer import DayWriter
 from logpond.parsing.parser import IS_RECORD
+from logpond.warehouse.change import Change
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import STAGING, hold_warehouse
 from logpond.warehouse.tables import REJECTS, landed_table
+
+SMALL_ROWS = 250_000
+FEWEST_TO_MERGE = 10
+MOST_TO_MERGE = 120
 
 
 class Landing:
@@ -139,3 +146,31 @@ def _accounted(lines: pl.DataFrame, file_id: int) -> tuple[pl.DataFrame, pl.Data
         others.with_columns(**in_partition, number="line_no"), records.select("dt", **in_partition)
     )
     return records, dated.with_columns(file_id=pl.lit(file_id, pl.Int64), line_no="number")
+
+
+def compact(project: HasWarehouse, warehouse: Lease, source: Source, dts: Collection[str]) -> None:
+    """Merge where it is due on these days, and on those before them that the stream has left.
+
+    Frequent landings leave small files. A merge gives the day a new folder, and on HDFS that copies
+    its other files. So the more files a day has, the more small ones it waits for: landing every
+    minute makes about 17 merges a day.
+    """
+    days = {*dts, *(shift(dt, -1) for dt in dts)}
+    change, is_due = Change(project, warehouse, days), False
+    for name in (f"landed.{source.format.dataset}", REJECTS.qualified):
+        for partition in filter(None, (change.partition(name, dt) for dt in days)):
+            own = [file for file in partition.files if file.source == source.name]
+            layout = project.tables[name].layout
+            if small := due_to_merge(own, layout, is_growing=partition.dt in dts):
+                change.merge(partition, [small])
+                is_due = True
+    if is_due:
+        with change.commit():
+            pass
+
+
+def due_to_merge(files: Sequence[DataFile], layout: str, *, is_growing: bool) -> list[DataFile]:
+    """A merged file is left alone, so that each row is written again at most once."""
+    small = [f for f in files if f.rows < SMALL_ROWS and f.layout == layout and not f.merged]
+    patience = FEWEST_TO_MERGE * (1 + (len(files) - len(small)) * is_growing)
+    return small if len(small) >= min(patience, MOST_TO_MERGE) else []
