@@ -13,6 +13,7 @@ from logpond.catalog.database import HasCatalog, mark, set_mark
 from logpond.catalog.leases import lease
 from logpond.config.knowledge import CrawlSettings
 from logpond.config.project import HasSettings
+from logpond.knowledge import visits
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result, described
@@ -21,16 +22,7 @@ from logpond.knowledge.recognise.page import Page, page_text, page_title
 from logpond.knowledge.recognise.templates import Extraction, LinkLimits, Templates
 from logpond.knowledge.rule_base import load_rule_index
 from logpond.knowledge.seeds import seeds
-from logpond.knowledge.visits import (
-    Visit,
-    expire_visits,
-    failure_counts,
-    forget_refusals,
-    rest_after,
-    resting_urls,
-    save_visits,
-    templates_used,
-)
+from logpond.knowledge.visits import Visit
 from logpond.warehouse.engine import HasWarehouse
 
 # Two crawls at once would each keep to a host's rate, and together break it.
@@ -98,7 +90,7 @@ def _expire(project: HasCatalog) -> int:
     now = time.time()
     cutoff = now - project.settings.recognise.expire_after.total_seconds()
     with project.catalog.write() as db:
-        expire_visits(db, cutoff, now)
+        visits.expire_visits(db, cutoff, now)
         return expire_instances(db, cutoff)
 
 
@@ -107,7 +99,7 @@ def _reconsider_refusals(project: HasCatalog, settings: CrawlSettings) -> None:
     guard = fingerprint(settings.allow_networks, bool(settings.proxy), settings.proxy_resolves)
     with project.catalog.write() as db:
         if mark(db, _GUARD) != guard:
-            forget_refusals(db)
+            visits.forget_refusals(db)
             set_mark(db, _GUARD, guard)
 
 
@@ -125,8 +117,9 @@ class _Reader:
         self._rules = load_rule_index(project.catalog)
         self._rests = project.settings.recognise.expire_after, settings.retry_dead
         with project.catalog.read() as db:
-            self._resting, self._failures = resting_urls(db, time.time()), failure_counts(db)
-            used = templates_used(db)
+            self._resting = visits.resting_urls(db, time.time())
+            self._failures = visits.failure_counts(db)
+            used = visits.templates_used(db)
         # HTML is not kept, so a new or fixed template needs its pages again.
         outdated = (url for url, final_url, then in used if self._fingerprint(final_url) != then)
         with closing(seeds(project, settings, self._resting)) as due:
@@ -160,7 +153,7 @@ class _Reader:
 
     def _visit(self, outcome: Outcome) -> Visit:
         failures = self._failures.get(outcome.url, 0) + 1 if outcome.result.transient else 0
-        now, rest = time.time(), rest_after(outcome, failures, *self._rests)
+        now, rest = time.time(), visits.rest_after(outcome, failures, *self._rests)
         return Visit(
             url=outcome.url,
             final_url=outcome.final_url,
@@ -218,6 +211,6 @@ class _Notebook:
 
     def _save(self) -> None:
         with self._catalog.write() as db:
-            save_visits(db, self._visits.values())
+            visits.save_visits(db, self._visits.values())
             save_instances(db, self._instances)
         self._visits, self._instances, self._saved_at = {}, {}, time.monotonic()

@@ -9,17 +9,8 @@ from sqlalchemy import Connection, select
 
 from logpond.base.errors import InputError
 from logpond.base.fingerprints import fingerprint, hash_text
-from logpond.catalog import schema
-from logpond.catalog.database import (
-    HasCatalog,
-    counter,
-    insert,
-    mark,
-    put,
-    set_mark,
-    slices,
-    take_numbers,
-)
+from logpond.catalog import database, schema
+from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import lease
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier
@@ -56,7 +47,7 @@ def save_examples(
     with project.catalog.write() as db:
         if replace:
             db.execute(schema.text_examples.delete())
-        put(db, schema.text_examples, list(rows.values()))
+        database.put(db, schema.text_examples, list(rows.values()))
 
 
 def load_model(db: Connection) -> Classifier | None:
@@ -71,7 +62,7 @@ def load_model(db: Connection) -> Classifier | None:
 
 
 def model_number(db: Connection) -> int:
-    return counter(db, _MODEL)
+    return database.counter(db, _MODEL)
 
 
 def retrain(project: HasCatalog, *, force: bool = False) -> Training:
@@ -80,7 +71,7 @@ def retrain(project: HasCatalog, *, force: bool = False) -> Training:
         examples = _examples(project)
         digest = fingerprint(sorted((each.label, hash_text(each.text)) for each in examples))
         with project.catalog.read() as db:
-            old, last_digest = load_model(db), mark(db, _MODEL)
+            old, last_digest = load_model(db), database.mark(db, _MODEL)
         if old and digest == last_digest and not force:
             return Training(False, "The examples are the same as at the last training.")
         if len({each.label for each in split(examples)[0] if tokens(each.text)}) < 2:
@@ -92,7 +83,7 @@ def retrain(project: HasCatalog, *, force: bool = False) -> Training:
         new, verdict = evaluation.retrain(examples, old)
         content = new.to_bytes() if verdict.replace or force else None
         with project.catalog.write() as db:
-            set_mark(db, _MODEL, digest)
+            database.set_mark(db, _MODEL, digest)
             if content:
                 _save_model(db, content)
     learnt = (
@@ -118,6 +109,6 @@ def _examples(project: HasCatalog) -> list[Example]:
 
 def _save_model(db: Connection, content: bytes) -> None:
     db.execute(schema.text_model.delete())
-    for part, piece in enumerate(slices(content, _PART_BYTES)):
-        insert(db, schema.text_model, [{"part": part, "content": piece}])
-    take_numbers(db, _MODEL)
+    for part, piece in enumerate(database.slices(content, _PART_BYTES)):
+        database.insert(db, schema.text_model, [{"part": part, "content": piece}])
+    database.take_numbers(db, _MODEL)

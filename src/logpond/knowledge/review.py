@@ -7,16 +7,10 @@ from typing import Any
 
 from logpond.base.errors import InputError
 from logpond.catalog.database import HasCatalog
+from logpond.knowledge import rule_base
 from logpond.knowledge.instance_base import load_instances
 from logpond.knowledge.patterns import parse_pattern
 from logpond.knowledge.queries import ask
-from logpond.knowledge.rule_base import (
-    load_history,
-    load_rule_index,
-    make_rule,
-    remove_rules,
-    save_rules,
-)
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.warehouse.engine import HasWarehouse
 
@@ -56,7 +50,7 @@ def unlabelled(project: HasWarehouse, days: int = 7, limit: int = 200) -> list[R
 
 def _still_open(project: HasCatalog, queue: Iterator[dict[str, Any]]) -> Iterator[ReviewRow]:
     """Rules and instances from after a day was built have answered some of its queue already."""
-    rules = load_rule_index(project.catalog)
+    rules = rule_base.load_rule_index(project.catalog)
     while some := {row["url"]: row for row in islice(queue, _URLS_PER_LOOKUP)}:
         with project.catalog.read() as db:
             instances, visits = load_instances(db, some), load_visits(db, some)
@@ -89,23 +83,23 @@ ORIGIN = "the review page"
 def add_label(project: HasCatalog, pattern: str, category: str, user: str) -> None:
     """Add a rule. One that someone else has made since the page was opened is left alone."""
     try:
-        rule = make_rule(pattern, category)
+        rule = rule_base.make_rule(pattern, category)
     except ValueError as error:
         raise InputError(f"Not saved: {error}.") from None
     with project.catalog.read() as db:
-        history = load_history(db, [rule.pattern], limit=1)
+        history = rule_base.load_history(db, [rule.pattern], limit=1)
     if history and (last := history[0]).action != "removed" and last.rule != rule:
         raise InputError(
             f"Not saved: {last.changed_by} has labelled {rule.pattern} as {last.rule.category}. "
             "Reload the page."
         )
-    save_rules(project.catalog, [rule], changed_by=user, origin=ORIGIN)
+    rule_base.save_rules(project.catalog, [rule], changed_by=user, origin=ORIGIN)
 
 
 def undo_label(project: HasCatalog, pattern: str, user: str) -> None:
     """Remove a rule that `user` added on this page, unless it has been changed since."""
     with project.catalog.read() as db:
-        history = load_history(db, [pattern], limit=1)
+        history = rule_base.load_history(db, [pattern], limit=1)
     if [(c.changed_by, c.origin, c.action) for c in history] != [(user, ORIGIN, "added")]:
         raise InputError(f"Not undone: the last change to {pattern} is not your label.")
-    remove_rules(project.catalog, [pattern], changed_by=user, origin=ORIGIN)
+    rule_base.remove_rules(project.catalog, [pattern], changed_by=user, origin=ORIGIN)

@@ -16,16 +16,10 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.versions import add_versions
 from logpond.config.project import Source
+from logpond.landing import plans
 from logpond.landing.history import landed_sources, note_redo, past_readings, reading_of
 from logpond.landing.new_files import make_plan, settings_fingerprint
-from logpond.landing.plans import (
-    BatchOutcome,
-    Plan,
-    PlannedFile,
-    confirm_plan,
-    drop_plan,
-    load_plan,
-)
+from logpond.landing.plans import BatchOutcome, Plan, PlannedFile
 from logpond.landing.reports import LandingReport
 from logpond.storage.source_files import FileStore
 from logpond.storage.sources import open_store
@@ -130,9 +124,9 @@ def land_batch(project: HasWarehouse, landing_id: int, number: int) -> None:
 
 def _open_plan(project: HasCatalog, source: Source) -> Plan | None:
     with project.catalog.write() as db:
-        plan = load_plan(db, source.name)
+        plan = plans.load_plan(db, source.name)
         if plan and plan.settings != settings_fingerprint(source):
-            drop_plan(db, plan)
+            plans.drop_plan(db, plan)
             return None
         return plan
 
@@ -163,7 +157,7 @@ def _carry_out(
                 "replaced. Run the redo again."
             )
         with project.catalog.read() as db:
-            confirm_plan(db, plan)
+            plans.confirm_plan(db, plan)
         outcomes = [with_first_records(project, outcome) for outcome in outcomes]
         # Planning a redo searches every file.
         if not plan.replaced:
@@ -172,13 +166,13 @@ def _carry_out(
                 joined |= found
                 with project.catalog.write() as db:
                     add_versions(db, source.name, joins.inside.values())
-                    drop_plan(db, plan)
+                    plans.drop_plan(db, plan)
                 return False
         commit_landing(project, source, plan, outcomes, held, report)
     except SourceError:
         # It would fail in the same way every time, and every later landing would wait behind it.
         with project.catalog.write() as db:
-            drop_plan(db, plan)
+            plans.drop_plan(db, plan)
         raise
     return True
 

@@ -8,18 +8,13 @@ from sqlalchemy import Connection
 from logpond.base.errors import InputError
 from logpond.catalog.builds import Build
 from logpond.config.project import HasSettings
-from logpond.pipeline.plugins import (
-    HasPipeline,
-    ProvidesReferences,
-    Reference,
-    ReferenceSet,
-    input_table,
-)
+from logpond.pipeline import plugins
+from logpond.pipeline.plugins import HasPipeline, ProvidesReferences, Reference, ReferenceSet
 from logpond.warehouse.engine import ReferenceInput
 from logpond.warehouse.parquet import frame_of, write_frame
 from logpond.warehouse.tables import Table
 
-LEDGER = input_table(
+LEDGER = plugins.input_table(
     "ledger",
     "dt",
     "source",
@@ -77,7 +72,5 @@ def _search_fields(project: HasSettings, _: Connection) -> list[dict[str, str]]:
     ]
 
 
-SEARCH_FORMS = ReferenceSet(
-    "search",
-    tables=(Reference(input_table("search_forms", "function_name", "criterion"), _search_fields),),
-)
+_FORM_FIELDS = plugins.input_table("search_forms", "function_name", "criterion")
+SEARCH_FORMS = ReferenceSet("search", tables=(Reference(_FORM_FIELDS, _search_fields),))

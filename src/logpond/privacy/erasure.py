@@ -13,20 +13,10 @@ from sqlalchemy import Connection, select
 from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
 from logpond.base.progress import SILENT, Progress
-from logpond.catalog import schema
+from logpond.catalog import erasures, schema
 from logpond.catalog.database import slices, take_numbers
 from logpond.catalog.days import DayKey
-from logpond.catalog.erasures import (
-    Erasure,
-    Pending,
-    count_as_erased,
-    load_erasures,
-    load_pending,
-    save_erasure,
-    save_pending,
-    save_pending_day,
-    unfinished_erasures,
-)
+from logpond.catalog.erasures import Erasure, Pending
 from logpond.catalog.leases import lease
 from logpond.catalog.ledger import days_of
 from logpond.catalog.partitions import PartitionKey, load_partitions
@@ -58,7 +48,7 @@ def ids_of(project: HasSettings, typed: str) -> tuple[str, ...]:
 
 
 def recorded(db: Connection, ids: Collection[str]) -> list[Erasure]:
-    return [each for each in load_erasures(db) if not set(each.ids).isdisjoint(ids)]
+    return [each for each in erasures.load_erasures(db) if not set(each.ids).isdisjoint(ids)]
 
 
 def record_erasure(project: HasWarehouse, ids: tuple[str, ...]) -> None:
@@ -66,7 +56,7 @@ def record_erasure(project: HasWarehouse, ids: tuple[str, ...]) -> None:
     project.require_own_warehouse()
     with project.catalog.write() as db:
         number = take_numbers(db, "erasure")
-        save_erasure(db, Erasure(erasure_id=number, ids=ids, requested_at=time.time()))
+        erasures.save_erasure(db, Erasure(erasure_id=number, ids=ids, requested_at=time.time()))
         drop_all_plans(db)
         _cancel_builds(db)
 
@@ -75,13 +65,14 @@ def finish_erasures(project: HasPipeline, progress: Progress = SILENT) -> set[Da
     """Carry out those that are recorded and not finished. Gives the days that became stale."""
     with lease(project.catalog, "erasure"):
         with project.catalog.read() as db:
-            due = [each for each in unfinished_erasures(db) if not _is_held_up(project, db, each)]
+            unfinished = erasures.unfinished_erasures(db)
+            due = [each for each in unfinished if not _is_held_up(project, db, each)]
         return {key for each in due for key in _erase(project, each, progress)}
 
 
 def _is_held_up(project: HasWarehouse, db: Connection, erasure: Erasure) -> bool:
     """Whether it waits for tables to be declared again, and nothing about those has changed."""
-    pending = load_pending(db, erasure.erasure_id) or Pending()
+    pending = erasures.load_pending(db, erasure.erasure_id) or Pending()
     return bool(pending.tables) and (
         pending.tables_fingerprint == _fingerprint(project, db, pending.tables)
     )
@@ -94,7 +85,7 @@ def _erase(project: HasPipeline, erasure: Erasure, progress: Progress) -> set[Da
     with project.catalog.write() as db:
         names = origins(project, db, traces)
         erasure = erasure.changed(files=tuple(sorted(names.union(erasure.files))))
-        save_erasure(db, erasure)
+        erasures.save_erasure(db, erasure)
 
     dts, stale = sorted({dt for _, dt in traces.rows}), set()
     with progress.step("Erasing", len(dts)) as advance:
@@ -109,8 +100,8 @@ def _erase(project: HasPipeline, erasure: Erasure, progress: Progress) -> set[Da
     with project.catalog.write() as db:
         tables = tuple(sorted(traces.uncertain))
         pending = Pending(tables=tables, tables_fingerprint=_fingerprint(project, db, tables))
-        save_pending(db, erasure.erasure_id, pending)
-        save_erasure(db, erasure.changed(finished=not tables))
+        erasures.save_pending(db, erasure.erasure_id, pending)
+        erasures.save_erasure(db, erasure.changed(finished=not tables))
     return stale
 
 
@@ -144,9 +135,9 @@ def _erase_day(
             change.days[key] = change.days[key].changed(landed_version=version)
         with change.commit() as db:
             for count, some in lines.items():
-                count_as_erased(db, dt, count, some)
+                erasures.count_as_erased(db, dt, count, some)
             for key in stale:
-                save_pending_day(db, erasure.erasure_id, key, version)
+                erasures.save_pending_day(db, erasure.erasure_id, key, version)
             _cancel_builds(db)
     return stale
 

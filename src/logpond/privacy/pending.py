@@ -7,15 +7,10 @@ from sqlalchemy import Connection
 
 from logpond.base.days import describe
 from logpond.base.findings import OVERDUE, Finding, Severity
+from logpond.catalog import erasures
 from logpond.catalog.database import slices
 from logpond.catalog.days import Day, load_days
-from logpond.catalog.erasures import (
-    Pending,
-    drop_pending,
-    load_erasures,
-    load_pending,
-    load_pending_days,
-)
+from logpond.catalog.erasures import Pending
 from logpond.catalog.schema import replaced_folders
 from logpond.config.project import HasSettings
 from logpond.pipeline.plugins import Gap, HasPipeline, KeepsCopies
@@ -25,7 +20,7 @@ from logpond.warehouse.sync import add_partitions
 
 def days_to_rebuild(project: HasSettings, db: Connection, erasure_id: int) -> list[Day]:
     """The days whose published totals still count the person, and can be built again."""
-    versions = load_pending_days(db, erasure_id)
+    versions = erasures.load_pending_days(db, erasure_id)
     days = load_days(db, (dt for _, dt in versions))
     return [
         day
@@ -38,7 +33,7 @@ def days_to_rebuild(project: HasSettings, db: Connection, erasure_id: int) -> li
 def gaps(project: HasPipeline, erasure_id: int) -> Iterator[Gap]:
     """None of them names the person, since it may end up in a log."""
     with project.catalog.read() as db:
-        if (pending := load_pending(db, erasure_id)) is None:
+        if (pending := erasures.load_pending(db, erasure_id)) is None:
             return
         days = days_to_rebuild(project, db, erasure_id)
     for table in pending.tables:
@@ -66,8 +61,8 @@ def gaps(project: HasPipeline, erasure_id: int) -> Iterator[Gap]:
 def close_erasures(project: HasPipeline) -> None:
     """Note which are complete, so that an export that falls behind later does not reopen them."""
     with project.catalog.read() as db:
-        finished = [each.erasure_id for each in load_erasures(db) if each.finished]
-        waiting = [number for number in finished if load_pending(db, number)]
+        finished = [each.erasure_id for each in erasures.load_erasures(db) if each.finished]
+        waiting = [number for number in finished if erasures.load_pending(db, number)]
     for number in waiting:
         if not any(gaps(project, number)):
             _close(project, number)
@@ -76,11 +71,11 @@ def close_erasures(project: HasPipeline) -> None:
 def _close(project: HasWarehouse, erasure_id: int) -> None:
     """The versions that the rebuilt days replaced go too, since they list the person's URLs."""
     with project.catalog.write() as db:
-        dts = sorted({dt for _, dt in load_pending_days(db, erasure_id)})
+        dts = sorted({dt for _, dt in erasures.load_pending_days(db, erasure_id)})
         for some in slices(dts):
             of_days = replaced_folders.c.dt.in_(some)
             db.execute(replaced_folders.update().where(of_days).values(replaced_at=0))
-        drop_pending(db, erasure_id)
+        erasures.drop_pending(db, erasure_id)
     if dts:
         add_partitions(project)
 
@@ -91,7 +86,8 @@ def check_erasures(project: HasPipeline) -> Iterator[Finding]:
         return
     with project.catalog.read() as db:
         pending = {
-            each: load_pending(db, each.erasure_id) or Pending() for each in load_erasures(db)
+            each: erasures.load_pending(db, each.erasure_id) or Pending()
+            for each in erasures.load_erasures(db)
         }
     for erasure in pending:
         began = datetime.fromtimestamp(erasure.requested_at, project.settings.zone)

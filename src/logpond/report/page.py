@@ -12,16 +12,8 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.partitions import load_partitions
 from logpond.config.project import HasSettings
 from logpond.pipeline.plugins import HasPipeline
-from logpond.report import health
-from logpond.report.figures import (
-    RECENT_DAYS,
-    Criterion,
-    Example,
-    Figures,
-    Reason,
-    SearchFunction,
-    fetch_figures,
-)
+from logpond.report import figures, health
+from logpond.report.figures import Criterion, Example, Figures, Reason, SearchFunction
 from logpond.report.markup import own_script, plotly_script, render
 from logpond.report.masking import mask, observation_mask
 from logpond.report.traffic import COLOURS, Traffic
@@ -84,12 +76,12 @@ def gather(
     statuses = health.chosen_statuses(project, first, last, DEFAULT_DAYS)
     clean = str if phone_numbers else mask
     clean_observed = str if phone_numbers else observation_mask(project)
-    figures = fetch_figures(project, statuses, clean)
+    fetched = figures.fetch_figures(project, statuses, clean)
     return Report(
         statuses,
         health.failed_checks(statuses, clean, clean_observed),
-        figures,
-        Traffic(figures, project.settings.ranking.by),
+        fetched,
+        Traffic(fetched, project.settings.ranking.by),
     )
 
 
@@ -130,7 +122,7 @@ def render_report(
 
 def _ranked_days(project: HasCatalog, statuses: list[health.Status]) -> list[str]:
     """The days behind the top URLs. Retention may have dropped the ranking of the older ones."""
-    recent = health.published_days(statuses, "http")[-RECENT_DAYS:]
+    recent = health.published_days(statuses, "http")[-figures.RECENT_DAYS :]
     with project.catalog.read() as db:
         kept = load_partitions(db, recent)
     return [dt for dt in recent if ("marts.url_traffic", dt) in kept] or recent

@@ -24,11 +24,10 @@ from logpond.parsing.parser import IS_RECORD
 from logpond.stream.lander import Lander
 from logpond.stream.output import Checkpoint
 from logpond.stream.thinning import Trail
+from logpond.warehouse.engine import HasWarehouse
 
 # isort: split
 from confluent_kafka import Consumer, KafkaError, Message, TopicPartition
-
-from logpond.warehouse.engine import HasWarehouse
 
 log = logging.getLogger(__name__)
 

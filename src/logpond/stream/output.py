@@ -3,8 +3,10 @@
 import logging
 import time
 from collections import deque
+from dataclasses import dataclass
 from itertools import repeat
 from threading import Event
+from typing import Self
 
 import polars as pl
 
@@ -12,9 +14,6 @@ from logpond.base.errors import SourceError
 from logpond.landing.kafka.client import Topic
 
 # isort: split
-from dataclasses import dataclass
-from typing import Self
-
 from confluent_kafka import KafkaError, KafkaException, Message, Producer
 
 log = logging.getLogger(__name__)

@@ -13,13 +13,9 @@ from lxml import etree
 from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
 from logpond.config.section import read_yaml
+from logpond.knowledge.recognise import template_file
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.template_file import (
-    NAMESPACES,
-    XPATH_ERRORS,
-    FixedLabels,
-    TemplateFile,
-)
+from logpond.knowledge.recognise.template_file import FixedLabels, TemplateFile
 from logpond.storage.disk import project_files
 
 _LONGEST_LABEL = 200
@@ -121,8 +117,10 @@ class Template:
 
     def _select(self, page: Page, key: str, xpath: str) -> list[object]:
         try:
-            selected = page.document.xpath(xpath, namespaces=NAMESPACES, smart_strings=False)
-        except XPATH_ERRORS as error:
+            selected = page.document.xpath(
+                xpath, namespaces=template_file.NAMESPACES, smart_strings=False
+            )
+        except template_file.XPATH_ERRORS as error:
             raise SettingsError(
                 f"{self.path}: {key}: '{xpath}' failed ({error}). "
                 "Use only the functions of XPath 1.0, re:test and re:replace."

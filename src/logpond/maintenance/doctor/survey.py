@@ -5,19 +5,12 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, select
 
-from logpond.catalog import schema
+from logpond.catalog import partitions, schema
 from logpond.catalog.builds import Build, open_builds
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import DayKey, load_days
 from logpond.catalog.ledger import SourceCounts, source_counts
-from logpond.catalog.partitions import (
-    DataFile,
-    Partition,
-    PartitionKey,
-    load_moves,
-    load_partitions,
-    load_replaced,
-)
+from logpond.catalog.partitions import DataFile, Partition, PartitionKey
 from logpond.landing.plans import BatchOutcome, Plan
 from logpond.storage.warehouse_files import VERSIONS as VERSIONS
 from logpond.warehouse.engine import HasWarehouse
@@ -60,14 +53,14 @@ def read_records(project: HasCatalog) -> Records:
         days = load_days(db)
         pending = db.execute(select(schema.pending_pointers)).all()
         return Records(
-            partitions=load_partitions(db),
-            replaced=frozenset(load_replaced(db)),
+            partitions=partitions.load_partitions(db),
+            replaced=frozenset(partitions.load_replaced(db)),
             unfinished=frozenset((row.table_name, row.dt) for row in pending),
             counts=source_counts(db, (dt for _, dt in days)),
             sealed=frozenset(key for key, day in days.items() if day.sealed),
             landings=_open_landings(db),
             builds=open_builds(db),
-            moves=load_moves(db),
+            moves=partitions.load_moves(db),
         )
 
 
