@@ -1,11 +1,13 @@
 import threading
 import time
+from importlib import import_module
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import text
 
+from logpond.base.bundled import PACKAGE
 from logpond.base.errors import LogpondError, SettingsError
 from logpond.catalog import schema
 from logpond.catalog.database import Catalog, put
@@ -18,6 +20,8 @@ def catalog(tmp_path):
 
 
 def test_the_migrations_make_the_declared_tables(catalog):
+    for file in PACKAGE.glob("*/schema.py"):
+        import_module(f"logpond.{file.parent.name}.schema")
     with catalog.read() as db:
         context = MigrationContext.configure(db, opts={"version_table": "logpond_revision"})
         assert compare_metadata(context, schema.metadata) == []

@@ -29,19 +29,8 @@ from tests.warehouse import values
 pytestmark = pytest.mark.xdist_group("cluster")
 on_each_engine = pytest.mark.parametrize("engine", ENGINES)
 
-KNOWLEDGE = [
-    schema.counters,
-    schema.rules,
-    schema.rule_edits,
-    schema.rule_history,
-    schema.instances,
-    schema.visits,
-    schema.text_examples,
-    schema.text_model,
-    schema.interest_trees,
-]
-# What is known about landed files and built days.
-HISTORY = [t for t in vars(schema).values() if isinstance(t, Table) and t not in KNOWLEDGE]
+# What is known about landed files and built days. The knowledge base and the tree are elsewhere.
+HISTORY = [t for t in vars(schema).values() if isinstance(t, Table) and t is not schema.counters]
 
 # UTC, and the same in Shanghai. On the servers' clock, 02:30 on 12 March 2023 never happened.
 MOMENTS = [

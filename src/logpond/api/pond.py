@@ -12,7 +12,7 @@ from logpond.api.errors import own_errors
 from logpond.api.project import Project
 from logpond.api.results import LandResult, RunResult, Status, land_result, run_result
 from logpond.base.days import day_range, local_day
-from logpond.base.errors import LogpondError, SettingsError
+from logpond.base.errors import IncompleteErasureError, SettingsError
 from logpond.base.progress import SILENT, Progress
 from logpond.pipeline import run as pipeline
 from logpond.pipeline.run import describe_run
@@ -127,7 +127,7 @@ class Pond:
             if not isinstance(answer := confirm(found) if callable(confirm) else confirm, bool):
                 raise SettingsError(f"'confirm' gave {answer!r}. It must be True or False.")
             if answer and not request.forget(project, str(subscriber), self._progress):
-                raise LogpondError(
+                raise IncompleteErasureError(
                     "They will be kept out, but the erasure is not complete. "
                     "`logpond doctor` says what is left to do."
                 )

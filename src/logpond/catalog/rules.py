@@ -3,12 +3,25 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Column, Connection, Table, Text, select
 
-from logpond.catalog import schema
+from logpond.catalog.schema import Hash, metadata
 
 # The counter that rises with every change to the rules or to the instances' labels.
 VERSION = "knowledge_base"
+
+
+# Patterns and URLs are keyed by hash: they outgrow index limits, and MySQL ignores their case.
+rules = Table(
+    "rules",
+    metadata,
+    Column("pattern_hash", Hash, primary_key=True),
+    Column("pattern", Text, nullable=False),
+    Column("category", Text, nullable=False),
+    Column("site", Text),
+    Column("topic", Text),
+    Column("author", Text),
+)
 
 
 class Rule(NamedTuple):
@@ -24,5 +37,5 @@ def load_rules(db: Connection) -> list[Rule]:
 
 
 def stored_rules(db: Connection) -> Iterator[Rule]:
-    rows = db.execute(select(*(schema.rules.c[name] for name in Rule._fields))).all()
+    rows = db.execute(select(*(rules.c[name] for name in Rule._fields))).all()
     return map(Rule._make, rows)

@@ -17,8 +17,9 @@ from logpond.base.fingerprints import fingerprint
 from logpond.catalog import rules
 from logpond.catalog.database import counter, put, remove
 from logpond.catalog.partitions import Partition
-from logpond.catalog.schema import attempts, partitions, receipts
+from logpond.catalog.schema import partitions
 from logpond.export.exports import RULE_BASE, Export, resolve_export
+from logpond.export.schema import attempts, receipts
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.tables import Table
 

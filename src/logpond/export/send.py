@@ -6,9 +6,9 @@ import time
 from logpond.base.errors import LogpondError, SettingsError, suggest
 from logpond.base.progress import SILENT, Progress
 from logpond.catalog.database import put
-from logpond.catalog.schema import attempts
 from logpond.export.exports import resolve_export
 from logpond.export.pending import mark_table_unconfirmed, pending_exports
+from logpond.export.schema import attempts
 from logpond.warehouse.engine import HasWarehouse
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import Connection, select
 
 from logpond.catalog.database import Catalog, Record, counter, insert, take_numbers
-from logpond.catalog.schema import interest_trees
+from logpond.interests.schema import interest_trees
 
 VERSION = "interest_tree"
 

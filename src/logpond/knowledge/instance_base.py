@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Table, select
 from logpond.base.fingerprints import hash_text
 from logpond.catalog.database import put, remove, rows_in, take_numbers
 from logpond.catalog.rules import VERSION
-from logpond.catalog.schema import instances
 from logpond.knowledge.rule_base import LABELS
+from logpond.knowledge.schema import instances
 
 
 @dataclass(frozen=True)

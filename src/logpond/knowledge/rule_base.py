@@ -9,9 +9,9 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, literal, select
 
 from logpond.base.fingerprints import hash_text
-from logpond.catalog import schema
 from logpond.catalog.database import Catalog, counter, insert, remove, slices, take_numbers
 from logpond.catalog.rules import VERSION, Rule, load_rules, stored_rules
+from logpond.knowledge import schema
 from logpond.knowledge.patterns import also_as_landed, covering, parse_pattern, stored_pattern
 
 LABELS = ("category", "site", "topic", "author")

@@ -7,9 +7,9 @@ from datetime import timedelta
 from sqlalchemy import Connection, select
 
 from logpond.catalog.database import put
-from logpond.catalog.schema import visits
 from logpond.knowledge.crawl.outcome import Outcome, Result
 from logpond.knowledge.instance_base import rows_by_url, url_key
+from logpond.knowledge.schema import visits
 
 # Under a day, so that the next daily crawl tries again even if it starts a little earlier.
 FIRST_RETRY = timedelta(hours=20)
