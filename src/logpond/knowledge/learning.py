@@ -9,9 +9,10 @@ from sqlalchemy import Connection, select
 
 from logpond.base.errors import InputError
 from logpond.base.fingerprints import fingerprint, hash_text
-from logpond.catalog import database, schema
+from logpond.catalog import database
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.leases import lease
+from logpond.knowledge import schema
 from logpond.knowledge.recognise import evaluation
 from logpond.knowledge.recognise.classifier import Classifier
 from logpond.knowledge.recognise.examples import Example, in_one_spelling, split
