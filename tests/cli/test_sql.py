@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import sys
@@ -51,9 +52,10 @@ def test_a_query_comes_from_a_file_or_a_pipe(project):
     assert sql(project, "-", "--format", "csv", "--encoding", "utf-16", given=wide) == ANSWER
 
 
-def test_a_query_may_open_with_a_comment_and_each_result_is_a_table(project):
-    shown = sql(project, "-- a=b\nselect 11 as a; set threads = 1; select 22 as b").split()
-    assert [word for word in shown if word.isalnum()] == ["a", "11", "b", "22"]
+def test_a_pipe_shows_each_result_and_an_argument_the_last(project):
+    text = "-- a=b\nselect 11 as a; set threads = 1; select 22 as b"
+    assert re.findall(r"\w+", sql(project, given=text.encode())) == ["a", "11", "b", "22"]
+    assert re.findall(r"\w+", sql(project, "--format", "table", text)) == ["b", "22"]
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def test_dates_zoned_times_and_numpy_numbers_choose_rows(project):
     one_pm_in_paris = datetime(2024, 3, 2, 13, tzinfo=timezone(timedelta(hours=1)))
     sql = "select count(*) from landed.http where dt >= ? and event_time = ? and up_bytes = ?"
     assert ask(project, sql, date(2024, 3, 2), one_pm_in_paris, np.int64(1)) == [(3,)]
+    assert ask(project, "select ?", np.float32(1.5)) == [(1.5,)]
 
 
 def test_only_a_bare_question_mark_is_a_marker_and_each_statement_takes_its_own(project):
@@ -95,6 +96,12 @@ def test_mistakes_are_explained(project, sql, parameters, message):
         "comment on view marts.url_traffic is 'x'",
         "copy landed.http from 'rows.csv'",
         "attach ':memory:' as other; create view marts.v as select 1",
+        "attach ':memory:' as other; use marts; create view v as select 1",
+        "attach ':memory:' as other; use other; create view memory.marts.v as select 1",
+        "attach ':memory:' as other; create table main.t as select 'returning' as kind",
+        "WITH a(n) AS (select 1), b AS MATERIALIZED (from a) DELETE from landed.http; select 1",
+        "create recursive view marts.v (n) as select 1; from marts.v",
+        "import database 'saved'",
     ],
 )
 def test_a_change_that_the_embedded_engine_would_lose_is_refused(project, sql):
@@ -124,10 +131,40 @@ def test_nothing_runs_before_a_refusal(project, tmp_path):
         "use landed; set threads = 1; select count(*) from http",
         "begin; with update as (select 5 as comment) select comment from update; commit",
         "prepare p as select ?::int; execute p(5)",
+        "start transaction; select 5; abort",
+        "select 5; vacuum",
+        "create temp table t (n int); insert into t values (5) returning n",
     ],
 )
 def test_a_query_can_use_what_comes_before_it(project, sql):
     assert ask(project, sql) == [(5,)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "with a as (select 5 as n) select max(n) comment from a",
+        'with a as (select 5 as n) select max(n) "drop off" from a',
+        "select map {#1: 5}[1] from (select 1)",
+    ],
+)
+def test_a_query_is_not_taken_for_something_else(project, sql):
+    assert ask(project, sql) == [(5,)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        'attach {} as "my db"; create table "my db".t as select 5 as n',
+        "attach {} as o; create table o.t as select 5 as n; create unique index i on o.t (n)",
+        "attach {} as o; set search_path = 'o'; create table t as select 5 as n",
+        "attach {} as o; create sequence o.s start 5; create table o.t as select nextval('o.s')",
+    ],
+)
+def test_an_attached_database_keeps_changes(project, tmp_path, sql):
+    ask(project, sql.format(f"'{tmp_path}/mine.duckdb'"))
+    with duckdb.connect(tmp_path / "mine.duckdb") as db:
+        assert db.execute("from t").fetchall() == [(5,)]
 
 
 def test_what_is_written_elsewhere_lasts(project, tmp_path, caplog):

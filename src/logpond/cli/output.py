@@ -47,11 +47,13 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], style: Out
             )
 
 
-def print_results(script: "Script", session: "QuerySession", style: OutputFormat) -> None:
+def print_results(
+    script: "Script", session: "QuerySession", style: OutputFormat, *, last_only: bool = False
+) -> None:
     """Run a script. CSV and JSON have room for only one result."""
-    last_only = style is not OutputFormat.TABLE
+    last_only |= style is not OutputFormat.TABLE
     if last_only and len(script.results) > 1:
-        errors.print(f"Only the last of {len(script.results)} results is shown as {style}.")
+        errors.print(f"Only the last of {len(script.results)} results is shown.")
     script.stream(
         session, lambda found: print_rows(found.columns, found.rows, style), last_only=last_only
     )

@@ -1,7 +1,7 @@
 """Commands for querying the warehouse, here or from another program."""
 
+import os
 import re
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -32,8 +32,8 @@ def sql(
 ) -> None:
     """Query the published days or the landed rows with SQL.
 
-    With no query it opens a shell, or runs what is piped in. Of several queries, CSV and JSON
-    show only the last.
+    With no query it opens a shell, or runs what is piped in. Of several queries in an argument,
+    or as CSV or JSON, only the last is shown.
     """
     from logpond.warehouse.queries import read_script
 
@@ -42,16 +42,15 @@ def sql(
     if query is not None and file:
         raise SettingsError("Give either a query or --file, not both.")
     project = open_project(context)
-    if query is None and file is None and sys.stdin.isatty():
+    if query is None and file is None and os.isatty(0):
         from logpond.cli.shell import run_shell
 
         run_shell(project, style)
         return
-    if query is None or query == "-":
-        query = _read(file or Path("-"), encoding)
-    script = read_script(project.engine, query)
+    text = _read(file or Path("-"), encoding) if query is None or query == "-" else query
+    script = read_script(project.engine, text)
     with project.engine.session() as session:
-        print_results(script, session, style)
+        print_results(script, session, style, last_only=text == query)
 
 
 @app.command()

@@ -12,17 +12,21 @@ log = logging.getLogger(__name__)
 
 # These match a statement's outline.
 _FOR_THE_SESSION = re.compile(
-    r"(use|reset|attach|detach|load(?! data)|prepare|declare|commit|rollback|end)\b"
-    r"|begin( transaction.*)?$|(set|pragma) .*(=| to )|set (time zone|schema|role) "
+    r"(use|reset|attach|detach|load(?! data)|prepare|declare|start|commit|rollback|abort|end)\b"
+    r"|begin( transaction.*)?$|(set|pragma) (?!\w+_info ).*(=| to )|set (time zone|schema|role) "
     r"|create (or replace )?temp(orary)? "
 )
 _CHANGE = re.compile(
-    r"(with .*?\) )?(?!.*persistent secret)"
-    r"(?P<verb>create|insert|update|delete|merge|drop|alter|truncate|comment|copy(?= \S+ from)) "
-    r"((or|replace|ignore|into|from|on|if|not|exists|table|view|column|schema|macro|function) )*"
-    r"(?P<target>\S+)"
+    # What follows the last of the named queries, and no alias further on.
+    r"(with (?>.*? (as|materialized) \( \) (?!,)))?(?!.*persistent secret)"
+    r"(?P<verb>create|import|insert|update|delete|merge|drop|alter|truncate|comment"
+    r"|copy(?= \S+ (\( \) )?from)) ((or|replace|ignore|into|from|on|if|not|exists|recursive|table"
+    r"|view|column|schema|macro|function|sequence|type|unique|index(.*? on)?) )*(?P<target>\S+)"
 )
+_WRITES = re.compile(r"(copy|export|install|vacuum|analyze)\b")
+_USE = re.compile(r"(use|set (schema|search_path)( =| to)?) (?P<target>\S+)")
 _WAREHOUSE = re.compile(r"(memory\.)?(landed|marts)(\.|$)")
+_IN_MEMORY = re.compile(r"(memory|main|temp|landed|marts)(\.|$)")
 
 
 class Effect(Enum):
@@ -41,19 +45,22 @@ def effects_of(statements: Sequence[Statement], *, keeps_changes: bool) -> Itera
     is_attached = is_in_use = False
     for statement in statements:
         is_attached |= statement.outline.startswith("attach ")
-        is_in_use |= is_attached and statement.outline.startswith("use ")
+        if use := _USE.match(statement.outline):
+            is_in_use = is_attached and not _IN_MEMORY.match(use["target"])
         if _FOR_THE_SESSION.match(statement.outline):
             yield Effect.SESSION
         elif not (change := _CHANGE.match(statement.outline)):
-            yield Effect.ROWS
-        elif keeps_changes or is_in_use:
+            yield Effect.LASTING_CHANGE if _WRITES.match(statement.outline) else Effect.ROWS
+        elif keeps_changes or (is_in_use and not change["target"].startswith("memory.")):
             yield Effect.LASTING_CHANGE
         elif _WAREHOUSE.match(change["target"]):
             yield Effect.WAREHOUSE_CHANGE
-        elif is_attached and "." in change["target"]:
+        elif change["verb"] != "create" and " returning " in statement.outline:
+            yield Effect.ROWS
+        elif is_attached and "." in change["target"] and not _IN_MEMORY.match(change["target"]):
             yield Effect.LASTING_CHANGE
         else:
-            yield Effect.NEW_IN_MEMORY if change["verb"] == "create" else Effect.SESSION
+            yield Effect.NEW_IN_MEMORY if change["verb"] in ("create", "import") else Effect.SESSION
 
 
 def refuse_lost_effects(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import islice
-from numbers import Integral
+from numbers import Integral, Real
 
 from logpond.base.errors import InputError
 from logpond.warehouse.quoting import double, quoting_for
@@ -43,10 +43,12 @@ def _plain(value: object, number: int) -> object:
     match value:
         case datetime() if value.tzinfo:
             return value.astimezone(UTC).replace(tzinfo=None)
-        case None | bool() | float() | date() | str():
+        case None | bool() | date() | str():
             return value
         case Integral():
             return int(value)
+        case Real():
+            return float(value)
         case Decimal():
             return value if value.is_finite() else float(value)
     raise InputError(

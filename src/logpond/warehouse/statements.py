@@ -1,5 +1,6 @@
 """Finding the statements and `?` markers in SQL text. The text itself is never written anew."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -15,7 +16,7 @@ class Statement:
     # As it was typed, with its comments and without its semicolon.
     text: str
     line_no: int
-    # Its words in lower case, without comments, strings and what is in brackets.
+    # Its words in lower case, without comments and what is in brackets. Quoted text is one word.
     outline: str
     # Where each `?` is in `text`.
     markers: tuple[int, ...]
@@ -24,7 +25,8 @@ class Statement:
 def tokens_of(sql: str, engine: str) -> list[Token]:
     tokenizer = _tokenizer(engine)(engine)
     try:
-        return tokenizer.tokenize(sql)
+        # sqlglot takes `{#` for the start of a Jinja comment.
+        return tokenizer.tokenize(sql.replace("{#", "{ "))
     except TokenError:
         start = tokenizer.tokens[-1].end + 1 if tokenizer.tokens else 0
         rest = sql[start:].lstrip()
@@ -73,7 +75,8 @@ def _outline(tokens: list[Token]) -> str:
     for token in tokens:
         depth -= token.token_type is TokenType.R_PAREN
         if depth == 0:
-            words.append("''" if token.token_type is TokenType.STRING else token.text.lower())
+            is_quoted = token.token_type in (TokenType.STRING, TokenType.IDENTIFIER)
+            words.append((re.sub(r"[^\w.]", "_", token.text) if is_quoted else token.text).lower())
         depth += token.token_type is TokenType.L_PAREN
     return " ".join(words).replace(" . ", ".")
 
