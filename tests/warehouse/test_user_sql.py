@@ -184,6 +184,7 @@ def test_a_cluster_keeps_changes_and_takes_a_block_whole():
         "create temporary view v as select 1": Effect.SESSION,
         "set a.b=1": Effect.SESSION,
         "set a.b": Effect.ROWS,
+        "dfs -ls /logs/*/web/*": Effect.ROWS,
     }
     statements = split_statements(";\n".join(effects), "spark")
     assert [each.text for each in statements] == list(effects)

@@ -51,12 +51,16 @@ def print_results(
     script: "Script", session: "QuerySession", style: OutputFormat, *, last_only: bool = False
 ) -> None:
     """Run a script. CSV and JSON have room for only one result."""
-    last_only |= style is not OutputFormat.TABLE
-    if last_only and len(script.results) > 1:
+    shown = script.results[-1:] if last_only or style is not OutputFormat.TABLE else script.results
+    if shown != script.results:
         errors.print(f"Only the last of {len(script.results)} results is shown.")
-    script.stream(
-        session, lambda found: print_rows(found.columns, found.rows, style), last_only=last_only
-    )
+
+    def step(n: int, text: str, values: Sequence[object]) -> None:
+        with session.query(text, values) as found:
+            if n in shown:
+                print_rows(found.columns, found.rows, style)
+
+    script.run(step)
 
 
 def print_table(

@@ -86,28 +86,25 @@ def run_shell(project: HasWarehouse, style: OutputFormat) -> None:
 def _answer(
     prompt: PromptSession[str], engine: Engine, session: QuerySession, style: OutputFormat
 ) -> None:
+    """Until the user leaves."""
     done: list[Statement] = []
-    while (text := _next_text(prompt)) is not None:
-        try:
-            script = read_script(engine, text, shell_history=done)
-            session.refresh()
-            print_results(script, session, style)
-            done += script.statements
-        except InputError as error:
-            log.error("%s", error)
-
-
-def _next_text(prompt: PromptSession[str]) -> str | None:
-    """None when the user leaves. Ctrl-C only drops what has been typed."""
-    text = ""
-    while not text.strip():
+    while True:
         try:
             text = prompt.prompt()
         except KeyboardInterrupt:
             continue
         except EOFError:
-            return None
-    return None if _EXIT.fullmatch(text) else text
+            return
+        if _EXIT.fullmatch(text):
+            return
+        try:
+            if text.strip():
+                script = read_script(engine, text, shell_history=done)
+                session.refresh()
+                print_results(script, session, style)
+                done += script.statements
+        except InputError as error:
+            log.error("%s", error)
 
 
 def _is_unfinished(text: str, engine: str) -> bool:

@@ -1,13 +1,12 @@
 """Running the SQL that a user wrote, for `logpond sql` and for the Python API."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from logpond.base.errors import InputError
 from logpond.warehouse.effects import Effect, effects_of, refuse_lost_effects
-from logpond.warehouse.engine import EMPTY_QUERY, Engine, QuerySession, Rows
+from logpond.warehouse.engine import EMPTY_QUERY, Engine
 from logpond.warehouse.parameters import share_out
 from logpond.warehouse.statements import Statement, split_statements
 
@@ -24,31 +23,15 @@ class Script:
     # The positions of the statements that give rows, or else that of the last.
     results: Sequence[int]
 
-    def stream(
-        self, session: QuerySession, show: Callable[[Rows], None], *, last_only: bool
-    ) -> None:
-        shown = self.results[-1:] if last_only else self.results
+    def run(self, step: Callable[[int, str, Sequence[object]], None]) -> None:
+        """Call `step` with each statement's position, text and values."""
         for n, statement in enumerate(self.statements):
-            with self._located(statement), session.query(statement.text, self.values[n]) as rows:
-                if n in shown:
-                    show(rows)
-
-    def table(self, session: QuerySession) -> "pa.Table":
-        for n, statement in enumerate(self.statements):
-            with self._located(statement):
-                found = session.table(statement.text, self.values[n])
-            if n == self.results[-1]:
-                result = found
-        return result
-
-    @contextmanager
-    def _located(self, statement: Statement) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            if len(self.statements) == 1:
-                raise
-            raise InputError(f"In the statement on line {statement.line_no}: {error}") from None
+            try:
+                step(n, statement.text, self.values[n])
+            except InputError as error:
+                if len(self.statements) == 1:
+                    raise
+                raise InputError(f"In the statement on line {statement.line_no}: {error}") from None
 
 
 def read_script(
@@ -72,5 +55,7 @@ def read_script(
 def query_table(engine: Engine, sql: str, parameters: Sequence[object] = ()) -> "pa.Table":
     """The rows of the last query in `sql`. Each `?` in it stands for the next of `parameters`."""
     script = read_script(engine, sql, parameters)
+    tables: list[pa.Table] = []
     with engine.session() as session:
-        return script.table(session)
+        script.run(lambda _, text, values: tables.append(session.table(text, values)))
+    return tables[script.results[-1]]

@@ -10,6 +10,9 @@ from sqlglot.errors import TokenError
 
 from logpond.base.errors import InputError
 
+# sqlglot would see a comment in DuckDB's `{#1: 2}`, and in Hive's `dfs -ls /logs/*`.
+_NO_COMMENT = re.compile(r"\{#|^ *dfs -.*", re.IGNORECASE | re.MULTILINE)
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -25,8 +28,7 @@ class Statement:
 def tokens_of(sql: str, engine: str) -> list[Token]:
     tokenizer = _tokenizer(engine)(engine)
     try:
-        # sqlglot takes `{#` for the start of a Jinja comment.
-        return tokenizer.tokenize(sql.replace("{#", "{ "))
+        return tokenizer.tokenize(_NO_COMMENT.sub(lambda m: re.sub("[#*]", " ", m[0]), sql))
     except TokenError:
         start = tokenizer.tokens[-1].end + 1 if tokenizer.tokens else 0
         rest = sql[start:].lstrip()

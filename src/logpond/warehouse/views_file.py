@@ -28,12 +28,15 @@ _STORAGE_VERSION = "v1.0.0"
 _MARK = "views file"
 
 
-def write_views_file(project: HasWarehouse, root: Path) -> Path:
-    """Replace the file in one step. The caller holds the warehouse's lease."""
+def write_views_file(project: HasWarehouse, root: Path, unless: str | None = None) -> Path:
+    """Replace the file in one step, `unless` that is its fingerprint. Hold the lease for it."""
+    statements, file, staged = _statements(project, root), root / VIEWS_FILE, root / ".next.duckdb"
+    # Whoever may read the warehouse may read the file.
+    group, mode = root.stat().st_gid, root.stat().st_mode & 0o640
+    if (wanted := fingerprint(statements, group, mode)) == unless:
+        return file
     import duckdb
 
-    statements, file, staged = _statements(project, root), root / VIEWS_FILE, root / ".next.duckdb"
-    group, mode = _access(root)
     with temporary_folder() as folder:
         try:
             with duckdb.connect(config={"autoinstall_known_extensions": False}) as db:
@@ -51,7 +54,7 @@ def write_views_file(project: HasWarehouse, root: Path) -> Path:
     file.with_name(f"{VIEWS_FILE}.wal").unlink(missing_ok=True)
     staged.replace(file)
     with project.catalog.write() as catalog:
-        set_mark(catalog, _MARK, fingerprint(statements, group, mode))
+        set_mark(catalog, _MARK, wanted)
     return file
 
 
@@ -60,19 +63,12 @@ def update_views_file(project: HasWarehouse, root: Path) -> None:
     if not (root / VIEWS_FILE).exists():
         return
     with project.catalog.read() as catalog:
-        if mark(catalog, _MARK) == fingerprint(_statements(project, root), *_access(root)):
-            return
+        written = mark(catalog, _MARK)
     try:
-        write_views_file(project, root)
+        write_views_file(project, root, unless=written)
     except EngineError as error:
         # One damaged file must not hold up the other days. The next run tries again.
         log.warning("%s is not up to date. %s", root / VIEWS_FILE, error)
-
-
-def _access(root: Path) -> tuple[int, int]:
-    """The group and mode that let in whoever may read the warehouse."""
-    found = root.stat()
-    return found.st_gid, found.st_mode & 0o640
 
 
 def _statements(project: HasWarehouse, root: Path) -> list[str]:
