@@ -34,14 +34,16 @@ demo: install ## Run a sample week of logs into demo/
 airflow: demo ## Open the demo in Airflow, on http://127.0.0.1:8080
 	$(VENV)/bin/logpond -C demo airflow standalone
 
+# In file order: pytest-xdist would leave the few long tests to the end, on one worker.
 test: install ## Run the tests that need no Java, database server or browser
-	$(VENV)/bin/pytest -n 2 --dist loadgroup --ignore tests/services
+	@$(VENV)/bin/python -m compileall -q src
+	$(VENV)/bin/pytest -n 2 --dist loadgroup --no-loadscope-reorder --ignore tests/services --durations 15
 
 lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy and import-linter on the source
 	$(SERVICES_VENV)/bin/ruff check .
 	$(SERVICES_VENV)/bin/ruff format --check .
 	$(SERVICES_VENV)/bin/mypy
-	$(SERVICES_VENV)/bin/lint-imports --no-cache
+	$(SERVICES_VENV)/bin/lint-imports --no-cache --no-logo
 
 services-up: $(SERVICES_VENV)/installed ## Start HDFS, Hive and Kafka on 127.0.0.1 (ENGINE=spark for Spark)
 	ENGINE=$(ENGINE) $(SERVICES_VENV)/bin/python -m services up

@@ -14,7 +14,7 @@ from prompt_toolkit.document import Document
 
 from logpond.cli.shell import Names
 from logpond.pipeline.run import land
-from tests.support import command, deliver, flow_lines, flow_project, logpond, make_project
+from tests.support import command, deliver, flow_lines, flow_project
 
 SAVED = """-- How many; and where?
 create temporary view v as select * from landed.http;
@@ -141,13 +141,3 @@ def test_what_the_shell_offers(tmp_path, text, offered):
     document = Document(text.replace("|", ""), text.index("|"))
     found = Names(flow_project(tmp_path)).get_completions(document, None)
     assert [each.text for each in found] == offered
-
-
-def test_connect_names_the_server_and_never_the_password(tmp_path):
-    pytest.importorskip("pyhive")
-    hive = {"port": 10009, "auth": "LDAP", "user": "li@cn", "password": "hunter2", "tls": True}
-    project = make_project(tmp_path, engine="hive", hive=hive | {"databases": {"marts": "m"}})
-    done = logpond(project.root, "connect")
-    assert "jdbc:hive2://127.0.0.1:10009/m;ssl=true\n" in done.stdout
-    assert "hive://li%40cn:PASSWORD@127.0.0.1:10009/m?auth=LDAP\n" in done.stdout
-    assert "hunter2" not in done.stdout + done.stderr

@@ -22,7 +22,7 @@ from logpond.pipeline.run import land
 from logpond.warehouse.login import with_login
 from tests.services.cluster import ENGINES, analyst, hdfs, own_place
 from tests.services.needs import need_module
-from tests.support import deliver, flow_lines, flow_project, rows
+from tests.support import deliver, flow_lines, flow_project, logpond, make_project, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -243,3 +243,13 @@ def test_a_call_is_tried_again_with_longer_waits(tmp_path, caplog):
         with pytest.raises(EngineError, match="does not answer"):
             flow_project(tmp_path, engine="hive", hive=hive).engine.ping()
     assert re.findall(r"again in (\S+) s", caplog.text) == ["0.01", "0.02"]
+
+
+def test_connect_names_the_server_and_never_the_password(tmp_path):
+    need_module("pyhive")
+    hive = {"port": 10009, "auth": "LDAP", "user": "li@cn", "password": "hunter2", "tls": True}
+    project = make_project(tmp_path, engine="hive", hive=hive | {"databases": {"marts": "m"}})
+    done = logpond(project.root, "connect")
+    assert "jdbc:hive2://127.0.0.1:10009/m;ssl=true\n" in done.stdout
+    assert "hive://li%40cn:PASSWORD@127.0.0.1:10009/m?auth=LDAP\n" in done.stdout
+    assert "hunter2" not in done.stdout + done.stderr
