@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 SERVICES_VENV ?= .venv-services
 ENGINE ?= hive
+# Those that need a server or a browser, or that kill and rerun whole commands for minutes.
+LONG_TESTS = tests/services tests/pipeline/test_crashes.py tests/maintenance/test_kills.py
 
 .PHONY: help install demo airflow test lint services-up services-down demo-hive test-services bench clean
 
@@ -34,10 +36,9 @@ demo: install ## Run a sample week of logs into demo/
 airflow: demo ## Open the demo in Airflow, on http://127.0.0.1:8080
 	$(VENV)/bin/logpond -C demo airflow standalone
 
-# In file order: pytest-xdist would leave the few long tests to the end, on one worker.
 test: install ## Run the tests that need no Java, database server or browser
 	@$(VENV)/bin/python -m compileall -q src
-	$(VENV)/bin/pytest -n 2 --dist loadgroup --no-loadscope-reorder --ignore tests/services --durations 15
+	$(VENV)/bin/pytest -n 2 --dist loadgroup $(addprefix --ignore ,$(LONG_TESTS)) --durations 15
 
 lint: $(SERVICES_VENV)/installed ## Run ruff on everything, and mypy and import-linter on the source
 	$(SERVICES_VENV)/bin/ruff check .
@@ -54,8 +55,8 @@ services-down: ## Stop them
 demo-hive: services-up ## Run the same demo on them, into demo-hive/
 	$(SERVICES_VENV)/bin/logpond demo demo-hive --engine $(ENGINE)
 
-test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser
-	$(SERVICES_VENV)/bin/pytest -n 2 --dist loadgroup tests/services --durations 15
+test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser, and the crash tests
+	$(SERVICES_VENV)/bin/pytest -n 2 --dist loadgroup $(LONG_TESTS) --durations 15
 
 bench: install ## Time Logpond beside DuckDB, Spark and GoAccess (needs JDK 17 and goaccess)
 	$(VENV)/bin/python benchmarks/compare.py $(BENCH)
