@@ -18,7 +18,12 @@ _OneOrMore = Annotated[
 
 # A field's index, heading or JSON path, or those of several fields to join.
 Position = int | str | tuple[int | str, ...]
+Escaping = Literal["backslash", "json", "percent", "plus", "haproxy", "none"]
 
+# Comes before each key of `extra` while lines are split. No column's name has a dot.
+EXTRA = "extra."
+# Fields of the http dataset for a log that has these apart from the rest of the URL.
+URL_PARTS = ("url_scheme", "url_query")
 MOST_FIELDS = 10_000
 _BUILTIN = PACKAGE / "config" / "builtin" / "formats"
 
@@ -48,6 +53,16 @@ class Format(Section):
     nulls: tuple[str, ...] = ()
     list_separator: str = Field(",", min_length=1)
     fields: dict[str, Position] = Field(default_factory=dict)
+    # The columns whose list of fields are alternatives: the first with a value is used.
+    first_of: tuple[str, ...] = ()
+    # The keys of the `extra` column, each with its field or group.
+    extra: dict[str, int | str] = Field(default_factory=dict)
+    # How the server escaped the text that it logged. With none named, text lands as logged.
+    escaping: Escaping | None = None
+    # What `duration_ms` is logged in. With a unit, several numbers are summed.
+    duration_unit: Literal["s", "ms", "us", "ns"] | None = None
+    # Whether `client_ip` may be logged with its port.
+    client_port: bool = False
 
     # Of several delimiters, the header settles which is used, or else each line does.
     delimiter: _OneOrMore[Annotated[str, Field(min_length=1)]] = ("\t",)
@@ -95,6 +110,22 @@ class Format(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_declared_fields(self) -> Self:
+        for key, column in (("duration_unit", "duration_ms"), ("client_port", "client_ip")):
+            if getattr(self, key) and column not in self.supplied:
+                raise ValueError(f"'{key}' is for a format that has a '{column}' field.")
+        if unknown := set(self.first_of) - set(self.fields):
+            raise ValueError(f"'first_of' names '{min(unknown)}', which is not in 'fields'.")
+        if self.extra and "extra" in (*self.fields, *self.headings, *self.groups):
+            raise ValueError("'extra' fills the column of that name, so no field can. Remove one.")
+        for key, group in self.extra.items():
+            if self.pattern and group not in self.groups:
+                raise ValueError(
+                    f"'{key}' in 'extra' is the group '{group}', which no pattern has."
+                )
+        return self
+
+    @model_validator(mode="after")
     def _check_indexes(self) -> Self:
         count = max(self.field_count or [0])
         if max([count, *(abs(index) for _, index in self.indexes())]) > MOST_FIELDS:
@@ -124,10 +155,11 @@ class Format(Section):
         return self
 
     def parts(self) -> dict[str, tuple[int | str, ...]]:
-        """Each column with the fields that it is made from."""
+        """Each column with the fields that it is made from, and likewise the keys of `extra`."""
+        extras = {} if self.pattern else {EXTRA + key: each for key, each in self.extra.items()}
         return {
             column: position if isinstance(position, tuple) else (position,)
-            for column, position in self.fields.items()
+            for column, position in (self.fields | extras).items()
         }
 
     def indexes(self) -> list[tuple[str, int]]:
@@ -151,7 +183,9 @@ class Format(Section):
     def supplied(self) -> list[str]:
         """The fields that lines of this format have."""
         layout = ["event_time"] if self.kind == "log4j" else ["host"] if self.client_prefix else []
-        return list(dict.fromkeys([*self.fields, *self.headings, *self.groups, *layout]))
+        groups = (name for name in self.groups if name not in self.extra.values())
+        extra = ["extra"] if self.extra else []
+        return list(dict.fromkeys([*self.fields, *self.headings, *groups, *layout, *extra]))
 
     @property
     def spellings(self) -> tuple[str, ...]:
@@ -173,6 +207,9 @@ def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
     builtin, keys = builtin_formats().get(name), declared.model_dump()
     for key in ("any_date_order", "zeek_path", "client_prefix"):
         if not keys[key] or keys[key] == getattr(builtin, key, None):
+            del keys[key]
+    for key in ("first_of", "extra", "escaping", "duration_unit", "client_port"):
+        if not keys[key]:
             del keys[key]
     first = _BUILTIN / "fingerprinted" / f"{name}.yml"
     if builtin and declared.pattern == builtin.pattern and first.exists():

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from logpond.base.errors import SettingsError, suggest
 from logpond.config.datasets import Dataset
-from logpond.config.formats import Format, builtin_formats
+from logpond.config.formats import URL_PARTS, Format, builtin_formats
 from logpond.config.settings import SETTINGS_FILE, Settings
 from logpond.config.sources import SourceSettings
 from logpond.config.subscriber_ids import Pseudonyms, SubscriberIds
@@ -76,8 +76,9 @@ def resolve_source(project: HasSettings, name: str) -> Source:
 
 
 def _check_fit(origin: str, declared: Format, dataset: Dataset) -> None:
+    parts = URL_PARTS if declared.dataset == "http" else ()
     for name in declared.supplied:
-        _require(origin, "column", name, dataset.field_names)
+        _require(origin, "column", name, {*dataset.field_names, *parts})
     for name in declared.optional:
         _require(origin, "optional column", name, set(declared.supplied))
     if "event_time" not in declared.supplied and declared.dated_by == "line":

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from logpond.base.errors import SettingsError
-from logpond.config.formats import Format
+from logpond.config.formats import EXTRA, Format
 
 # What a spreadsheet shows in a cell that it could not work out. It starts as a comment does.
 ERROR_CELL = r"^#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)"
@@ -27,11 +27,14 @@ def _unless_empty(stripped: pl.Expr) -> pl.Expr:
     return pl.when((stripped != "") & (stripped != "-")).then(stripped)
 
 
-def joined(column: str, parts: Sequence[pl.Expr]) -> pl.Expr:
+def joined(column: str, parts: Sequence[pl.Expr], declared: Format | None = None) -> pl.Expr:
     """A date and a time are joined by a space, and other fields by hyphens."""
     if len(parts) < 2:
         return parts[0] if parts else pl.lit(None, pl.String)
-    separator = " " if column == "event_time" else "-"
+    if declared and column in declared.first_of:
+        return pl.coalesce(parts)
+    is_summed = column == "duration_ms" and declared and declared.duration_unit
+    separator = " " if column == "event_time" or is_summed else "-"
     return tidy(pl.concat_str(parts, separator=separator, ignore_nulls=True))
 
 
@@ -47,7 +50,9 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
         fits |= lines.set(fits, None).str.contains(pattern).fill_null(False)
         named = (name for name in groups.columns if not name.isdigit())
         found = found.with_columns(pl.coalesce(name, groups[name]) for name in named)
-    return tidied(found), fits
+    found = tidied(found)
+    extras = (found[str(group)].alias(EXTRA + key) for key, group in declared.extra.items())
+    return found.drop(set(map(str, declared.extra.values()))).with_columns(extras), fits
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from logpond.base.sheets import column_key
-from logpond.config.formats import Format
+from logpond.config.formats import EXTRA, Format
 
 LONGEST_HEADER = 64 * 1024
 _TIME = re.compile(r"[0-9]:[0-9]{2}|[0-9]{8}|[0-9]+[/.-][0-9]+[/.-][0-9]+")
@@ -87,7 +87,7 @@ def _needed(declared: Format) -> dict[str, list[str]]:
     names = {
         column: [part for part in parts if isinstance(part, str)]
         for column, parts in (declared.parts() | declared.headings).items()
-        if column not in declared.optional
+        if column not in declared.optional and not column.startswith(EXTRA)
     }
     return {column: each for column, each in names.items() if each}
 

@@ -41,7 +41,7 @@ def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
     picked = frame.select(_CELLS.list.get(i, null_on_oob=True).alias(str(i)) for i in wanted)
     frame = frame.with_columns(tidied(picked))
     fields = {
-        column: joined(column, _distinct_cells(indexes))
+        column: joined(column, _distinct_cells(indexes), declared)
         for column, indexes in layout.indexes.items()
     }
     if layout.problem:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from logpond.config.project import Source
+from logpond.parsing.escaping import as_url
 from logpond.parsing.urls import SCHEME, clean_urls
 
 # `OPTIONS *`, and what Squid logs in place of a request that it could not read.
@@ -14,6 +15,9 @@ _OTHER_SCHEME = r"^(?i-u:tel|sips?|sms|urn):"
 _PROTOCOL = r" +(?:(?i:HTTP)(?:/.*)?|[A-Za-z][A-Za-z0-9-]*/[0-9][0-9.]*(?:\\[rn])*)$"
 # Apache's escapes for what nginx logs as \x22 and \x5C.
 _BACKSLASHED = {'\\"': "%22", "\\\\": "%5C", "\\t": "%09"}
+# What logs say of a request over TLS: a scheme, ALB's type, nginx's $https, a port, HAProxy's
+# mark, or the protocol's version by name or number.
+_SECURE = r"^(?i:https|wss|h2|grpcs|on|443|~|(?:TLS|SSL).*|769|77[0-2])$"
 
 
 def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.DataFrame:
@@ -21,7 +25,22 @@ def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.
         fields = _split_request(fields)
     elif {"method", "url"} <= supplied:
         fields = fields.with_columns(url=pl.when(~pl.col("url").str.contains(_NO_PAGE)).then("url"))
+    # A project's own column with one of these names is not part of the URL.
+    apart = supplied - {column.name for column in source.dataset.columns}
     asked = fields.select("url", "method", host=_logged_host(fields, supplied, source))
+    if source.format.escaping == "plus":
+        asked = asked.with_columns(pl.col("url").str.replace_all("+", "%20", literal=True))
+    if "url_query" in apart:
+        query = ("?" + fields["url_query"].str.strip_prefix("?").replace("", None)).fill_null("")
+        fields, asked = (each.with_columns(each["url"] + query) for each in (fields, asked))
+    if source.format.escaping:
+        asked = asked.with_columns(as_url(asked["url"], source.format))
+    if "url_scheme" in apart:
+        is_secure = fields["url_scheme"].str.contains(_SECURE).fill_null(False)
+        host = pl.col("host").str.replace(f"^{SCHEME}", "")
+        asked = asked.with_columns(
+            host=pl.when(is_secure).then("https://" + host).otherwise("host")
+        )
     if supplied & {"request", "url"}:
         whole = _whole_urls(asked, supplied, source)
     else:
@@ -43,7 +62,7 @@ def _logged_host(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl
         # This is the Host header, in which a client can send anything.
         host = host.set(~host.str.contains(f"^{_AUTHORITY}$").fill_null(False), None)
     own = _bracketed(pl.Series([source.settings.host], dtype=pl.String)).item()
-    last = source.name if "request" in supplied else None
+    last = source.name if "request" in supplied or source.format.escaping else None
     return pl.coalesce(
         host, pl.lit(own, pl.String), _bracketed(fields["server_ip"]), pl.lit(last, pl.String)
     )

@@ -5,6 +5,7 @@ import re
 import polars as pl
 
 from logpond.base.errors import SettingsError
+from logpond.config.formats import EXTRA
 from logpond.config.project import Source
 from logpond.parsing.cells import joined, tidy
 
@@ -13,6 +14,8 @@ _NOT_JSON = "the line holds no whole JSON object: it is cut off, or the source's
 _ESCAPE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f][0-9a-f]{2})|\\.", re.IGNORECASE)
 # A float holds 15 digits exactly.
 _ROUNDED = r"(?:^|[\[,])(?:[0-9]{16,}\.|[0-9.]+e[0-9])"
+# nginx and Apache write escapes that JSON lacks. They are kept as text, and undone later.
+_AS_JSON = {"\\\\": "\\\\\\\\", "\\x": "\\\\x", "\\v": "\\\\v"}
 _SHAPES = {"{": "an object", "[": "a list", "t": "true or false", "f": "true or false"}
 
 
@@ -24,6 +27,8 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     start = line.str.find(r'\{\s*"')
     text = pl.when(start == 0).then(line).when(start > 0).then(_without_prefix(line, start))
     texts = lines.select(text=text)["text"]
+    if source.format.escaping == "backslash":
+        texts = texts.str.replace_many(_AS_JSON)
     found = _extract(texts.to_frame(), paths)
     retried = (~found["is_json"] & texts.str.contains(r"\\u[dD]")).arg_true()
     if len(retried):
@@ -57,6 +62,7 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         )
         for name, each in parts.items()
         for path in each
+        if not name.startswith(EXTRA)
     )
     texts_only = {column.name for column in source.dataset.columns if column.type == "string"}
     rounded = (
@@ -68,7 +74,10 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         if name in texts_only
     )
     return found.select(
-        **{name: joined(name, [value(p) for p in each]) for name, each in parts.items()},
+        **{
+            name: joined(name, [value(p) for p in each], source.format)
+            for name, each in parts.items()
+        },
         _format_error=pl.coalesce(
             pl.when(~pl.col("is_json")).then(pl.lit(_NOT_JSON)), *wrong_shapes, *rounded
         ),

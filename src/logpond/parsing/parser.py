@@ -10,6 +10,7 @@ from logpond.config.project import Source
 from logpond.parsing.cells import ERROR_CELL, matched_groups, regex_setting
 from logpond.parsing.chunks import Chunk, LineContext
 from logpond.parsing.clients import parties_of
+from logpond.parsing.declared_fields import as_declared
 from logpond.parsing.delimited import split_delimited
 from logpond.parsing.header_rows import VALUE, headers_and_titles
 from logpond.parsing.http import refine_http
@@ -73,6 +74,8 @@ def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     """Every field of the dataset as text, NULL where the format does not have it."""
     fields, supplied = split_fields(lines, source), set(source.format.supplied)
     names = source.dataset.field_names
+    texts = {column.name for column in source.dataset.columns if column.type == "string"}
+    fields = as_declared(fields, source.format, texts)
     fields = fields.with_columns(pl.lit(None, pl.String).alias(n) for n in sorted(names - supplied))
     if {"subscriber", "client_ip"} <= names and "subscriber" not in supplied:
         fields = fields.with_columns(subscriber="client_ip")
@@ -146,8 +149,9 @@ def split_fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         with regex_setting("only"):
             fields = fields.with_columns(pl.col("ignored") | ~text.str.contains(declared.only))
     if declared.nulls:
+        names = (name for name in fields.columns if name not in ("_format_error", "ignored"))
         fields = fields.with_columns(
-            pl.when(~pl.col(name).is_in(declared.nulls)).then(name) for name in declared.supplied
+            pl.when(~pl.col(name).is_in(declared.nulls)).then(name) for name in names
         )
     fits = fields["_format_error"].is_null()
     if declared.time_pattern and "event_time" in fields.columns and not fits.all():
