@@ -1,7 +1,7 @@
 """A dataset as data: the columns that its formats land."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -60,11 +60,17 @@ class Column(Section):
     many: Literal["list", "set"] | None = None
     # Whose id the values are. See `identity`, which also knows the usual names.
     identifies: Identity | Literal["nobody"] | None = None
+    # Where ids are only part of a value: the items of a list, or some values of a JSON object.
+    has_ids: Literal["list", "json"] | None = None
+    # Whether it comes last in its tables, so that the columns they had before keep their places.
+    appended: bool = False
 
     @model_validator(mode="after")
     def _check_type(self) -> Self:
         if self.type != "string" and (self.lower_case or self.phone or self.many):
             raise ValueError("'lower_case', 'phone' and 'many' are for string columns.")
+        if self.has_ids and (self.type != "string" or self.identity):
+            raise ValueError("'has_ids' is for a string column that is not an id as a whole.")
         if not self.is_number and (self.default, self.minimum) != (None, None):
             raise ValueError("'default' and 'minimum' are for int, bigint and double columns.")
         return self
@@ -114,6 +120,14 @@ class Dataset(Section):
                 raise ValueError(f"the column '{name}' is there already. Rename one.")
         return self
 
+    def around(self, others: Iterable[Column]) -> tuple[Column, ...]:
+        """Its columns with a table's `others`, which come before those that are `appended`."""
+        return (
+            *(column for column in self.columns if not column.appended),
+            *others,
+            *(column for column in self.columns if column.appended),
+        )
+
     @property
     def field_names(self) -> set[str]:
         return {"event_time", *self.extra_fields, *(column.name for column in self.columns)}
@@ -135,8 +149,21 @@ def all_datasets(declared: Mapping[str, Dataset], origin: object) -> dict[str, D
                 f"and neither {' nor '.join(sorted(_TAKEN_DATASETS))}."
             )
         if ours := datasets.get(name):
-            extended = ours.model_dump() | {"columns": (*ours.columns, *dataset.columns)}
+            extended = ours.model_dump() | {"columns": _extended(ours.columns, dataset.columns)}
             datasets[name] = Dataset.parse(extended, f"{origin}: datasets.{name}")
         else:
             datasets[name] = dataset
     return datasets
+
+
+def _extended(ours: tuple[Column, ...], theirs: tuple[Column, ...]) -> list[Column]:
+    """A project may have had a column before we appended one of that name, and keeps its own."""
+    appended = {column.name: column for column in ours if column.appended}
+    columns = [column for column in ours if not column.appended]
+    for column in theirs:
+        same = appended.pop(column.name, None)
+        # Our formats will put the same ids in it.
+        if same and same.has_ids and column.type == "string" and column.identifies is None:
+            column = column.model_copy(update={"has_ids": column.has_ids or same.has_ids})
+        columns.append(column)
+    return [*columns, *appended.values()]

@@ -26,8 +26,13 @@ FILES_PER_BATCH = 10_000
 
 def settings_fingerprint(source: Source) -> str:
     declared = as_fingerprinted(source.settings.format, source.format)
+    # An upgrade that appends a column leaves a plan good, as older files may lack that column.
+    columns = [c for c in source.dataset.columns if not c.appended]
+    dataset = source.dataset.model_dump() | {
+        "columns": [column.model_dump(exclude={"has_ids", "appended"}) for column in columns]
+    }
     return fingerprint(
-        [source.settings.model_dump(), declared, source.dataset.model_dump()],
+        [source.settings.model_dump(), declared, dataset],
         source.log_zone,
         source.warehouse_zone,
         source.numbering.prefixed,

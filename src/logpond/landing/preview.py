@@ -18,6 +18,7 @@ from logpond.storage.sources import open_store
 from logpond.warehouse.tables import landed_table
 
 LINES_READ = 10_000
+_LEDGER_COLUMNS = ("file_id", "line_no", "line_hash")
 
 
 @dataclass
@@ -41,7 +42,7 @@ def preview_source(project: HasSettings, name: str, limit: int) -> Preview:
         return preview
     parsed = parsed.with_columns(pl.col("dt").cast(pl.String))
     columns = landed_table(source.format.dataset, source.dataset).column_names
-    shown = ["file", "line_no", "dt", *columns[: columns.index("file_id")]]
+    shown = ["file", "line_no", "dt", *(name for name in columns if name not in _LEDGER_COLUMNS)]
     rejects = parsed.filter(pl.col("outcome") == "rejected")
     preview.records = parsed.filter(IS_RECORD).head(limit).select(shown).to_dicts()
     preview.rejects = rejects.head(limit).select("file", "line_no", "reason", "line").to_dicts()

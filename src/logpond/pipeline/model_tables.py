@@ -1,11 +1,12 @@
 """The tables that stored models give, from the YAML beside them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
+from logpond.base.bundled import DBT_PROJECT
 from logpond.base.errors import SettingsError
 from logpond.config.datasets import IDENTIFIER, Column, ColumnType, Dataset, column_type
 from logpond.config.section import Section, read_yaml
@@ -72,9 +73,14 @@ def modelled_tables(
                 f"with `models: [{{name: {place.stem}, columns: [{{name: …, data_type: …}}]}}]`."
             )
         (model, file), dataset = described[place.stem], dataset_of(place)
-        columns = tuple(_columns(model, f"{file}: {model.name}"))
+        landed = datasets[dataset].columns if dataset else ()
+        columns = tuple(_columns(model, landed, f"{file}: {model.name}"))
         if dataset and model.config.meta.get("landed_columns"):
-            columns = (*LANDED_FIRST, *datasets[dataset].columns, *columns)
+            staging = files[Path("models", "staging", dataset, f"stg_{dataset}.sql")]
+            # A project's own version of a model need not select what we have appended since.
+            is_ours = all(f.is_relative_to(DBT_PROJECT) for f in (file, stored[place], staging))
+            whole = datasets[dataset].around(columns)
+            columns = (*LANDED_FIRST, *(c for c in whole if is_ours or not c.appended))
         about, is_sorted = model.description.strip(), "sorted_by" in model.config.meta
         table = Table(place.parts[1], model.name, columns, about, dataset, is_sorted)
         _check(table, model, f"{file}: {model.name}")
@@ -82,7 +88,8 @@ def modelled_tables(
     return tables
 
 
-def _columns(model: _Model, origin: str) -> Iterator[Column]:
+def _columns(model: _Model, landed: Iterable[Column], origin: str) -> Iterator[Column]:
+    has_ids = {(column.name, column.type): column.has_ids for column in landed}
     for column in model.columns:
         if (name := column.name.lower()) == "dt":
             continue
@@ -90,7 +97,9 @@ def _columns(model: _Model, origin: str) -> Iterator[Column]:
             raise SettingsError(f"{origin}: give '{name}' a data_type, such as string or bigint.")
         about = {"description": column.description.strip(), "type": column.data_type}
         identifies = column.config.meta.get("identifies")
-        yield Column.parse({"name": name, "identifies": identifies, **about}, f"{origin}.{name}")
+        inside = None if identifies else has_ids.get((name, column.data_type))
+        ids = {"identifies": identifies, "has_ids": inside}
+        yield Column.parse({"name": name, **ids, **about}, f"{origin}.{name}")
 
 
 def _check(table: Table, model: _Model, origin: str) -> None:

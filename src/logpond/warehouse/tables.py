@@ -86,7 +86,7 @@ LOAD_AUDIT = "marts.load_audit"
 
 
 def landed_table(name: str, dataset: Dataset) -> Table:
-    columns = (*LANDED_FIRST, *dataset.columns, *_LANDED_LAST)
+    columns = (*LANDED_FIRST, *dataset.around(_LANDED_LAST))
     return Table("landed", name, columns, dataset.description, name)
 
 

@@ -1,7 +1,7 @@
 models:
   - name: http_enriched
     description: One row per request, without duplicates, with its URL's label.
-    # The columns of landed.http come first, as the dataset declares them.
+    # It also has the columns of landed.http, as the dataset declares them.
     config:
       meta: {landed_columns: true}
     columns:

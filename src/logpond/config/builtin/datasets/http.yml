@@ -16,3 +16,8 @@ columns:
   - {name: logged_category, description: The site type that the gateway itself logged.}
   - {name: up_bytes, type: bigint, default: 0, minimum: 0, description: Bytes from the client.}
   - {name: down_bytes, type: bigint, default: 0, minimum: 0, description: Bytes to the client.}
+  - {name: duration_ms, type: double, minimum: 0, appended: true, description: "How long the request took, in milliseconds."}
+  - {name: upstream, appended: true, description: The server that a proxy passed the request to.}
+  - {name: cache_status, appended: true, description: "What a cache did with the request, as it logged that, such as HIT or MISS."}
+  - {name: forwarded_for, has_ids: list, appended: true, description: The X-Forwarded-For header.}
+  - {name: extra, has_ids: json, appended: true, description: "Logged fields that have no column, as a JSON object."}
