@@ -8,14 +8,13 @@ from logpond.base.errors import SettingsError
 from tests.datasets.reading import read, reasons, values
 
 WHEN = "2024-03-02 09:10:11"
-OWN = {"http": {"columns": {"duration_ms": "double", "extra": "string"}}}
 
 
-def rows(folder, keys, *lines, datasets=OWN):
+def rows(folder, keys, *lines, **settings):
     """`lines` are cells after the time."""
     fields = {"event_time": 0, **keys.pop("fields")}
     format = {"dataset": "http", "kind": "delimited", "fields": fields, **keys}
-    return read(folder, format, ["\t".join([WHEN, *line]) for line in lines], datasets=datasets)
+    return read(folder, format, ["\t".join([WHEN, *line]) for line in lines], **settings)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +76,7 @@ def test_extra_takes_any_key_and_leaves_out_what_is_empty(tmp_path):
         "extra": {"reason": "line", '^a"b$': "ignored"},
     }
     lines = [rf"{WHEN} \x22\x5C é", f"{WHEN} - 7", f"{WHEN} - -"]
-    found = [each for (each,) in values(read(tmp_path, format, lines, datasets=OWN), "extra")]
+    found = [each for (each,) in values(read(tmp_path, format, lines), "extra")]
     assert [each and json.loads(each) for each in found] == [
         {"reason": '"\\', '^a"b$': "é"},
         {'^a"b$': "7"},

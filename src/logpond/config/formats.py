@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from logpond.base.bundled import PACKAGE
-from logpond.config.section import Section, read_yaml
+from logpond.config.section import Section, TimeZone, read_yaml
 
 _Item = TypeVar("_Item")
 _OneOrMore = Annotated[
@@ -22,8 +22,8 @@ Escaping = Literal["backslash", "json", "percent", "plus", "haproxy", "none"]
 
 # Comes before each key of `extra` while lines are split. No column's name has a dot.
 EXTRA = "extra."
-# Fields of the http dataset for a log that has these apart from the rest of the URL.
-URL_PARTS = ("url_scheme", "url_query")
+# Fields that a format of the http dataset may have, as parts of `url` and `duration_ms`.
+HTTP_PARTS = ("url_scheme", "url_query", "end_time")
 MOST_FIELDS = 10_000
 _BUILTIN = PACKAGE / "config" / "builtin" / "formats"
 
@@ -32,7 +32,7 @@ ISO_TIMES = (
     *("%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d %H:%M", "%Y/%m/%d"),
 )
 TIMES_OF_DAY = ("%H:%M:%S%.f", "%H:%M")
-_GIVES_YEAR = re.compile(r"^epoch_(?:milli)?seconds$|%[-_0]?[YyGgFDvxcs+]")
+_GIVES_YEAR = re.compile(r"^epoch_(?:milli|nano)?seconds$|%[-_0]?[YyGgFDvxcs+]")
 
 
 class Format(Section):
@@ -40,8 +40,10 @@ class Format(Section):
     dataset: str
     kind: Literal["delimited", "regex", "json", "log4j"]
     dedupe: bool = False
-    # Tried in order: `epoch_seconds`, `epoch_milliseconds`, or a strftime pattern.
+    # Tried in order: strftime patterns, or `epoch_` and a unit, as in `epoch_seconds`.
     time_formats: _OneOrMore[str] | None = None
+    # The zone that its times are in by definition, whatever the project's.
+    timezone: TimeZone | None = None
     # `folder`: the day is the one in the file's path, and `event_time` at most a time of day.
     dated_by: Literal["line", "folder"] = "line"
     # Whether dates such as 14/03/2024 and 03/14/2024 are read too, in the order that their file
@@ -49,6 +51,10 @@ class Format(Section):
     any_date_order: bool = False
     # Lines that this regex is not found in are other messages, and are skipped.
     only: str | None = None
+    # So are the lines that this one is found in.
+    skip: str | None = None
+    # The fields without which a line is not of this format.
+    required: tuple[str, ...] = ()
     # Values that mean "nothing", besides an empty one and `-`.
     nulls: tuple[str, ...] = ()
     list_separator: str = Field(",", min_length=1)
@@ -60,9 +66,10 @@ class Format(Section):
     # How the server escaped the text that it logged. With none named, text lands as logged.
     escaping: Escaping | None = None
     # What `duration_ms` is logged in. With a unit, several numbers are summed.
-    duration_unit: Literal["s", "ms", "us", "ns"] | None = None
-    # Whether `client_ip` may be logged with its port.
-    client_port: bool = False
+    # `w3c` is seconds for a number with a decimal point, and otherwise IIS's milliseconds.
+    duration_unit: Literal["s", "ms", "us", "ns", "w3c"] | None = None
+    # Whether `client_ip` may be logged with its port. If `always`, IPv6 needs no brackets.
+    client_port: bool | Literal["always"] = False
 
     # Of several delimiters, the header settles which is used, or else each line does.
     delimiter: _OneOrMore[Annotated[str, Field(min_length=1)]] = ("\t",)
@@ -72,6 +79,8 @@ class Format(Section):
     headings: dict[str, _OneOrMore[str]] = Field(default_factory=dict)
     # What a header row starts with, before its first name.
     header_prefix: str | None = None
+    # The names, split by spaces, for lines that have no header row above them.
+    default_header: str | None = None
     # The columns that a header need not name.
     optional: tuple[str, ...] = ()
     # The names that a Zeek log's `#path` line may give.
@@ -114,8 +123,11 @@ class Format(Section):
         for key, column in (("duration_unit", "duration_ms"), ("client_port", "client_ip")):
             if getattr(self, key) and column not in self.supplied:
                 raise ValueError(f"'{key}' is for a format that has a '{column}' field.")
-        if unknown := set(self.first_of) - set(self.fields):
-            raise ValueError(f"'first_of' names '{min(unknown)}', which is not in 'fields'.")
+        for key, known in (("first_of", self.fields), ("required", self.supplied)):
+            if unknown := set(getattr(self, key)) - set(known):
+                raise ValueError(f"'{key}' names '{min(unknown)}', which is not among the fields.")
+        if self.default_header and not self.header_prefix:
+            raise ValueError("'default_header' is for a format with a 'header_prefix'.")
         if self.extra and "extra" in (*self.fields, *self.headings, *self.groups):
             raise ValueError("'extra' fills the column of that name, so no field can. Remove one.")
         for key, group in self.extra.items():
@@ -172,8 +184,9 @@ class Format(Section):
 
     @property
     def needs_header(self) -> bool:
-        parts = (part for parts in self.parts().values() for part in parts)
-        return self.kind == "delimited" and any(isinstance(part, str) for part in parts)
+        parts = (p for c, ps in self.parts().items() if not c.startswith(EXTRA) for p in ps)
+        by_name = self.kind == "delimited" and any(isinstance(part, str) for part in parts)
+        return by_name and not self.default_header
 
     @property
     def groups(self) -> list[str]:
@@ -208,7 +221,10 @@ def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
     for key in ("any_date_order", "zeek_path", "client_prefix"):
         if not keys[key] or keys[key] == getattr(builtin, key, None):
             del keys[key]
-    for key in ("first_of", "extra", "escaping", "duration_unit", "client_port"):
+    for key in (
+        *("first_of", "extra", "escaping", "duration_unit", "client_port"),
+        *("timezone", "skip", "required", "default_header"),
+    ):
         if not keys[key]:
             del keys[key]
     first = _BUILTIN / "fingerprinted" / f"{name}.yml"

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from logpond.base.errors import SettingsError, suggest
 from logpond.config.datasets import Dataset
-from logpond.config.formats import URL_PARTS, Format, builtin_formats
+from logpond.config.formats import HTTP_PARTS, Format, builtin_formats
 from logpond.config.settings import SETTINGS_FILE, Settings
 from logpond.config.sources import SourceSettings
 from logpond.config.subscriber_ids import Pseudonyms, SubscriberIds
@@ -69,14 +69,14 @@ def resolve_source(project: HasSettings, name: str) -> Source:
             f"{origin}: '{settings.format}' needs 'logger', the name of the logger whose "
             "messages count, such as com.example.SearchLog."
         )
-    log_zone = ZoneInfo(settings.timezone or project.settings.timezone)
+    log_zone = ZoneInfo(settings.timezone or declared.timezone or project.settings.timezone)
     return Source(
         name, settings, declared, dataset, log_zone, project.settings.zone, project.numbering
     )
 
 
 def _check_fit(origin: str, declared: Format, dataset: Dataset) -> None:
-    parts = URL_PARTS if declared.dataset == "http" else ()
+    parts = HTTP_PARTS if declared.dataset == "http" else ()
     for name in declared.supplied:
         _require(origin, "column", name, {*dataset.field_names, *parts})
     for name in declared.optional:

@@ -21,9 +21,12 @@ class Layout:
     field_counts: tuple[int, ...]
     # Why no line can be read in this layout.
     problem: str | None = None
+    # With no `field_counts`, how many fields a line has at least.
+    fewest: int = 1
 
 
 def layout_under(header: str | None, declared: Format) -> Layout:
+    header = header or declared.default_header
     if header is None:
         indexes = {
             c: tuple(p for p in ps if isinstance(p, int)) for c, ps in declared.parts().items()
@@ -47,7 +50,8 @@ def _placed(layout: Layout) -> dict[str, tuple[int, ...]]:
 def _layout(header: str, delimiter: str, declared: Format) -> Layout:
     if declared.header_prefix:
         header = header.removeprefix(declared.header_prefix).lstrip(" ").removeprefix(delimiter)
-    cells = header.split(delimiter)
+    # CloudFront has spaces in its header, and tabs in its lines.
+    cells = header.split(None if declared.default_header else delimiter)
     if declared.quote and "\r" not in header:
         dialect = csv.reader(
             [header], delimiter=delimiter, quotechar=declared.quote, skipinitialspace=True
@@ -79,7 +83,10 @@ def _layout(header: str, delimiter: str, declared: Format) -> Layout:
             if keys.count(key) > 1
         ),
     ]
-    return Layout((delimiter,), indexes, (len(keys),), problems[0] if problems else None)
+    problem = problems[0] if problems else None
+    if declared.default_header:
+        return Layout((delimiter,), indexes, (), problem, fewest=len(keys))
+    return Layout((delimiter,), indexes, (len(keys),), problem)
 
 
 def _needed(declared: Format) -> dict[str, list[str]]:
@@ -179,5 +186,5 @@ def zeek_paths(lines: list[bytes], declared: Format) -> Iterator[tuple[int, str 
 
 def header_finder(declared: Format, encoding: str) -> HeaderFinder | None:
     """None for a format that does not find its columns by name."""
-    by_name = declared.needs_header or (declared.kind == "delimited" and declared.headings)
+    by_name = declared.needs_header or declared.headings or declared.default_header
     return HeaderFinder(declared, encoding) if by_name else None

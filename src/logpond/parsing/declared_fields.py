@@ -4,32 +4,38 @@ import json
 
 import polars as pl
 
-from logpond.config.formats import EXTRA, Format
-from logpond.parsing.escaping import as_agent, as_text
+from logpond.config.formats import EXTRA
+from logpond.config.project import Source
+from logpond.parsing.escaping import as_text
+from logpond.parsing.times import in_utc
 
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
-# The dataset's own clean-up spells these as URLs.
-_URL_FIELDS = {"request", "url", "url_query"}
 _IN_JSON = {each: json.dumps(each)[1:-1] for each in ['"', "\\", *map(chr, range(0x20))]}
 _WITH_PORT = r"^(?:([0-9.]+):[0-9]+|\[([^\]]+)\](?::[0-9]+)?)$"
 
 
-def as_declared(fields: pl.DataFrame, declared: Format, texts: set[str]) -> pl.DataFrame:
-    """`fields`, changed only by the keys that the format sets. `texts` may hold escapes."""
+def as_declared(fields: pl.DataFrame, source: Source) -> pl.DataFrame:
+    """`fields`, changed only by the keys that the format sets."""
+    declared, types = source.format, {each.name: each.type for each in source.dataset.columns}
     extras = {key: fields[EXTRA + key] for key in declared.extra}
     if declared.escaping:
-        names = texts & set(declared.supplied) - _URL_FIELDS
-        fields = fields.with_columns(
-            (as_agent if name == "user_agent" else as_text)(fields[name], declared)
-            for name in names & set(fields.columns)
-        )
+        # The dataset's own clean-up spells the URL.
+        names = (name for name in fields.columns if types.get(name) == "string" and name != "url")
+        fields = fields.with_columns(as_text(fields[name], declared) for name in names)
         extras = {key: as_text(values, declared) for key, values in extras.items()}
     if extras:
         fields = fields.drop(EXTRA + key for key in extras).with_columns(extra=_object(extras))
     if declared.duration_unit:
-        scale = _MILLISECONDS[declared.duration_unit]
-        fields = fields.with_columns(duration_ms=_milliseconds(fields["duration_ms"], scale))
-    if declared.client_port:
+        # A project's own column of this name may hold whole numbers.
+        decimals = 0 if types["duration_ms"] in ("int", "bigint") else 6
+        taken = _milliseconds(fields["duration_ms"], declared.duration_unit, decimals)
+        if "end_time" in fields and "end_time" not in types:
+            taken = _as_text(_until_end(fields, source), decimals).fill_null(taken)
+        fields = fields.with_columns(duration_ms=taken)
+    if declared.client_port == "always":
+        client = pl.col("client_ip").str.replace(":[0-9]+$", "").str.strip_chars("[]")
+        fields = fields.with_columns(client)
+    elif declared.client_port:
         fields = fields.with_columns(pl.col("client_ip").str.replace(_WITH_PORT, "${1}${2}"))
     return fields
 
@@ -44,7 +50,7 @@ def _object(extras: dict[str, pl.Series]) -> pl.Expr:
     return pl.when(inside != "").then("{" + inside + "}")
 
 
-def _milliseconds(logged: pl.Series, scale: float) -> pl.Series:
+def _milliseconds(logged: pl.Series, unit: str, decimals: int) -> pl.Series:
     """The sum of each value's numbers. What is no duration stays as it is, to be rejected."""
     total = logged.cast(pl.Float64, strict=False)
     is_unknown = total == -1
@@ -57,5 +63,20 @@ def _milliseconds(logged: pl.Series, scale: float) -> pl.Series:
             is_numbers & (parts.list.contains(-1.0) | (parts.list.len() == 0))
         )
         total = total.fill_null(parts.list.sum().set(~is_numbers.fill_null(False), None))
-    scaled = (total * scale).round(6).cast(pl.String).str.strip_suffix(".0")
-    return scaled.fill_null(logged).set(is_unknown.fill_null(False), None)
+    if unit == "w3c":
+        total = (total * 1000).zip_with(logged.str.contains(".", literal=True), total)
+    else:
+        total *= _MILLISECONDS[unit]
+    return _as_text(total, decimals).fill_null(logged).set(is_unknown.fill_null(False), None)
+
+
+def _until_end(fields: pl.DataFrame, source: Source) -> pl.Series:
+    """Milliseconds from `event_time` to `end_time`. Whole seconds are too coarse to tell."""
+    start, end = (in_utc(fields[name], source) for name in ("event_time", "end_time"))
+    is_fine = (start.dt.microsecond() > 0) | (end.dt.microsecond() > 0)
+    taken = (end - start).dt.total_microseconds() / 1000
+    return taken.set(~(is_fine & (taken > 0)).fill_null(False), None)
+
+
+def _as_text(milliseconds: pl.Series, decimals: int) -> pl.Series:
+    return milliseconds.round(decimals).cast(pl.String).str.strip_suffix(".0")

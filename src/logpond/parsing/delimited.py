@@ -71,8 +71,11 @@ def _cells(lines: pl.Series, delimiters: tuple[str, ...], quote: str | None) -> 
         rest = _cells(lines.set(has_first, None), tuple(others), quote)
         these = _cells(lines.set(~has_first, None), (first,), quote)
         return these.select(pl.coalesce(name, rest[name]) for name in these.columns)
-    if quote and lines.str.contains(quote, literal=True).any():
-        return _quoted_cells(lines, first, quote)
+    if quote and (has_quote := lines.str.contains(quote, literal=True)).any():
+        quoted = _quoted_cells(lines.set(~has_quote, None), first, quote)
+        return quoted.with_columns(
+            pl.coalesce("cells", lines.set(has_quote, None).str.split(first))
+        )
     cells = lines.str.split(first).to_frame("cells")
     return cells.with_columns(_format_error=pl.lit(None, pl.String))
 
@@ -110,7 +113,7 @@ def _wrong_count(layout: Layout) -> pl.Expr:
         fits = _COUNT.is_in(layout.field_counts)
     else:
         needs = (i + 1 if i >= 0 else -i for each in layout.indexes.values() for i in each)
-        fewest = max(needs, default=1)
+        fewest = max([layout.fewest, *needs])
         expected, fits = str(fewest), fewest <= _COUNT
     between = " or ".join(_DELIMITER_NAMES.get(each, repr(each)) for each in layout.delimiters)
     return pl.when(~fits).then(

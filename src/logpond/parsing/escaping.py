@@ -28,24 +28,28 @@ _ASCII_IN_URL = bytes(range(0x20, 0x7F)).translate(None, b'"\\')
 
 
 def as_text(logged: pl.Series, declared: Format) -> pl.Series:
-    return _replaced(logged, _escaping(declared), _CONTROL, _text)
-
-
-def as_agent(logged: pl.Series, declared: Format) -> pl.Series:
-    if declared.escaping == "plus":
+    """What a field stands for. The series has the field's name."""
+    if declared.escaping == "plus" and logged.name in ("user_agent", "forwarded_for"):
         # A crawler gives its home page as `(+http://…)` or `; +http://…`.
-        logged = logged.str.replace_many(
-            ["(+http", "++http", "+"], ["(+http", " +http", " "], leftmost=True
+        spaced = logged.str.replace_all("+", " ", literal=True).str.replace_many(
+            ["( http", "  http"], ["(+http", " +http"]
         )
-    elif declared.escaping == "percent":
+        # A value with a space in it was in quotes, and needed no such escape.
+        logged = logged.zip_with(logged.str.contains(" ", literal=True), spaced)
+    elif declared.escaping == "percent" and logged.name == "user_agent":
         # Older CloudFront logs have these encoded twice.
         logged = logged.str.replace_many(["%2520", "%2522", "%255C"], ["%20", "%22", "%5C"])
-    return as_text(logged, declared)
+    return _replaced(logged, _escaping(declared), _CONTROL, _text)
 
 
 def as_url(logged: pl.Series, declared: Format) -> pl.Series:
     if declared.escaping == "percent":
         return _replaced(logged, "percent", _NOT_IN_URL, _url_without_gaps)
+    if declared.escaping == "plus" and logged.str.contains("+", literal=True).any():
+        # IIS logs the path decoded, and the query as it was sent.
+        path = logged.str.extract("^([^?]*)")
+        query = logged.str.strip_prefix(path)
+        logged = path.str.replace_all("+", "%20", literal=True) + query
     return _replaced(logged, _escaping(declared), _NOT_IN_URL, _url)
 
 

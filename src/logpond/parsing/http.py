@@ -28,8 +28,6 @@ def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.
     # A project's own column with one of these names is not part of the URL.
     apart = supplied - {column.name for column in source.dataset.columns}
     asked = fields.select("url", "method", host=_logged_host(fields, supplied, source))
-    if source.format.escaping == "plus":
-        asked = asked.with_columns(pl.col("url").str.replace_all("+", "%20", literal=True))
     if "url_query" in apart:
         query = ("?" + fields["url_query"].str.strip_prefix("?").replace("", None)).fill_null("")
         fields, asked = (each.with_columns(each["url"] + query) for each in (fields, asked))

@@ -46,9 +46,12 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         bare = pl.when(at("start", path) != "N").then(whole)
         return tidy(pl.when(at("start", path) == '"').then(at("text", path)).otherwise(bare))
 
-    allowed = {
-        column.name: "[" if column.many else "tf" if column.type == "boolean" else ""
+    # A header that was sent twice is a list.
+    headers = {each.name for each in source.dataset.columns if each.has_ids == "list"} & set(parts)
+    allowed = dict.fromkeys(headers, "[") | {
+        column.name: "[" if column.many else "tf"
         for column in source.dataset.columns
+        if column.many or column.type == "boolean"
     }
     wrong_shapes = (
         at("start", path).replace_strict(
@@ -73,7 +76,7 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         for path in each
         if name in texts_only
     )
-    return found.select(
+    fields = found.select(
         **{
             name: joined(name, [value(p) for p in each], source.format)
             for name, each in parts.items()
@@ -81,7 +84,14 @@ def split_json(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         _format_error=pl.coalesce(
             pl.when(~pl.col("is_json")).then(pl.lit(_NOT_JSON)), *wrong_shapes, *rounded
         ),
+        _is_torn=~pl.col("is_json") & texts.is_not_null(),
     )
+    return fields.with_columns(_unlisted(pl.col(name)) for name in headers)
+
+
+def _unlisted(text: pl.Expr) -> pl.Expr:
+    items = text.str.strip_prefix('["').str.strip_suffix('"]')
+    return pl.when(text != "[]").then(items.str.replace_all('","', ", ", literal=True))
 
 
 def _without_half_characters(text: str) -> str:

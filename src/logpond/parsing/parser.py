@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from logpond.config.formats import Format
+from logpond.config.formats import EXTRA, Format
 from logpond.config.project import Source
 from logpond.parsing.cells import ERROR_CELL, matched_groups, regex_setting
 from logpond.parsing.chunks import Chunk, LineContext
@@ -74,8 +74,7 @@ def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     """Every field of the dataset as text, NULL where the format does not have it."""
     fields, supplied = split_fields(lines, source), set(source.format.supplied)
     names = source.dataset.field_names
-    texts = {column.name for column in source.dataset.columns if column.type == "string"}
-    fields = as_declared(fields, source.format, texts)
+    fields = as_declared(fields, source)
     fields = fields.with_columns(pl.lit(None, pl.String).alias(n) for n in sorted(names - supplied))
     if {"subscriber", "client_ip"} <= names and "subscriber" not in supplied:
         fields = fields.with_columns(subscriber="client_ip")
@@ -148,10 +147,22 @@ def split_fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     if declared.only:
         with regex_setting("only"):
             fields = fields.with_columns(pl.col("ignored") | ~text.str.contains(declared.only))
+    if declared.skip:
+        with regex_setting("skip"):
+            is_other = text.str.contains(declared.skip)
+        # A record may be glued on to a torn message.
+        is_torn = fields.get_column("_is_torn", default=pl.Series([False]))
+        fields = fields.with_columns(pl.col("ignored") | (is_other & ~is_torn))
+    for name in declared.required:
+        reason = f"the line has no {name}: check the source's 'format'"
+        lacks = pl.when(pl.col(name).is_null()).then(pl.lit(reason))
+        fields = fields.with_columns(pl.coalesce("_format_error", lacks))
     if declared.nulls:
-        names = (name for name in fields.columns if name not in ("_format_error", "ignored"))
+        names = [*declared.supplied, *(EXTRA + key for key in declared.extra)]
         fields = fields.with_columns(
-            pl.when(~pl.col(name).is_in(declared.nulls)).then(name) for name in names
+            pl.when(~pl.col(name).is_in(declared.nulls)).then(name)
+            for name in names
+            if name in fields
         )
     fits = fields["_format_error"].is_null()
     if declared.time_pattern and "event_time" in fields.columns and not fits.all():

@@ -15,7 +15,11 @@ from logpond.parsing.zones import ZONE_AT_END, zone_in_pattern, zone_named, zone
 EARLIEST = datetime(1990, 1, 1, tzinfo=UTC)
 FURTHEST_AHEAD = timedelta(days=1)
 
-_MICROSECONDS = {"epoch_seconds": 1_000_000, "epoch_milliseconds": 1_000}
+_MICROSECONDS = {
+    "epoch_seconds": 1_000_000,
+    "epoch_milliseconds": 1_000,
+    "epoch_nanoseconds": 0.001,
+}
 _UNSEPARATED = re.compile(r"(?:%[YymdHMS]){2,}")
 _GIVES_ZONE = re.compile(r"%[:#]*z|%[+s]|^epoch_")
 _YEAR_3000 = datetime(3000, 1, 1, tzinfo=UTC)

@@ -1,0 +1,18 @@
+description: An AWS Classic Load Balancer's access log, of HTTP and TCP listeners.
+dataset: http
+kind: regex
+escaping: backslash
+duration_unit: s
+client_port: always
+time_formats: ["%+"]
+time_pattern: '^(\S+Z) '
+extra: {elb: elb, backend_status_code: backend_status, ssl_protocol: ssl_protocol}
+pattern: |
+  (?x) ^
+  (?P<event_time> [0-9][^\ ]+ ) \ (?P<elb> [^\ ]+ ) \ (?P<client_ip> [^\ ]+ ) \ (?P<upstream> [^\ ]+ )
+  \ (?P<duration_ms> [0-9.-]+ \ [0-9.-]+ \ [0-9.-]+ )
+  \ (?P<status> [0-9-]+ ) \ (?P<backend_status> [0-9-]+ )
+  \ (?P<up_bytes> [0-9-]+ ) \ (?P<down_bytes> [0-9-]+ )
+  \ " (?P<request> (?: [^"\\] | \\. )* ) "\ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
+  \ [^\ ]+ \ (?P<ssl_protocol> - | [A-Z][A-Za-z0-9.]+ )
+  (?: \ (?: " [^"]* " | [^\ "]+ ) )* $

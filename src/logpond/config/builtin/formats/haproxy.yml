@@ -1,0 +1,42 @@
+description: HAProxy's HTTP log (`option httplog` or `httpslog`), from syslog or standard output.
+dataset: http
+kind: regex
+escaping: haproxy
+duration_unit: ms
+nulls: ["-1"]
+time_formats: ["%d/%b/%Y:%H:%M:%S%.f"]
+time_pattern: ' \[([0-9]{2}/[^\]]+)\]'
+skip: |
+  (?x) ^ (?: [^"{/]*? \  | <[0-9]+> )?
+  (?: \[ (?: NOTICE | WARNING | ALERT ) \] | Proxy\ \S+\ (?: started | stopped )
+  | (?: Backup\ )? Server\ \S+/ | (?: Health | Agent )\ check\ for\ | Running\ on\ backup
+  | (?: Stopping | Pausing | Enabling | Resuming | Paused | Resumed )\ (?: proxy | frontend | backend )
+  | (?: backend | proxy )\ \S+\ has\ no\ server | (?: haproxy | Executable )\ (?: version | path )
+  ) (?: [^\[] | \[ [^0-9] )* $
+extra:
+  frontend: frontend
+  timers: timers
+  termination_state: termination_state
+  request_headers: request_headers
+  response_headers: response_headers
+  error: error
+pattern:
+  - |
+    (?x) ^ (?: [^"{/]*? \  | <[0-9]+> )?
+    (?: (?P<client_ip> [0-9a-f:.]+ ) | unix ) : [0-9]+ \ \[ (?P<event_time> [^\]]+ ) \]
+    \ (?P<frontend> [^\ ~]+ ) (?P<url_scheme> ~ )? \ (?: [^\ /]+ /<NOSRV> | (?P<upstream> [^\ ]+ ) )
+    \ (?P<timers> [0-9-]+ / [0-9-]+ / [0-9-]+ / [0-9-]+ / \+? (?P<duration_ms> [0-9-]+ ) )
+    \ (?P<status> [0-9-]+ ) \ \+? (?P<down_bytes> [0-9]+ ) \ [^\ ]+ \ [^\ ]+      # and two cookies
+    \ (?P<termination_state> [^\ ]{4} ) \ [0-9/+]+ \ [0-9/]+                      # and the queues
+    (?: \ \{ (?P<request_headers> [^}]* ) \} )? (?: \ \{ (?P<response_headers> [^}]* ) \} )?
+    \ " (?P<request> [^"]* ) " (?: \ (?: " [^"]* " | [^\ "]+ ) )* $
+  # A connection that failed before any request, and one to a frontend in TCP mode.
+  - |
+    (?x) ^ (?: [^"{/]*? \  | <[0-9]+> )?
+    (?: (?P<client_ip> [0-9a-f:.]+ ) | unix ) : [0-9]+ \ \[ (?P<event_time> [^\]]+ ) \]
+    \ (?P<frontend> [^\ ~/]+ )
+    (?: / [^\ ]+ :\ (?P<error> [^\["]+ )
+    | ~? \ (?: [^\ /]+ /<NOSRV> | (?P<upstream> [^\ ]+ ) )
+      \ (?P<timers> [0-9-]+ / [0-9-]+ / \+? (?P<duration_ms> [0-9-]+ ) )
+      \ \+? (?P<down_bytes> [0-9]+ ) \ (?P<termination_state> [^\ ]{2} ) \ [0-9/+]+ \ [0-9]+/[0-9]+
+    ) $
