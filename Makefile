@@ -25,7 +25,7 @@ $(VENV)/installed: pyproject.toml constraints.txt
 # The cluster's libraries need a compiler, so they get an environment of their own.
 comma := ,
 $(SERVICES_VENV)/installed: pyproject.toml constraints.txt
-	$(call environment,$(SERVICES_VENV),dev$(comma)hive$(comma)kafka$(comma)postgres$(comma)mysql$(comma)sftp$(comma)services)
+	$(call environment,$(SERVICES_VENV),dev$(comma)hive$(comma)kafka$(comma)postgres$(comma)mysql$(comma)s3$(comma)sftp$(comma)services)
 
 install: $(VENV)/installed ## Build the environment in .venv
 

@@ -10,4 +10,4 @@ USER airflow
 COPY --chown=airflow:root . /opt/logpond
 # Naming Airflow's version keeps pip from replacing the one in the image.
 RUN pip install --no-cache-dir "apache-airflow==${AIRFLOW_VERSION}" \
-    "/opt/logpond[hive,kafka,mysql,postgres,sftp]"
+    "/opt/logpond[hive,kafka,mysql,postgres,s3,sftp]"

@@ -29,7 +29,7 @@ def source(more):
         ("sources: {a: {format: combined}}", "sources.a.path"),
         ("sources: {../a: {format: combined, path: x}}", "cannot be a name"),
         (source("exlude: x"), "sources.a: unknown key 'exlude'. Did you mean 'exclude'"),
-        (source("encoding: utf-16"), "Convert the files to UTF-8"),
+        (source("encoding: utf-32"), "Convert the files to UTF-8"),
         (source("encoding: klingon"), "not an encoding"),
         (source("fields: {subscribr: 1}"), "Did you mean 'subscriber'"),
         (source("fields: {url: 11}"), "lines have 11 fields"),

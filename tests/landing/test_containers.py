@@ -53,8 +53,8 @@ def test_text_that_starts_like_a_container_is_text(start):
         (header("ZStandardCodec"), "ZStandardCodec"),
         (header(values="MapWritable"), "MapWritable"),
         (b"SEQ\x04" + header()[4:], "version 4 SequenceFile"),
-        (lzma.compress(TEXT, preset=0), "xz"),
-        (b"\x28\xb5\x2f\xfd" + bytes(20), "Zstandard"),
+        (lzma.compress(TEXT, lzma.FORMAT_ALONE, preset=0), "LZMA"),
+        (b"\x02\x21\x4c\x18" + bytes(20), "legacy LZ4"),
         (b"Obj\x01" + bytes(20), "Avro"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -98,7 +98,7 @@ def zip_of():
 @pytest.mark.parametrize("pack", [bytes, *CODECS.values()], ids=["bare", *CODECS])
 def test_an_archive_is_refused_by_name_however_it_is_compressed(pack):
     archives = [(tar_of(each), "tar") for each in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT)]
-    for data, name in [*archives, (zip_of(), "zip"), (lzma.compress(TEXT, preset=0), "xz")]:
+    for data, name in [*archives, (zip_of(), "zip")]:
         with pytest.raises(SourceError, match=f"FlumeData.1 is a {name} "):
             read(pack(data))
 

@@ -15,6 +15,12 @@ from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 OneOrMany = Annotated[tuple[str, ...], ONE_OR_MANY]
 
 MAX_EXPANSION = 5000
+UTF_16 = ("utf-16", "utf-16-le", "utf-16-be")
+
+
+def line_encoding(encoding: str) -> str:
+    """What a source's lines are in once they have been read."""
+    return "utf-8" if encoding in UTF_16 else encoding
 
 
 class SourceSettings(Section):
@@ -98,6 +104,12 @@ class SourceSettings(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_raw_table(self) -> Self:
+        if self.raw_table and self.encoding in UTF_16:
+            raise ValueError("Hive cannot split UTF-16 into lines. Take 'raw_table' out.")
+        return self
+
+    @model_validator(mode="after")
     def _check_topic(self) -> Self:
         given = self.model_fields_set
         if not self.topic and ("kafka" in given or not self.land):
@@ -116,7 +128,7 @@ class SourceSettings(Section):
             newline = b"\n".decode(name, "replace")
         except LookupError:
             raise ValueError(f"'{name}' is not an encoding. Try utf-8 or gb18030.") from None
-        if newline != "\n":
+        if newline != "\n" and codecs.lookup(name).name not in UTF_16:
             raise ValueError(
                 f"{name} does not end lines with a newline byte. Convert the files to UTF-8."
             )

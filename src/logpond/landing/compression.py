@@ -1,14 +1,18 @@
-"""Hadoop's codecs, each as a function from a compressed file to its text in bounded pieces.
+"""Codecs, each as a function from a compressed file to its text in bounded pieces.
 
 Flume finishes its compressor at every flush, so one file is many streams, end to end.
 """
 
 import bz2
+import lzma
 import struct
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import IO
+from typing import IO, Any
+
+import lz4.frame
+from backports import zstd
 
 from logpond.base.byte_streams import read_exactly
 
@@ -17,17 +21,26 @@ OUTPUT_BYTES = 256 * 1024
 # The most that a length in a file may make us hold. Hadoop's own blocks are 1 MB or less.
 LARGEST_BLOCK = 64 * 1024**2
 MOST_TRAILING_BYTES = 64 * 1024
+# Room for a dictionary of 128 MB, which is also the largest window that zstd takes by default.
+XZ_MEMORY = 129 * 1024**2
 
 # How a stream of each codec can start.
 _GZIP = (b"\x1f\x8b",)
 _ZLIB = (b"x\x01", b"x\x5e", b"x\x9c", b"x\xda")
 _BZIP2 = (b"BZh",)
+XZ = b"\xfd7zXZ\x00"
+ZSTD = b"\x28\xb5\x2f\xfd"
+LZ4 = b"\x04\x22\x4d\x18"
 
 Codec = Callable[[IO[bytes]], Iterator[bytes]]
 
 
 class DamagedError(Exception):
     """The bytes are not what their format promises."""
+
+
+class WindowError(DamagedError):
+    """Decompressing it would take too much memory."""
 
 
 class TrailingBytesError(DamagedError):
@@ -91,19 +104,42 @@ gzip: Codec = partial(_inflate, window=16 + zlib.MAX_WBITS, magic=_GZIP)
 deflate: Codec = partial(_inflate, window=zlib.MAX_WBITS, magic=_ZLIB)
 
 
-def bzip2(file: IO[bytes]) -> Iterator[bytes]:
-    # `bz2.open` would pass over a damaged later stream in silence.
+def _damage(error: Exception) -> DamagedError:
+    return (WindowError if "memory" in str(error).lower() else DamagedError)(str(error))
+
+
+def _streams(
+    file: IO[bytes], decompressor: Callable[[], Any], magic: tuple[bytes, ...]
+) -> Iterator[bytes]:
+    # `bz2.open` and `lzma.open` would pass over a damaged later stream in silence.
     data = b""
-    while data := _next_stream(file, data, _BZIP2):
-        stream = bz2.BZ2Decompressor()
+    while data := _next_stream(file, data, magic):
+        stream = decompressor()
         while not stream.eof:
             try:
                 text = stream.decompress(data, OUTPUT_BYTES)
-            except OSError as error:
-                raise DamagedError(f"bzip2: {error}") from None
+            except (OSError, lzma.LZMAError) as error:
+                raise _damage(error) from None
             yield text
             data = b"" if text or stream.eof else _more(file)
         data = stream.unused_data
+
+
+def _frames(file: IO[bytes], opener: Callable[[IO[bytes]], Any]) -> Iterator[bytes]:
+    try:
+        with opener(file) as text:
+            yield from iter(partial(text.read1, OUTPUT_BYTES), b"")
+    # The lz4 library has no error class of its own.
+    except (zstd.ZstdError, RuntimeError) as error:
+        raise _damage(error) from None
+
+
+bzip2: Codec = partial(_streams, decompressor=bz2.BZ2Decompressor, magic=_BZIP2)
+xz: Codec = partial(
+    _streams, decompressor=partial(lzma.LZMADecompressor, memlimit=XZ_MEMORY), magic=(XZ,)
+)
+zstandard: Codec = partial(_frames, opener=zstd.open)
+lz4_frames: Codec = partial(_frames, opener=lz4.frame.open)
 
 
 def snappy(file: IO[bytes]) -> Iterator[bytes]:

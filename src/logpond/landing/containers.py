@@ -16,7 +16,7 @@ from logpond.base.byte_streams import as_file
 from logpond.base.errors import SourceError
 from logpond.config.sources import MAX_EXPANSION
 from logpond.landing import compression, sequence_file
-from logpond.landing.compression import Codec, DamagedError, TrailingBytesError
+from logpond.landing.compression import LZ4, XZ, ZSTD, Codec, DamagedError, TrailingBytesError
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +24,6 @@ START_BYTES = 512
 MOST_LAYERS = 4
 
 _REFUSED = {
-    b"\x28\xb5\x2f\xfd": "Zstandard",
-    b"\xfd7zXZ\x00": "xz",
     b"\x5d\x00\x00": "LZMA",
     b"LZIP\x01": "lzip",
     **dict.fromkeys([b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08"], "zip (or .xlsx)"),
@@ -33,7 +31,7 @@ _REFUSED = {
     b"Rar!\x1a\x07": "RAR",
     b"!<arch>\n": "Unix ar",
     b"7z\xbc\xaf\x27\x1c": "7-Zip",
-    b"\x04\x22\x4d\x18": "LZ4",
+    b"\x02\x21\x4c\x18": "legacy LZ4",
     b"\x89LZO": "LZO",
     b"\x1f\x9d": "compress (.Z)",
     b"\xff\x06\x00\x00sNaPpY": "framed Snappy (.sz)",
@@ -42,6 +40,14 @@ _REFUSED = {
     b"PAR1\x15": "Parquet",
     **{b"SEQ%c" % version: f"version {version} SequenceFile" for version in range(1, 6)},
 }
+_CODECS = {
+    b"\x1f\x8b": compression.gzip,
+    XZ: compression.xz,
+    ZSTD: compression.zstandard,
+    LZ4: compression.lz4_frames,
+}
+# zstd and LZ4 share this kind of frame, which holds no text. pzstd starts with one.
+_SKIPPABLE = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _CPIO = re.compile(rb"07070[12][0-9A-Fa-f]{104}|070707[0-7]{70}")
 _DEFLATE = re.compile(rb"x[\x01\x5e\x9c\xda].*[\x00-\x08]", re.DOTALL)
@@ -135,8 +141,11 @@ def _codec(start: bytes, path: str) -> Codec | None:
         raise _refusal(path, "cpio" if _CPIO.match(start) else "tar")
     if start.startswith(sequence_file.MAGIC):
         return partial(sequence_file.lines, path=path)
-    if start.startswith(b"\x1f\x8b"):
-        return compression.gzip
+    for magic, codec in _CODECS.items():
+        if start.startswith(magic):
+            return codec
+    if _SKIPPABLE.match(start):
+        return compression.lz4_frames if LZ4 in start else compression.zstandard
     if _BZIP2.match(start):
         return compression.bzip2
     if _is_deflate(start):
@@ -178,8 +187,8 @@ def _hadoop_blocks(start: bytes, path: str) -> Codec | None:
 
 def _refusal(path: str, name: str) -> SourceError:
     return SourceError(
-        f"{path} is a {name} file. Unpack it, deliver each log in it as plain text, gzip or "
-        "bzip2, and remove it or leave it out with 'exclude'."
+        f"{path} is a {name} file. Unpack it, deliver each log in it as plain text, gzip, "
+        "bzip2, xz, zstd or lz4, and remove it or leave it out with 'exclude'."
     )
 
 
@@ -195,7 +204,7 @@ def _without_trailing_bytes(pieces: Iterator[bytes], path: str, start: bytes) ->
     try:
         yield from pieces
     except TrailingBytesError as error:
-        if error.trailing.startswith((b"\x1f\x8b", b"BZh", *_REFUSED)):
+        if error.trailing.startswith((*_CODECS, b"BZh", *_REFUSED)):
             raise DamagedError("it joins files of two kinds of compression") from None
         _warn_once(
             f"{path}: {error}, and are not read. If they are log lines, deliver them in a file "

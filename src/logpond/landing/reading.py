@@ -10,7 +10,9 @@ from xxhash import xxh3_128
 
 from logpond.base.errors import SourceError
 from logpond.config.formats import LONGEST_LINE
-from logpond.config.sources import MAX_EXPANSION
+from logpond.config.sources import MAX_EXPANSION, UTF_16
+from logpond.landing import utf16
+from logpond.landing.compression import WindowError
 from logpond.landing.containers import DAMAGE, unpack
 from logpond.storage.source_files import FileStore
 
@@ -36,6 +38,12 @@ def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterat
                     return
     except FileNotFoundError:
         raise FileChangedError(path) from None
+    except WindowError:
+        raise SourceError(
+            f"{path} was compressed with a window or dictionary of over 128 MB, which is the "
+            "limit. None of it was landed. Compress it again at one of the usual levels, or leave "
+            "it out with 'exclude'."
+        ) from None
     except DAMAGE as error:
         raise SourceError(
             f"{path}, line {_readable_lines(store, path) + 1}: the file is cut off or damaged "
@@ -51,8 +59,9 @@ def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterat
 @contextmanager
 def _open_text(store: FileStore, path: str) -> Iterator[IO[bytes]]:
     limit = getattr(store, "max_expansion", MAX_EXPANSION)
+    encoding = getattr(store, "encoding", None)
     with store.open(path) as raw, unpack(raw, path, limit) as text:
-        yield text
+        yield utf16.file_as_utf8(text, encoding, path) if encoding in UTF_16 else text
 
 
 def _without_last_nuls(blocks: Iterable[bytes]) -> Iterator[bytes]:

@@ -1,13 +1,16 @@
 """Choosing which landed contents a redo replaces: only those that it can read again."""
 
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
+from typing import Any
 
 from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, version_of
 from logpond.config.project import Source
+from logpond.config.sources import UTF_16
 from logpond.landing.identity import Reader, Sighting, lengths_by_head
-from logpond.landing.parts import Texts, can_be_joined
+from logpond.landing.parts import Identity, Texts, can_be_joined
 from logpond.storage.source_files import FileStore, is_excluded
 
 
@@ -41,6 +44,8 @@ def plan_redo(
     if can_be_joined(source):
         readable = list(reader.search(readable, Texts([*known, *readable])))
     texts = {text for seen in readable for text in seen.texts}
+    if source.settings.encoding in UTF_16 and any(each.identity not in texts for each in contents):
+        texts.update(_in_other_encodings(store, readable, lengths))
     # An archive of landed files has no lines of its own, so nothing is lost with it.
     unread = [
         content
@@ -65,6 +70,19 @@ def plan_redo(
         versions=tuple(_versions(readable, known)),
         beside_sealed=tuple(sorted({content.path for content in left})),
     )
+
+
+def _in_other_encodings(
+    store: FileStore, readable: Sequence[Sighting], lengths: dict[str, set[int]]
+) -> Iterator[Identity]:
+    """What UTF-16 files were known as, if they landed while the source's `encoding` was wrong."""
+    misread: Any = copy(store)
+    reader = Reader(misread, lambda problem: None)
+    for encoding in ("utf-8", *UTF_16):
+        misread.encoding = encoding
+        glanced = reader.glance(seen.file for seen in readable)
+        for seen in reader.study((s for s in glanced if lengths.keys() & s.heads), lengths):
+            yield from seen.texts
 
 
 def _versions(readable: Sequence[Sighting], known: Sequence[Content]) -> Iterator[Version]:

@@ -12,6 +12,7 @@ import polars as pl
 from xxhash import xxh3_128_digest
 
 from logpond.config.formats import LONGEST_LINE
+from logpond.config.sources import line_encoding
 
 CHUNK_BYTES = 16 * 1024**2
 CHUNK_LINES = 200_000
@@ -33,7 +34,7 @@ codecs.register_error("logpond.mark", _mark_byte)
 
 
 def _as_text(lines: list[bytes], encoding: str) -> pl.Series:
-    if encoding == "utf-8":
+    if (encoding := line_encoding(encoding)) == "utf-8":
         # Several times as fast, but it cannot say which bytes are bad.
         with suppress(pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError):
             return pl.Series(lines, dtype=pl.Binary).cast(pl.String)

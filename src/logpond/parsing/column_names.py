@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from logpond.base.sheets import column_key
 from logpond.config.formats import EXTRA, Format
+from logpond.config.sources import line_encoding
 
 LONGEST_HEADER = 64 * 1024
 _TIME = re.compile(r"[0-9]:[0-9]{2}|[0-9]{8}|[0-9]+[/.-][0-9]+[/.-][0-9]+")
@@ -104,7 +105,7 @@ class HeaderFinder:
 
     def __init__(self, declared: Format, encoding: str) -> None:
         self._declared = declared
-        self._encoding = encoding
+        self._encoding = line_encoding(encoding)
         self._search = re.compile(self._hint()).search
 
     def find(self, lines: list[bytes]) -> Iterator[tuple[int, str]]:

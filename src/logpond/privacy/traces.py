@@ -19,6 +19,7 @@ from logpond.catalog.partitions import Partition, PartitionKey, load_partitions
 from logpond.config.datasets import Column
 from logpond.config.phone_numbers import SPACING
 from logpond.config.project import HasSettings, Source
+from logpond.config.sources import line_encoding
 from logpond.landing.forgotten import Forgotten, any_of, holds_any
 from logpond.landing.identity import heads_of
 from logpond.landing.lines import LineReader
@@ -198,7 +199,7 @@ def _by_field(
     in_any_field = pl.col("line").str.contains(f"(?:^|{edge}){any_of(person.ids)}(?:$|{edge})")
     if source is None:
         return lines.filter(in_any_field)
-    encoding = source.settings.encoding
+    encoding = line_encoding(source.settings.encoding)
     chunk, unknown = Chunk(), []
     for row, (file_id, dt, line) in enumerate(lines.select("file_id", "dt", "line").iter_rows()):
         is_known, header = header_of(source.name, file_id)

@@ -24,7 +24,7 @@ def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
     settings = source.settings
     if settings.address:
         with open_remote(project, settings.address, settings.remote) as store:
-            store.max_expansion = settings.max_expansion
+            store.max_expansion, store.encoding = settings.max_expansion, settings.encoding
             yield store
     elif "://" in settings.path:
         scheme = settings.path.partition("://")[0]
@@ -34,7 +34,7 @@ def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
         )
     else:
         local = LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
-        local.max_expansion = settings.max_expansion
+        local.max_expansion, local.encoding = settings.max_expansion, settings.encoding
         yield local
 
 

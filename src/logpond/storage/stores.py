@@ -57,6 +57,7 @@ class Store:
     """A file's path is its address without the login."""
 
     max_expansion = MAX_EXPANSION
+    encoding = "utf-8"
 
     def __init__(self, session: Session, server: str, pattern: str, quiet_seconds: float) -> None:
         self._session = session

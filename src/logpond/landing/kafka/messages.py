@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 from logpond.config.project import Source
+from logpond.config.sources import UTF_16
+from logpond.landing import utf16
 from logpond.landing.kafka.offsets import Offsets, OffsetsMovedError, Spans
 from logpond.parsing.chunks import KEPT_OF_LONG_LINE, Chunk, LineContext
 from logpond.parsing.header_rows import TITLE_WITHIN_LINES
@@ -39,6 +41,11 @@ def parse_messages(messages: Messages, source: Source) -> pl.DataFrame:
     `line_no` counts from 1 in each message, and only a reject keeps its `line`.
     """
     bodies, broken = _unwrapped(messages.values, source)
+    if (encoding := source.settings.encoding) in UTF_16:
+        bodies = [
+            body if is_broken else utf16.message_as_utf8(body, encoding)
+            for body, is_broken in zip(bodies, broken, strict=True)
+        ]
     bodies = list(map(bytes.removesuffix, bodies, repeat(b"\n")))
     counts = np.fromiter(map(bytes.count, bodies, repeat(b"\n")), np.int64) + 1
     lines = b"\n".join(bodies).split(b"\n") if counts.max() > 1 else bodies
