@@ -92,7 +92,9 @@ class Broker:
             self.kafka.TopicPartition(name, n): self.admin_api.OffsetSpec.latest()
             for n in range(partitions)
         }
-        return not any(each.exception() for each in self.admin.list_offsets(asked).values())
+        # A client that has once seen the topic with no leader remembers that for five minutes.
+        fresh = self.admin_api.AdminClient(SERVERS)
+        return not any(each.exception() for each in fresh.list_offsets(asked).values())
 
 
 def address(topic):
