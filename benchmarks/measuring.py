@@ -22,6 +22,7 @@ class Measured:
     peak_bytes: int
     output: str
     messages: str
+    cpu_seconds: float
 
 
 def measure(
@@ -42,7 +43,7 @@ def measure(
             sys.exit(f"{process.args}: status {process.returncode}\n{messages.read()[-3000:]}")
         if title:
             print(f"{seconds:7.1f} s {cpu:7.1f} s of CPU {peak / 1e9:6.2f} GB  {title}", flush=True)
-        return Measured(seconds, peak, output.read(), messages.read())
+        return Measured(seconds, peak, output.read(), messages.read(), cpu)
 
 
 def logpond(title: str | None, folder: Path, *arguments: object) -> Measured:

@@ -3,6 +3,7 @@
 import json
 from datetime import datetime
 
+import polars as pl
 import pytest
 
 from logpond.config.formats import builtin_formats
@@ -289,3 +290,15 @@ def test_a_projects_own_duration_of_whole_numbers_is_rounded(tmp_path):
     own = {"http": {"columns": {"duration_ms": "int"}}}
     preview = parsed(tmp_path, "elb", USUAL.elb().replace("0.122", "0.122731"), datasets=own)
     assert values(preview, "duration_ms") == [(126,)]
+
+
+@pytest.mark.parametrize("log", [log for log in LOGS if builtin_formats()[format_of(log)].pattern])
+def test_every_pattern_that_fits_a_line_reads_it_alike(tmp_path, log):
+    declared = builtin_formats()[format_of(log)].model_dump()
+    line = getattr(USUAL, log)()
+    rows = []
+    for number, pattern in enumerate(declared["pattern"]):
+        if pl.Series([line]).str.contains(pattern).item():
+            first = declared | {"pattern": [pattern, *declared["pattern"]]}
+            rows += values(read(tmp_path / str(number), first, [line]), *ROW)
+    assert len(set(rows)) == 1

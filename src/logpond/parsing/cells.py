@@ -44,6 +44,10 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
     fits = pl.repeat(False, len(lines), eager=True)
     for pattern in declared.pattern or ():
         with regex_setting("pattern"):
+            if fits.all():
+                # No line is left for it, but a mistake in it should show now.
+                lines.head(1).str.contains(pattern)
+                continue
             groups = lines.set(fits, None).str.extract_groups(pattern).struct.unnest()
         fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         # A line may fit and fill no group. Only the few that are left are searched again.

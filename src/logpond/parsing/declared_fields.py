@@ -10,7 +10,6 @@ from logpond.parsing.escaping import as_text
 from logpond.parsing.times import in_utc
 
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6}
-_IN_JSON = {each: json.dumps(each)[1:-1] for each in ['"', "\\", *map(chr, range(0x20))]}
 _WITH_PORT = r"^(?:([0-9.]+):[0-9]+|\[([^\]]+)\](?::[0-9]+)?)$"
 
 
@@ -41,13 +40,19 @@ def as_declared(fields: pl.DataFrame, source: Source) -> pl.DataFrame:
 
 
 def _object(extras: dict[str, pl.Series]) -> pl.Expr:
-    members = []
-    for key, values in extras.items():
-        if values.str.contains(r'["\\\x00-\x1f]').any():
-            values = values.str.replace_many(_IN_JSON)
-        members.append(f'{json.dumps(key, ensure_ascii=False)}:"' + values + '"')
-    inside = pl.select(pl.concat_str(members, separator=",", ignore_nulls=True)).to_series()
-    return pl.when(inside != "").then("{" + inside + "}")
+    """Each row's values as a JSON object, without those that are NULL."""
+    filled = pl.DataFrame({key: values for key, values in extras.items() if values.count()})
+    if not filled.width:
+        return pl.lit(None, pl.String)
+    objects = filled.to_struct().struct.json_encode()
+    if any(values.has_nulls() for values in filled):
+        # In a value, a quote has a backslash before it, so these are found only as members.
+        nulls = [f"{json.dumps(key, ensure_ascii=False)}:null" for key in filled.columns]
+        objects = objects.str.replace_many([f",{each}" for each in nulls], [""])
+        objects = objects.str.replace(f"^\\{{{pl.escape_regex(nulls[0])},?", "{").replace(
+            "{}", None
+        )
+    return pl.lit(objects)
 
 
 def _milliseconds(logged: pl.Series, unit: str, decimals: int) -> pl.Series:

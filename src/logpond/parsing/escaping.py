@@ -37,8 +37,8 @@ def as_text(logged: pl.Series, declared: Format) -> pl.Series:
         # A value with a space in it was in quotes, and needed no such escape.
         logged = logged.zip_with(logged.str.contains(" ", literal=True), spaced)
     elif declared.escaping == "percent" and logged.name == "user_agent":
-        # Older CloudFront logs have these encoded twice.
-        logged = logged.str.replace_many(["%2520", "%2522", "%255C"], ["%20", "%22", "%5C"])
+        # Older CloudFront logs have a space, a quote and a backslash encoded twice.
+        logged = logged.str.replace_many({"%20": " ", "%2520": " ", "%2522": '"', "%255C": "\\"})
     return _replaced(logged, _escaping(declared), _CONTROL, _text)
 
 
