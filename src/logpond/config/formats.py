@@ -32,7 +32,7 @@ ISO_TIMES = (
     *("%Y/%m/%d %H:%M:%S%.f", "%Y/%m/%d %H:%M", "%Y/%m/%d"),
 )
 TIMES_OF_DAY = ("%H:%M:%S%.f", "%H:%M")
-_GIVES_YEAR = re.compile(r"^epoch_(?:milli|nano)?seconds$|%[-_0]?[YyGgFDvxcs+]")
+_GIVES_YEAR = re.compile(r"^epoch_(?:milli|micro|nano)?seconds$|%[-_0]?[YyGgFDvxcs+]")
 
 
 class Format(Section):

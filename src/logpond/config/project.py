@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from logpond.base.errors import SettingsError, suggest
 from logpond.config.datasets import Dataset
 from logpond.config.formats import HTTP_PARTS, Format, builtin_formats
+from logpond.config.log_format.compiler import compiled
 from logpond.config.settings import SETTINGS_FILE, Settings
 from logpond.config.sources import SourceSettings
 from logpond.config.subscriber_ids import Pseudonyms, SubscriberIds
@@ -56,9 +57,12 @@ class HasSettings(Protocol):
 def resolve_source(project: HasSettings, name: str) -> Source:
     settings = project.settings.sources[name]
     origin = f"{project.root / SETTINGS_FILE}: sources.{name}"
-    formats = builtin_formats() | project.settings.formats
-    _require(origin, "format", settings.format, set(formats))
-    declared = settings.adapt(formats[settings.format], origin)
+    if settings.log_format:
+        declared = settings.adapt(compiled(settings.log_format), origin)
+    else:
+        formats = builtin_formats() | project.settings.formats
+        _require(origin, "format", settings.format, set(formats))
+        declared = settings.adapt(formats[settings.format], origin)
     _require(origin, "dataset", declared.dataset, set(project.datasets))
     dataset = project.datasets[declared.dataset]
     _check_fit(origin, declared, dataset)

@@ -153,7 +153,15 @@ def _with_environment(value: Any, path: Path) -> Any:
         return os.environ[match[1]]
 
     if isinstance(value, dict):
-        return {key: _with_environment(item, path) for key, item in value.items()}
+        return {
+            key: item if _has_own_variables(key, item) else _with_environment(item, path)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_with_environment(item, path) for item in value]
     return re.sub(r"\$\{(\w+)\}", lookup, value) if isinstance(value, str) else value
+
+
+def _has_own_variables(key: object, value: object) -> bool:
+    """In a `log_format`, `${name}` is nginx's, unless it is the whole value."""
+    return key == "log_format" and isinstance(value, str) and not re.fullmatch(r"\$\{\w+\}", value)

@@ -2,12 +2,13 @@
 
 import codecs
 from datetime import date
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from logpond.base.errors import SettingsError
-from logpond.config.formats import Format, Position
+from logpond.config.formats import Format, Position, as_fingerprinted
+from logpond.config.log_format.compiler import compiled
 from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
 from logpond.config.section import ONE_OR_MANY, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
@@ -24,7 +25,10 @@ def line_encoding(encoding: str) -> str:
 
 
 class SourceSettings(Section):
-    format: str
+    # One of these two is given: a format's name, or nginx's or Apache's own setting.
+    format: str = ""
+    # Fingerprints have it in the format's place.
+    log_format: str | None = Field(None, exclude=True)
     path: str = Field(min_length=1, repr=False)
     exclude: OneOrMany = ()
     since: date | None = None
@@ -73,6 +77,25 @@ class SourceSettings(Section):
 
     def marker_for(self, dt: str) -> str | None:
         return self.marker and date.fromisoformat(dt).strftime(self.marker)
+
+    @field_validator("log_format")
+    @classmethod
+    def _check_log_format(cls, setting: str) -> str:
+        compiled(setting)
+        return setting.strip()
+
+    @model_validator(mode="after")
+    def _check_format(self) -> Self:
+        if self.format and self.log_format:
+            raise ValueError("'format' and 'log_format' both say how to read lines. Remove one.")
+        if not (self.format or self.log_format):
+            raise ValueError(
+                "give 'format', such as `format: combined`, or 'log_format' with nginx's or "
+                "Apache's own setting. `logpond detect PATH` finds the format of a file."
+            )
+        if self.log_format and self.fields:
+            raise ValueError("with 'log_format', the variables name the fields. Remove 'fields'.")
+        return self
 
     @field_validator("path")
     @classmethod
@@ -133,6 +156,12 @@ class SourceSettings(Section):
                 f"{name} does not end lines with a newline byte. Convert the files to UTF-8."
             )
         return codecs.lookup(name).name
+
+    def fingerprinted(self, adapted: Format) -> dict[str, Any]:
+        """A `log_format` counts as written, so that a better regex for it is no change."""
+        if self.log_format:
+            return {"log_format": self.log_format, "time_formats": self.time_formats}
+        return as_fingerprinted(self.format, adapted)
 
     def adapt(self, declared: Format, origin: str) -> Format:
         """`declared`, with this source's overrides."""

@@ -6,7 +6,6 @@ from logpond.base.errors import SourceError
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.schema import marks
-from logpond.config.formats import as_fingerprinted
 from logpond.config.project import HasSettings, Source
 
 _MARK = "readings of "
@@ -14,7 +13,7 @@ _MARK = "readings of "
 
 def reading_of(source: Source) -> str:
     """A fingerprint of the settings that decide what a line becomes."""
-    declared = as_fingerprinted(source.settings.format, source.format)
+    declared = source.settings.fingerprinted(source.format)
     return fingerprint(
         source.settings.model_dump(include={"encoding", "region", "host", "logger", "drop_params"}),
         source.settings.kafka.header,

@@ -12,7 +12,6 @@ from logpond.catalog.database import HasCatalog, insert, take_numbers
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.versions import add_versions, landed_versions
-from logpond.config.formats import as_fingerprinted
 from logpond.config.project import Source
 from logpond.landing.history import former_sources, renamed_error
 from logpond.landing.identity import Identified, Reader, Sighting, identify
@@ -25,7 +24,7 @@ FILES_PER_BATCH = 10_000
 
 
 def settings_fingerprint(source: Source) -> str:
-    declared = as_fingerprinted(source.settings.format, source.format)
+    declared = source.settings.fingerprinted(source.format)
     # An upgrade that appends a column leaves a plan good, as older files may lack that column.
     columns = [c for c in source.dataset.columns if not c.appended]
     dataset = source.dataset.model_dump() | {

@@ -80,8 +80,11 @@ class Chunk:
     def is_full(self) -> bool:
         return self.size >= CHUNK_BYTES or len(self.lines) >= CHUNK_LINES
 
-    def decode(self, encoding: str) -> pl.DataFrame:
-        """One row a line: its place, surroundings, `line`, `line_hash`, and `reason` if bad."""
+    def decode(self, encoding: str, *, has_raw_bytes: bool = False) -> pl.DataFrame:
+        """One row a line: its place, surroundings, `line`, `line_hash`, and `reason` if bad.
+
+        With `has_raw_bytes`, a byte that does not decode is no fault, and is spelled as an escape.
+        """
         file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
         starts = np.cumsum(counts) - counts
         lengths = np.fromiter(map(len, self.lines), np.int64)
@@ -103,12 +106,12 @@ class Chunk:
             line_hash=pl.Series(list(hashes), dtype=pl.Binary).bin.encode("hex"),
             reason=pl.when("too_long")
             .then(pl.lit("the line is over 1 MB"))
-            .when(undecoded)
+            .when(undecoded & (not has_raw_bytes))
             .then(pl.lit(f"the line is not {encoding} text; set the source's 'encoding'"))
             .when(line.str.contains("\r", literal=True))
             .then(pl.lit("a carriage return is inside the line; lines must end in LF or CRLF")),
         )
-        if lines["reason"].null_count() < len(lines):
+        if has_raw_bytes or lines["reason"].null_count() < len(lines):
             readable = line.str.replace_all(UNDECODED, "", literal=True)
             cut = pl.when("too_long").then(readable.str.head(KEPT_OF_LONG_LINE)).otherwise(readable)
             lines = lines.with_columns(line=cut)

@@ -17,7 +17,8 @@ from logpond.config.formats import Escaping, Format
 _HEX = "[0-9A-Fa-f]{2}"
 _ESCAPE: dict[Escaping, str] = {
     "backslash": rf'(?:\\x{_HEX})+|\\["\\bfnrtv]',
-    "json": rf'(?:\\u{_HEX}{_HEX})+|\\["\\/bfnrt]',
+    # With the \xe4 that stands for a byte that did not decode.
+    "json": rf'(?:\\u{_HEX}{_HEX})+|(?:\\x{_HEX})+|\\["\\/bfnrt]',
     "haproxy": rf"(?:#{_HEX})+",
     # CloudFront leaves letters, digits and the marks that divide a URL as they are.
     "percent": r"(?:%(?i:[0189a-f][0-9a-f]|2[02357]|3[ce]|5[b-e]|60|7[b-f]))+",
@@ -79,11 +80,11 @@ def _replaced(
 
 
 def _bytes(escape: str, escaping: Escaping) -> bytes:
-    if escaping == "json":
+    if escaping == "json" and escape[1] != "x":
         # Half of a surrogate pair is no character.
         text: str = json.loads(f'"{escape}"')
         return re.sub("[\ud800-\udfff]", "\ufffd", text).encode()
-    if escaping == "backslash":
+    if escaping in ("backslash", "json"):
         return escape.encode().decode("unicode_escape").encode("latin-1")
     return bytes.fromhex(escape.replace(escape[0], ""))
 

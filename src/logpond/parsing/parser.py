@@ -66,7 +66,9 @@ def logged_times(chunk: Chunk, source: Source) -> pl.Series:
 
 
 def _records(chunk: Chunk, source: Source) -> pl.DataFrame:
-    lines = chunk.decode(source.settings.encoding)
+    # nginx's `escape=json` passes on whatever bytes a client sends.
+    has_raw_bytes = source.format.kind == "regex" and source.format.escaping == "json"
+    lines = chunk.decode(source.settings.encoding, has_raw_bytes=has_raw_bytes)
     return split_glued(lines) if source.format.kind == "log4j" else lines.with_columns(text="line")
 
 

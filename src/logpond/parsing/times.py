@@ -18,6 +18,7 @@ FURTHEST_AHEAD = timedelta(days=1)
 _MICROSECONDS = {
     "epoch_seconds": 1_000_000,
     "epoch_milliseconds": 1_000,
+    "epoch_microseconds": 1,
     "epoch_nanoseconds": 0.001,
 }
 _UNSEPARATED = re.compile(r"(?:%[YymdHMS]){2,}")

@@ -1,0 +1,1 @@
+"""A web server's own log setting, compiled to a format."""
