@@ -60,3 +60,15 @@ def date_in_path(path: str) -> date | None:
         with suppress(ValueError):
             return date(int(year), int(month), int(day))
     return None
+
+
+DASHED_DATE = re.compile(r"(?<![0-9A-Za-z])20\d\d-\d\d-\d\d(?!\d)")
+_DATE_IN_KEY = re.compile(rf"{DASHED_DATE.pattern}|(?<![0-9A-Za-z])20\d{{6}}(?=T\d)")
+
+
+def date_in_key(name: str) -> date | None:
+    """The first `2024-03-02` or `20240302T…` in an object's name. Bare digits may be random."""
+    if found := _DATE_IN_KEY.search(name):
+        with suppress(ValueError):
+            return date.fromisoformat(found[0])
+    return None

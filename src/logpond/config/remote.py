@@ -10,7 +10,9 @@ from pydantic import Field, SecretStr
 from logpond.config.section import Duration, Section
 
 HDFS_SCHEMES = ("hdfs", "webhdfs", "swebhdfs")
-SCHEMES = ("ftp", "ftps", "sftp", *HDFS_SCHEMES)
+BUCKET_SCHEMES = ("s3", "gs", "abfs")
+SCHEMES = ("ftp", "ftps", "sftp", *HDFS_SCHEMES, *BUCKET_SCHEMES)
+ENDPOINT_URL = r"^https?://[^@?\s]+$"
 
 _SERVER = re.compile(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]*))(?::(\d{1,5}))?")
 
@@ -32,6 +34,11 @@ class RemoteSettings(Section):
 
     webhdfs_url: str | None = Field(None, pattern=r"^https?://[^@]+$")
     kerberos: bool = False
+
+    # For S3. They are left out of fingerprints.
+    endpoint_url: str | None = Field(None, pattern=ENDPOINT_URL, exclude=True)
+    region: str | None = Field(None, exclude=True)
+    profile: str | None = Field(None, exclude=True)
 
 
 @dataclass(frozen=True)
@@ -57,12 +64,23 @@ class Address:
         return f"{self.scheme}://{self.netloc}"
 
 
+def _bucket_address(scheme: str, bucket: str, key: str) -> Address:
+    """The key is taken as it is written, as the clouds' own commands take it."""
+    if not re.fullmatch(r"[\w.-]+(@[\w.-]+)?" if scheme == "abfs" else r"[\w.-]+", bucket):
+        raise ValueError(
+            f"write the address as {scheme}://bucket/prefix, with no login, server or port."
+        )
+    return Address(scheme, bucket, None, f"/{key}")
+
+
 def parse_address(text: str) -> Address | None:
     """None unless it is one of `SCHEMES`. `?` and `#` are ordinary, in globs as in passwords."""
     scheme, is_address, rest = text.partition("://")
     if not is_address or scheme.lower() not in SCHEMES:
         return None
     authority, _, path = rest.partition("/")
+    if scheme.lower() in BUCKET_SCHEMES:
+        return _bucket_address(scheme.lower(), authority, path)
     if "@" in path:
         raise ValueError(
             "it is unclear where the password ends. Give it as 'remote: {password: ...}', "

@@ -9,7 +9,13 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 from logpond.base.errors import SettingsError
 from logpond.config.formats import Format, Position, as_fingerprinted
 from logpond.config.log_format.compiler import compiled
-from logpond.config.remote import HDFS_SCHEMES, Address, RemoteSettings, parse_address
+from logpond.config.remote import (
+    BUCKET_SCHEMES,
+    HDFS_SCHEMES,
+    Address,
+    RemoteSettings,
+    parse_address,
+)
 from logpond.config.section import ONE_OR_MANY, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 
@@ -75,6 +81,10 @@ class SourceSettings(Section):
     def is_on_hdfs(self) -> bool:
         return self.address is not None and self.address.scheme in HDFS_SCHEMES
 
+    @property
+    def is_in_bucket(self) -> bool:
+        return self.address is not None and self.address.scheme in BUCKET_SCHEMES
+
     def marker_for(self, dt: str) -> str | None:
         return self.marker and date.fromisoformat(dt).strftime(self.marker)
 
@@ -124,6 +134,13 @@ class SourceSettings(Section):
         named_elsewhere = self.remote.connection or (self.is_on_hdfs and self.remote.webhdfs_url)
         if self.address and not (self.address.host or named_elsewhere):
             raise ValueError("'path' names no host. Add one, or set 'remote: {connection: ID}'.")
+        scheme, given = self.address and self.address.scheme, self.remote.model_fields_set
+        if scheme != "s3" and (extra := given & {"endpoint_url", "region", "profile"}):
+            raise ValueError(f"'remote.{min(extra)}' is for an s3:// path. Remove it.")
+        if scheme != "s3" and self.is_in_bucket and (extra := given - {"retries"}):
+            raise ValueError(
+                f"{scheme}:// takes its settings from fsspec, not 'remote.{min(extra)}'. Remove it."
+            )
         return self
 
     @model_validator(mode="after")

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from pathlib import Path
 from posixpath import dirname
@@ -25,6 +26,8 @@ class Entry:
     identity: str | None = None
     # Why nothing more is known of a name that is listed.
     problem: str | None = None
+    # Changes with an object's content. Its time is only known to the second.
+    etag: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ class FileSystem(AbstractFileSystem):  # type: ignore[misc]
     # fsspec would share connections, and add options from the user's own fsspec settings.
     cachable = False
     protocol = ()
+    # Whether `read` raises if a transfer ends early, so that the size need not be asked first.
+    notices_short_reads = False
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, use_listings_cache=False, **options)
@@ -83,6 +88,10 @@ class FileSystem(AbstractFileSystem):  # type: ignore[misc]
     def entries(self, folder: str) -> list[Entry]:
         listed = (info for info in self.ls(folder, detail=True) if _name_in(folder, info["name"]))
         return list(filter(None, map(self._entry, listed)))
+
+    def search(self, folder: str, start: str, since: date | None) -> list[Entry]:
+        """`entries`, perhaps less those that do not begin with `start` or are dated too early."""
+        return self.entries(folder.rstrip("/") or "/")
 
     def names(self, folder: str) -> list[str]:
         """What is directly in a folder, in order. A missing folder is empty, as is a file."""

@@ -50,6 +50,7 @@ class LocalStore(Store):
 
     def _list(self, folder: str, globs: Globs) -> list[Entry]:
         """A name that the glob spells out is looked up, which needs no right to list the folder."""
+        folder = folder.rstrip("/") or "/"
         if DISK.info(folder).get("identity") == self._warehouse:
             return []
         if all(rest and not WILDCARD.search(rest[0]) for rest in globs):

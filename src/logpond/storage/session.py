@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable, Generator
 from contextlib import closing
+from datetime import date
+from functools import partial
 from typing import Any
 
 from logpond.base.errors import SourceError
@@ -25,6 +27,8 @@ class Session:
         self._retry = retry_policy(ConnectionError, retries, *pauses, before_sleep=self._hang_up)
         # Once the server is given up, thousands of files must not each wait for it in turn.
         self._given_up: str | None = None
+        # After a failed read, asking for a size shows whether the server is still there.
+        self._asks_size = not server.notices_short_reads
 
     def stat(self, path: str) -> Entry | None:
         return self._call(self._server.stat, path)
@@ -32,17 +36,17 @@ class Session:
     def entries(self, folder: str) -> list[Entry]:
         return self._call(self._server.entries, folder)
 
+    def search(self, folder: str, start: str, since: date | None) -> list[Entry]:
+        return self._call(partial(self._server.search, start=start, since=since), folder)
+
     def read(self, path: str) -> Generator[bytes]:
         """Every byte once. Raises FileNotFoundError if the file is removed or replaced."""
         size, done, tail = 0, 0, b""
         try:
             for attempt in self._retry:
                 with attempt, closing(self._read_after(path, done, tail)) as pieces:
-                    entry = self.stat(path)
-                    if entry is None or entry.size < size:
-                        raise FileNotFoundError(path)
-                    # Only a least length: the file may grow, and HDFS lists an open one as shorter.
-                    size = entry.size
+                    if self._asks_size:
+                        size = self._least_size(path, size)
                     for piece in pieces:
                         # Only the failures in a row that bring no new bytes count.
                         done, attempt.retry_state.attempt_number = done + len(piece), 1
@@ -51,12 +55,21 @@ class Session:
                     if done < size:
                         raise ConnectionError(f"the server sent {done:,} of {size:,} bytes")
         except RefusedError as error:
+            self._asks_size = True
             raise SourceError(f"{self._name}: {error}") from None
         except ConnectionError as error:
+            self._asks_size = True
             raise SourceError(
                 f"{self._name}{path} broke off at byte {done:,}: {error}. None of it was landed. "
                 "The next run tries again."
             ) from None
+
+    def _least_size(self, path: str, before: int) -> int:
+        """The file may grow, and HDFS lists an open one as shorter."""
+        entry = self.stat(path)
+        if entry is None or entry.size < before:
+            raise FileNotFoundError(path)
+        return entry.size
 
     def _read_after(self, path: str, done: int, tail: bytes) -> Generator[bytes]:
         with closing(self._server.read(path, done - len(tail))) as pieces:

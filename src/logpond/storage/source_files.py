@@ -12,7 +12,7 @@ from typing import IO, Protocol
 
 from xxhash import xxh3_64_intdigest
 
-from logpond.base.days import date_in_path
+from logpond.base.days import date_in_key, date_in_path
 from logpond.config.sources import SourceSettings
 
 log = logging.getLogger(__name__)
@@ -32,11 +32,13 @@ class SourceFile:
     path: str
     size: int
     modified: float
+    etag: str | None = None
 
     @property
     def stamp(self) -> int:
         """Changes when the file does, so that one already seen need not be opened."""
-        return xxh3_64_intdigest(f"{self.path}\0{self.size}\0{self.modified}".encode()) >> 1
+        known = f"{self.path}\0{self.size}\0{self.modified}{self.etag or ''}"
+        return xxh3_64_intdigest(known.encode()) >> 1
 
 
 class FileStore(Protocol):
@@ -72,6 +74,7 @@ def ready_files(
     """
     any_wanted = any_excluded = False
     is_empty = True
+    has_dated_keys = settings.since and settings.is_in_bucket
 
     def report(problem: str) -> None:
         nonlocal is_empty
@@ -86,7 +89,10 @@ def ready_files(
             any_excluded = True
             return False
         is_folder = relative.endswith("/")
-        is_early = is_folder and (date_in_path(relative) or date.max) < (settings.since or date.min)
+        day = date_in_path(relative) if is_folder else None
+        if has_dated_keys and not is_folder:
+            day = date_in_key(relative.rpartition("/")[2])
+        is_early = (day or date.max) < (settings.since or date.min)
         is_empty &= is_folder and not is_early
         return not is_early
 

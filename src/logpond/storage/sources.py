@@ -10,6 +10,7 @@ from logpond.base.errors import SettingsError, suggest
 from logpond.config.connections import Connection, airflow_connection
 from logpond.config.project import HasSettings, Source
 from logpond.config.remote import HDFS_SCHEMES, SCHEMES, Address, RemoteSettings
+from logpond.storage.buckets import BucketStore
 from logpond.storage.filesystem import FileSystem, Login
 from logpond.storage.local import LocalStore
 from logpond.storage.session import Session
@@ -22,7 +23,13 @@ QUIET_SECONDS = 3.0
 @contextmanager
 def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
     settings = source.settings
-    if settings.address:
+    if settings.address and settings.is_in_bucket:
+        address, remote = settings.address, settings.remote
+        session = Session(_bucket(project, address, remote), address.server, remote.retries)
+        bucket = BucketStore(session, address, settings.since, may_be_empty=settings.may_be_empty)
+        bucket.max_expansion, bucket.encoding = settings.max_expansion, settings.encoding
+        yield bucket
+    elif settings.address:
         with open_remote(project, settings.address, settings.remote) as store:
             store.max_expansion, store.encoding = settings.max_expansion, settings.encoding
             yield store
@@ -40,7 +47,7 @@ def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
 
 @contextmanager
 def open_remote(project: HasSettings, address: Address, remote: RemoteSettings) -> Iterator[Store]:
-    login = _login(project, address, remote)
+    login = _login(project, address, remote, _connection(project, remote))
     if not address.host:
         address = replace(address, host=login.host, port=login.port)
     # HDFS lists no growth until a file is closed, so looking twice would show nothing.
@@ -51,7 +58,26 @@ def open_remote(project: HasSettings, address: Address, remote: RemoteSettings) 
         yield Store(session, address.server, address.path, quiet)
 
 
-def _login(project: HasSettings, address: Address, remote: RemoteSettings) -> Login:
+def _bucket(project: HasSettings, address: Address, remote: RemoteSettings) -> FileSystem:
+    if address.scheme != "s3":
+        from logpond.storage.other_buckets import OtherBucket
+
+        return OtherBucket(address.scheme, address.host)
+    from logpond.storage import s3
+
+    connection = _connection(project, remote)
+    ca_file = _login(project, address, remote, connection).ca_file
+    return s3.S3(address.host, **s3.client_options(remote, connection, ca_file))
+
+
+def _connection(project: HasSettings, remote: RemoteSettings) -> Connection:
+    conn_id = remote.connection
+    return airflow_connection(conn_id, project.state_dir) if conn_id else Connection("")
+
+
+def _login(
+    project: HasSettings, address: Address, remote: RemoteSettings, connection: Connection
+) -> Login:
     def file(name: str) -> Path | None:
         if not (given := getattr(remote, name) or connection.extra.get(name)):
             return None
@@ -60,7 +86,6 @@ def _login(project: HasSettings, address: Address, remote: RemoteSettings) -> Lo
         return path
 
     conn_id = remote.connection
-    connection = airflow_connection(conn_id, project.state_dir) if conn_id else Connection("")
     if conn_id and not (connection.host or address.host):
         raise SettingsError(f"The connection '{conn_id}' has no host. Give it one.")
     password = remote.password.get_secret_value() if remote.password else address.password
@@ -80,7 +105,7 @@ def _login(project: HasSettings, address: Address, remote: RemoteSettings) -> Lo
 def _file_system(
     project: HasSettings, address: Address, remote: RemoteSettings, login: Login
 ) -> FileSystem:
-    """One for each of `SCHEMES`. Each is imported only when used, as most need an extra."""
+    """One for each kind of server. Each is imported only when used, as most need an extra."""
     if address.scheme == "sftp":
         from logpond.storage.sftp import SftpFileSystem
 

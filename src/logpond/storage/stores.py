@@ -131,7 +131,7 @@ class Store:
                 elif entry.problem:
                     complain(self._unreadable(root + name, entry.problem))
                 elif not entry.is_folder:
-                    yield SourceFile(shown, entry.size, entry.modified)
+                    yield SourceFile(shown, entry.size, entry.modified, entry.etag)
                 elif entry.identity is None and name.count("/") > DEEPEST:
                     complain(f"{shown} is over {DEEPEST} folders deep. Look for a looping link.")
                 elif entry.identity is None or (entry.identity, left) not in visited:
@@ -140,7 +140,7 @@ class Store:
 
     def _entries(self, folder: str, globs: Globs, complain: Complain) -> list[Entry]:
         try:
-            return self._list(folder.rstrip("/") or "/", globs)
+            return self._list(folder, globs)
         except FileNotFoundError:
             # A folder that was rotated away since it was listed is no fault.
             return []
@@ -167,7 +167,7 @@ class Store:
                 log.info("%s is still being uploaded. A later run lands it.", file.path)
 
     def _list(self, folder: str, globs: Globs) -> list[Entry]:
-        return self._session.entries(folder)
+        return self._session.entries(folder.rstrip("/") or "/")
 
     def _shown(self, path: str) -> str:
         return self._server + path
