@@ -68,6 +68,12 @@ def flow_lines(day, count, first=0, **fields):
     ]
 
 
+def access_line(path="/", client="203.0.113.5", agent="curl/8", more=""):
+    """A `combined` line of 2024-03-01."""
+    request = f'"GET {path} HTTP/1.1" 200 5'
+    return f'{client} - - [01/Mar/2024:12:00:00 +0000] {request} "-" "{agent}"{more}'
+
+
 def resettled(project, **settings):
     """The same project, with these settings replaced."""
     return make_project(project.root, **read_yaml(project.root / "logpond.yml") | settings)

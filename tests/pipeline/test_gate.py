@@ -9,7 +9,7 @@ from logpond.api.project import Project
 from logpond.pipeline.run import land, run
 from logpond.pipeline.selection import due_days
 from logpond.pipeline.status import day_statuses
-from tests.support import built_once, deliver, flow_lines, flow_project, logpond, rows
+from tests.support import access_line, built_once, deliver, flow_lines, flow_project, logpond, rows
 
 pytestmark = pytest.mark.xdist_group("gate")
 
@@ -40,7 +40,7 @@ def build(folder):
     deliver(project, "logs/few", flow_lines(FEW_BAD, 1, first=20) + ["junk"] * 9)
     deliver(project, "logs/host", flow_lines(OWN_CHECK, 1, host="b.cn"))
     deliver(project, "logs/surge", flow_lines(SURGE, 100, first=20))
-    deliver(project, f"logs/{UNREADABLE}", ["junk"])
+    deliver(project, f"logs/{UNREADABLE}", [access_line()])
     deliver(project, "logs/more", flow_lines(TAMPERED, 1, first=20))
     land(project)
     for file in folder.glob(f"warehouse/landed/http/dt={TAMPERED}/*.parquet"):
@@ -102,6 +102,13 @@ def test_status_says_what_was_expected_and_seen(project):
     )
     assert "At most 2%" in line
     assert "rejected 10, records_read 31" in line
+
+
+def test_a_day_of_mostly_rejects_names_the_format_that_reads_them(project):
+    said = project.root.with_suffix(".err").read_text().splitlines()
+    (line,) = (line for line in said if "`format: combined`" in line)
+    assert UNREADABLE in line
+    assert "logpond land --redo gw" in line
 
 
 def test_a_failed_day_waits_for_its_input_or_settings_to_change(project, tmp_path):

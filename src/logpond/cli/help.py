@@ -11,6 +11,8 @@ EXAMPLES = {
     "Get started": (
         "demo",
         "init pond",
+        "init pond --logs /var/log/nginx",
+        "detect /var/log/nginx",
         "preview web",
     ),
     "Load logs and publish days": (

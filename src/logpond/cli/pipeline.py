@@ -138,6 +138,8 @@ def preview(
             )
     counts = [found.counts.get(name, 0) for name in ("rows_landed", "rejected", "skipped")]
     log.info("Read %d lines: %d records, %d rejected, %d skipped.", sum(counts), *counts)
+    for advice in found.advice:
+        log.warning("%s", advice)
     for problem in found.problems:
         log.error("%s", problem)
     if found.problems:

@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from logpond.base.errors import SettingsError
 from logpond.cli.console import Bars
-from logpond.cli.options import project_folder
+from logpond.cli.options import AsJson, Encoding, project_folder
+from logpond.cli.output import print_json, print_table
 
 log = logging.getLogger(__name__)
 app = typer.Typer()
@@ -17,17 +19,64 @@ app = typer.Typer()
 def init(
     context: typer.Context,
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Created if it is missing.")],
+    logs: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Logs to read where they are, as `detect` finds them."),
+    ] = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Create a project: logpond.yml, and checks that you can edit."""
     from logpond.api.scaffold import create_project
 
     folder = project_folder(context) / folder
-    create_project(folder)
+    if logs is None:
+        if encoding != "utf-8":
+            raise SettingsError("--encoding is for the files that --logs names. Add that.")
+        create_project(folder)
+        log.info(
+            "Created %s. Put logs in %s or add a source, try it with `logpond -C %s preview web`, "
+            "then `run`.",
+            *(folder / "logpond.yml", folder / "logs" / "web", folder),
+        )
+        return
+    from logpond.api.detection import detect_format
+
+    found = detect_format(logs, project_folder(context), encoding)
+    create_project(folder, block := found.source_block())
     log.info(
-        "Created %s. Put logs in %s or add a source, try it with `logpond -C %s preview web`, "
-        "then `run`.",
-        *(folder / "logpond.yml", folder / "logs" / "web", folder),
+        "Created %s with this source, whose format reads %s of the lines tried:\n\n%s\n"
+        "Try it with `logpond -C %s preview %s`, then `run`.",
+        *(folder / "logpond.yml", found.best().percentage, block, folder, found.source_name),
     )
+
+
+@app.command()
+def detect(
+    context: typer.Context,
+    path: Annotated[
+        str, typer.Argument(metavar="PATH", help="A file, a folder or a glob, here or on a server.")
+    ],
+    encoding: Encoding = "utf-8",
+    as_json: AsJson = False,
+) -> None:
+    """Find a log's format, and print the source to paste into logpond.yml.
+
+    It tries each built-in format and wrapper on the first lines of some of the files. It needs no
+    project and writes nothing. The exit status is 1 if no format reads any line.
+    """
+    from logpond.api.detection import detect_format
+
+    found = detect_format(path, project_folder(context), encoding)
+    if as_json:
+        print_json(
+            [{"format": c.format, "wrapper": c.wrapper, "share": c.share} for c in found.candidates]
+        )
+        found.best()
+        return
+    block = found.source_block()
+    shares = [[each.format, each.wrapper or "", each.percentage] for each in found.candidates]
+    print_table(["format", "wrapper", "good lines"], shares)
+    print(f"\nsources:\n{block}", end="")
 
 
 @app.command()

@@ -2,7 +2,8 @@
 
 import codecs
 from datetime import date
-from typing import Annotated, Any, Self
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
 
@@ -20,6 +21,8 @@ from logpond.config.section import ONE_OR_MANY, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 
 OneOrMany = Annotated[tuple[str, ...], ONE_OR_MANY]
+Wrapper = Literal["syslog", "docker", "cri"]
+Network = IPv4Network | IPv6Network
 
 MAX_EXPANSION = 5000
 UTF_16 = ("utf-16", "utf-16-le", "utf-16-be")
@@ -58,6 +61,12 @@ class SourceSettings(Section):
     host: str | None = None
     logger: str | None = None
     drop_params: OneOrMany = ("utm_*",)
+    # Fingerprints have these through `delivery`, and only where they are set.
+    wrapper: Wrapper | None = Field(None, exclude=True)
+    # Whose lines count: a program's by its syslog tag, or one of a container's streams.
+    program: str | None = Field(None, exclude=True)
+    stream: Literal["stdout", "stderr"] | None = Field(None, exclude=True)
+    trusted_proxies: tuple[Network, ...] = Field((), exclude=True)
 
     # These replace the format's own values.
     dedupe: bool | None = None
@@ -84,6 +93,13 @@ class SourceSettings(Section):
     @property
     def is_in_bucket(self) -> bool:
         return self.address is not None and self.address.scheme in BUCKET_SCHEMES
+
+    @property
+    def delivery(self) -> dict[str, Any]:
+        """What is set about the way that requests reached the server, and lines the file."""
+        keys = {"wrapper": self.wrapper, "program": self.program, "stream": self.stream}
+        proxies = {"trusted_proxies": sorted(map(str, set(self.trusted_proxies)))}
+        return {key: value for key, value in (keys | proxies).items() if value}
 
     def marker_for(self, dt: str) -> str | None:
         return self.marker and date.fromisoformat(dt).strftime(self.marker)
@@ -161,6 +177,36 @@ class SourceSettings(Section):
             raise ValueError("a source with 'land: false' cannot be 'required'. Remove one.")
         return self
 
+    @model_validator(mode="after")
+    def _check_wrapper(self) -> Self:
+        if self.program and self.wrapper != "syslog":
+            raise ValueError("'program' is for 'wrapper: syslog'. Add that, or remove it.")
+        if self.stream and self.wrapper not in ("docker", "cri"):
+            raise ValueError("'stream' is for 'wrapper: docker' or 'cri'. Add one, or remove it.")
+        if self.wrapper == "docker" and not self.encoding.startswith("utf-"):
+            raise ValueError("Docker stores all text as UTF-8. Remove 'encoding'.")
+        return self
+
+    @field_validator("wrapper", "stream", mode="before")
+    @classmethod
+    def _in_lower_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
+
+    @field_validator("trusted_proxies", mode="before")
+    @classmethod
+    def _as_networks(cls, given: object) -> list[Network]:
+        listed = given if isinstance(given, list | tuple) else [given]
+        networks = []
+        for each in " ".join(map(str, listed)).replace(",", " ").split():
+            try:
+                networks.append(ip_network(each, strict=False))
+            except ValueError:
+                raise ValueError(
+                    f"'{each}' is not an address or a network. Write 10.0.0.5 or 10.0.0.0/8, "
+                    "and an IPv6 one in quotes."
+                ) from None
+        return networks
+
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, name: str) -> str:
@@ -191,6 +237,11 @@ class SourceSettings(Section):
             overrides["any_date_order"] = False
         fields = {"fields": declared.fields | self.fields}
         adapted = Format.parse(declared.model_dump() | overrides | fields, origin)
+        if self.trusted_proxies and "forwarded_for" not in adapted.supplied:
+            raise SettingsError(
+                f"{origin}: 'trusted_proxies' needs the X-Forwarded-For header, which lines of "
+                "this format do not have. Have the server log it, or remove the key."
+            )
         if self.topic and adapted.needs_header and not self.kafka.header:
             raise SettingsError(
                 f"{origin}: '{self.format}' finds its columns in a header row, which a topic does "

@@ -7,9 +7,10 @@ timezone: UTC
 # Where logs arrive. `logpond preview NAME` shows how a source is read, and writes nothing.
 sources:
   web:
-    format: combined            # Apache or nginx; or operator_http, operator_flow
-    path: logs/web              # a file, a folder or a glob; plain or gzipped
+    format: combined            # Apache or nginx. `logpond detect PATH` names another log's
+    path: logs/web              # a file, a folder or a glob; plain or compressed
     # host: www.example.com     # for lines that do not name their host
+    # trusted_proxies: [10.0.0.0/8]   # believe the X-Forwarded-For that these add
     # encoding: utf-8
     # exclude: ["error*"]
     # drop_params: ["utm_*"]    # query parameters to drop from URLs, or: all

@@ -16,6 +16,7 @@ from logpond.config.phone_numbers import AS_FLOAT
 from logpond.config.project import Source
 from logpond.parsing.clients import without_port
 from logpond.parsing.escapes import decoded
+from logpond.parsing.inner_ids import ids_in
 from logpond.parsing.number_search import NumberFinder
 from logpond.warehouse.tables import Table, landed_table
 
@@ -53,7 +54,23 @@ class Forgotten:
 
     def in_row(self, table: Table) -> pl.Expr:
         """Whether a row of the table is theirs. A call is both parties'."""
-        return holds_any(table.identifying("person"), self.ids)
+        inside = (self._inside(c.name, c.has_ids) for c in table.columns if c.has_ids)
+        return pl.any_horizontal(holds_any(table.identifying("person"), self.ids), *inside)
+
+    def clues(self, kind: str) -> list[str]:
+        """What a list or a JSON object must contain to name them. Any engine can look for that."""
+        if kind == "list":
+            return sorted(id_ for id_ in self.ids if not id_.lstrip("+").isdecimal())
+        return sorted(f'"{id_}"' if id_ in self.short_ids else id_ for id_ in self.ids)
+
+    def _inside(self, column: str, kind: str) -> pl.Expr:
+        def found(texts: pl.Series) -> pl.Series:
+            clues = pl.lit(self.clues(kind), pl.List(pl.String))
+            likely = texts.filter(texts.str.contains_any(clues)).unique()
+            theirs = [text for text in likely if not self.ids.isdisjoint(ids_in(text, kind))]
+            return texts.is_in(theirs).fill_null(False)
+
+        return pl.col(column).map_batches(found, pl.Boolean, is_elementwise=True)
 
     def in_text(self, column: str) -> pl.Expr:
         """Whether the text has one of the long ids, in any spelling."""

@@ -14,8 +14,9 @@ _MARK = "readings of "
 def reading_of(source: Source) -> str:
     """A fingerprint of the settings that decide what a line becomes."""
     declared = source.settings.fingerprinted(source.format)
+    own = {"encoding", "region", "host", "logger", "drop_params"}
     return fingerprint(
-        source.settings.model_dump(include={"encoding", "region", "host", "logger", "drop_params"}),
+        source.settings.model_dump(include=own) | source.settings.delivery,
         source.settings.kafka.header,
         {key: value for key, value in declared.items() if key not in ("description", "dedupe")},
         source.log_zone,

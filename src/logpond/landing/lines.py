@@ -11,6 +11,7 @@ from logpond.parsing.chunks import Chunk, LineContext, Run
 from logpond.parsing.column_names import header_finder, zeek_paths
 from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
 from logpond.parsing.parser import logged_times
+from logpond.parsing.wrappers import MOST_LINES_APART, unwrapped
 
 # A block of very short lines would otherwise overfill a chunk several times.
 LINES_AT_ONCE = 50_000
@@ -32,10 +33,15 @@ class LineReader:
         around = LineContext(folder_day=date_in_path(path), date_order=date_order)
         # The header of a file that has grown is among the lines that were landed before.
         line_no = 1 if self._headers else first_line
-        for lines in _in_groups(split_lines(blocks, skip=line_no - 1)):
+        if self.source.settings.wrapper:
+            # So may be the first pieces of a split line.
+            line_no = max(1, line_no - MOST_LINES_APART)
+        groups = _in_groups(split_lines(blocks, skip=line_no - 1))
+        for group in unwrapped(groups, self.source):
+            lines, problems = group.texts, group.problems
             headers = dict(self._headers.find(lines)) if self._headers else {}
             paths = dict(zeek_paths(lines, self.source.format))
-            starts = sorted({0, *headers, *paths})
+            starts = sorted({0, *headers, *paths, *problems, *(n + 1 for n in problems)})
             runs = []
             for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
                 around = around._replace(
@@ -44,7 +50,8 @@ class LineReader:
                 )
                 wanted = max(start, first_line - line_no)
                 if wanted < end:
-                    runs.append(Run(line_no + wanted, lines[wanted:end], around))
+                    own = around._replace(foreign=problems.get(start, around.foreign))
+                    runs.append(Run(line_no + wanted, lines[wanted:end], own))
             line_no += len(lines)
             if runs:
                 yield runs

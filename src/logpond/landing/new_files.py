@@ -31,7 +31,7 @@ def settings_fingerprint(source: Source) -> str:
         "columns": [column.model_dump(exclude={"has_ids", "appended"}) for column in columns]
     }
     return fingerprint(
-        [source.settings.model_dump(), declared, dataset],
+        [source.settings.model_dump() | source.settings.delivery, declared, dataset],
         source.log_zone,
         source.warehouse_zone,
         source.numbering.prefixed,

@@ -1,5 +1,6 @@
 """Parsing the start of a source without landing it."""
 
+import logging
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -9,6 +10,8 @@ import polars as pl
 
 from logpond.base.errors import SourceError
 from logpond.config.project import HasSettings, Source
+from logpond.landing.detection import better_format, better_format_of_rejects, sample_of
+from logpond.landing.ignored_fields import ignored_fields
 from logpond.landing.lines import LineReader, with_date_order
 from logpond.landing.reading import FileChangedError, read_blocks
 from logpond.parsing.chunks import Chunk
@@ -16,6 +19,8 @@ from logpond.parsing.parser import IS_RECORD, parse_chunk
 from logpond.storage.source_files import ready_files
 from logpond.storage.sources import open_store
 from logpond.warehouse.tables import landed_table
+
+log = logging.getLogger(__name__)
 
 LINES_READ = 10_000
 _LEDGER_COLUMNS = ("file_id", "line_no", "line_hash")
@@ -28,6 +33,8 @@ class Preview:
     # How many of the lines read had each outcome.
     counts: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    # What the settings could do better: another format, or fields that reach no column.
+    advice: list[str] = field(default_factory=list)
 
 
 def preview_source(project: HasSettings, name: str, limit: int) -> Preview:
@@ -36,8 +43,11 @@ def preview_source(project: HasSettings, name: str, limit: int) -> Preview:
         from logpond.landing.kafka.drain import first_lines
 
         parsed = first_lines(project, source, LINES_READ)
+        if parsed is not None:
+            lines = _if_most_are_rejects(parsed)["line"].to_list()
+            preview.advice += filter(None, [better_format_of_rejects(lines, source)])
     else:
-        parsed = _first_lines_of_files(project, source, preview.problems)
+        parsed = _first_lines_of_files(project, source, preview)
     if parsed is None:
         return preview
     parsed = parsed.with_columns(pl.col("dt").cast(pl.String))
@@ -50,10 +60,15 @@ def preview_source(project: HasSettings, name: str, limit: int) -> Preview:
     return preview
 
 
+def _if_most_are_rejects(parsed: pl.DataFrame) -> pl.DataFrame:
+    rejects = parsed.filter(pl.col("outcome") == "rejected")
+    return rejects if len(rejects) > len(parsed.filter(IS_RECORD)) else rejects.clear()
+
+
 def _first_lines_of_files(
-    project: HasSettings, source: Source, problems: list[str]
+    project: HasSettings, source: Source, preview: Preview
 ) -> pl.DataFrame | None:
-    reader, chunk = LineReader(source), Chunk()
+    reader, chunk, problems = LineReader(source), Chunk(), preview.problems
     with open_store(project, source) as store:
         paths = sorted(f.path for f in ready_files(store, source.settings, problems.append))
         for file_id, path in enumerate(paths):
@@ -68,7 +83,12 @@ def _first_lines_of_files(
                 problems.append(str(error))
             if len(chunk.lines) == LINES_READ or chunk.is_full:
                 break
-    if not chunk.lines:
-        return None
-    file = pl.col("file_id").replace_strict(dict(enumerate(paths)))
-    return parse_chunk(chunk, source).with_columns(file=file)
+        if not chunk.lines:
+            return None
+        file = pl.col("file_id").replace_strict(dict(enumerate(paths)))
+        parsed = parse_chunk(chunk, source).with_columns(file=file)
+        wrong = sample_of(store, set(_if_most_are_rejects(parsed)["file"]), log.debug)
+    preview.advice += filter(
+        None, [better_format(wrong, source), ignored_fields(chunk, parsed, source)]
+    )
+    return parsed

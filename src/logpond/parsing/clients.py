@@ -11,25 +11,26 @@ from typing import NamedTuple
 import polars as pl
 
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
-_IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
+IPV4 = rf"{_OCTET}(?:\.{_OCTET}){{3}}"
 _GROUP = "[0-9A-Fa-f]{1,4}"
 _GROUPS = f"{_GROUP}(?::{_GROUP}){{0,6}}"
-_IPV6 = (
+IPV6 = (
     f"(?:(?:{_GROUP}:){{7}}{_GROUP}|(?:{_GROUPS})?::(?:{_GROUPS})?"
-    f"|(?:(?:{_GROUP}:){{6}}|(?:{_GROUPS})?::(?:{_GROUPS}:)?){_IPV4})(?:%[A-Za-z0-9_.-]+)?"
+    f"|(?:(?:{_GROUP}:){{6}}|(?:{_GROUPS})?::(?:{_GROUPS}:)?){IPV4})(?:%[A-Za-z0-9_.-]+)?"
 )
+ADDRESS = f"(?:{IPV6}|{IPV4})"
 _LABEL = r"[\w*-]"
 # The last label of a name has a letter, which a torn or mistyped address does not.
 _NAME = rf"(?:{_LABEL}+\.)*[0-9-]*[A-Za-z_*]{_LABEL}*\.?"
 _PORT = "[0-9]{1,5}"
 _MACHINE = re.compile(
-    rf"(?:(?P<bare>{_IPV6}|{_IPV4})|\[(?P<v6>{_IPV6})\]|(?P<name>{_NAME}))"
+    rf"(?:(?P<bare>{IPV6}|{IPV4})|\[(?P<v6>{IPV6})\]|(?P<name>{_NAME}))"
     rf"(?::(?P<port>{_PORT}))?"
 )
 # What servers and proxies write for a client that has no address.
 _NOBODY = re.compile("|-|@|unknown|unix:(?:/.*)?", re.IGNORECASE)
 _LIST = re.compile(r"(?:[^\s,]+)(?:\s*,\s*[^\s,]+)*")
-_ADDRESS_INSIDE = re.compile(rf'{_IPV4}|:.*:|["\[]')
+_ADDRESS_INSIDE = re.compile(rf'{IPV4}|:.*:|["\[]')
 _INTERNAL = [
     ip_network(each)
     for each in (
@@ -83,9 +84,9 @@ class _Machine(NamedTuple):
 def parties_of(prefixes: pl.Series, own_host: str | None) -> pl.DataFrame:
     """`read_prefix` for each. The usual shapes are only split, which is many times as fast."""
     host = re.sub(r"^\w+://|:[0-9]+$", "", own_host.lower()) if own_host else None
-    is_plain = prefixes.str.contains(f"^{_IPV4}{_USUAL_END}").fill_null(False)
+    is_plain = prefixes.str.contains(f"^{IPV4}{_USUAL_END}").fill_null(False)
     others = prefixes.set(is_plain, None)
-    has_host = others.str.contains(f"^{_USUAL_HOST} {_IPV4}{_USUAL_END}").fill_null(False)
+    has_host = others.str.contains(f"^{_USUAL_HOST} {IPV4}{_USUAL_END}").fill_null(False)
     words = prefixes.str.splitn(" ", 3).struct
     first, second = (
         words.field(name).str.splitn(":", 2).struct[0].str.splitn(",", 2).struct[0]

@@ -14,8 +14,10 @@ from logpond.parsing.declared_fields import as_declared
 from logpond.parsing.delimited import split_delimited
 from logpond.parsing.header_rows import VALUE, headers_and_titles
 from logpond.parsing.http import refine_http
+from logpond.parsing.inner_ids import with_hashes
 from logpond.parsing.json_lines import split_json
 from logpond.parsing.log4j import split_glued, split_log4j
+from logpond.parsing.proxies import behind_proxies, with_forwarded_lists
 from logpond.parsing.times import place_in_time
 from logpond.parsing.values import typed_columns
 
@@ -78,6 +80,8 @@ def _fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     names = source.dataset.field_names
     fields = as_declared(fields, source)
     fields = fields.with_columns(pl.lit(None, pl.String).alias(n) for n in sorted(names - supplied))
+    if trusted := source.settings.trusted_proxies:
+        fields = fields.with_columns(client_ip=behind_proxies(fields, trusted))
     if {"subscriber", "client_ip"} <= names and "subscriber" not in supplied:
         fields = fields.with_columns(subscriber="client_ip")
     refine = REFINERS.get(source.format.dataset)
@@ -132,7 +136,14 @@ def pseudonymised(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
         hashes = pl.Series(map(source.pseudonyms.of, distinct.to_list()), dtype=pl.String)
         return values.replace_strict(distinct, hashes, default=None, return_dtype=pl.String)
 
-    return parsed.with_columns(hashed(parsed[name]) for name in [*names, "line_hash"])
+    return parsed.with_columns(
+        *(hashed(parsed[name]) for name in [*names, "line_hash"]),
+        *(
+            with_hashes(parsed[column.name], column.has_ids, source.numbering)
+            for column in source.dataset.columns
+            if column.has_ids
+        ),
+    )
 
 
 def split_fields(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
@@ -182,9 +193,10 @@ def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
         parties = parties_of(
             fields["client_ip"].fill_null("").set(~matched, None), source.settings.host
         )
-        return fields.with_columns(parties.drop("error")).with_columns(
-            _format_error=pl.coalesce(format_error, parties["error"])
-        )
+        prefixes, fields = fields["client_ip"], fields.with_columns(parties.drop("error"))
+        if "forwarded_for" in fields:
+            fields = with_forwarded_lists(fields, prefixes, source.settings.trusted_proxies)
+        return fields.with_columns(_format_error=pl.coalesce(format_error, parties["error"]))
     return fields.with_columns(_format_error=format_error)
 
 

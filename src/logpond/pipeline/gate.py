@@ -11,6 +11,7 @@ from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build, load_build, update_build
 from logpond.catalog.checks import CheckResult, Outcome, save_results
 from logpond.catalog.days import DayKey
+from logpond.pipeline.format_advice import format_advice
 from logpond.pipeline.outputs import read_built
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import ACCOUNTING, Check, load_checks
@@ -53,12 +54,22 @@ def validate(project: HasPipeline, number: int) -> list[CheckResult]:
             )
             for key in keys
         ]
+    advice = defaultdict(list)
+    for key, text in format_advice(project, build):
+        advice[key].append(text)
+    results = [_advised(result, advice[result.dataset, result.dt]) for result in results]
     with project.catalog.write() as db:
         # Results quote rows, so a build that an erasure has cancelled must not leave any.
         load_build(db, number)
         save_results(db, number, results)
         update_build(db, build.with_broken(broken).changed(validated=True))
     return results
+
+
+def _advised(result: CheckResult, advice: list[str]) -> CheckResult:
+    if not advice or result.name != "too_many_rejects" or result.outcome == "passed":
+        return result
+    return result.changed(observed=f"{result.observed}; {' '.join(advice)}")
 
 
 def _frame(project: HasPipeline, build: Build, model: str) -> pd.DataFrame:

@@ -30,9 +30,11 @@ from logpond.parsing.parser import parse_chunk
 from logpond.storage.sources import open_store
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.quoting import Quoting, quoting_for
+from logpond.warehouse.sync import add_new_columns
 from logpond.warehouse.tables import REJECTS, Table
 
 REJECTS_AT_ONCE = 10_000
+ROWS_AT_ONCE = 10_000
 
 # A day, the id of the file that the rows came from (None in a mart), and their number.
 _Found = Iterator[tuple[str, int | None, int]]
@@ -65,7 +67,11 @@ class Traces:
 
 
 def personal_tables(project: HasWarehouse) -> list[Table]:
-    return [t for t in project.tables.values() if t == REJECTS or t.identifying("person")]
+    return [
+        table
+        for table in project.tables.values()
+        if table == REJECTS or any(c.identity == "person" or c.has_ids for c in table.columns)
+    ]
 
 
 def origins(project: HasSettings, db: Connection, traces: Traces) -> set[str]:
@@ -80,6 +86,8 @@ def find_traces(project: HasWarehouse, person: Forgotten, progress: Progress = S
         partitions = load_partitions(db)
     in_use = {table for table, _ in partitions}
     tables = [table for table in personal_tables(project) if table.qualified in in_use]
+    if tables:
+        add_new_columns(project)
     traces, dialect = Traces(), quoting_for(project.settings.engine)
     with progress.step("Looking through the tables", len(tables) + 1) as advance:
         for table in tables:
@@ -96,14 +104,31 @@ def find_traces(project: HasWarehouse, person: Forgotten, progress: Progress = S
 
 
 def _in_columns(project: HasWarehouse, table: Table, person: Forgotten, dialect: Quoting) -> _Found:
+    """The engine finds the rows that may be theirs, and the rule that erases them decides."""
     ids = ", ".join(map(dialect.text, sorted(person.ids)))
-    columns = map(dialect.name, table.identifying("person"))
-    theirs = " or ".join(f"cast({column} as string) in ({ids})" for column in columns)
-    keys = "dt, file_id" if table.schema == "landed" else "dt"
-    name = f"{table.schema}.{dialect.name(table.name)}"
-    sql = f"select {keys}, count(*) as found from {name} where {theirs} group by {keys}"
+    whole = table.identifying("person")
+    partly = {column.name: column.has_ids for column in table.columns if column.has_ids}
+    is_named = (
+        " or ".join(f"cast({dialect.name(c)} as string) in ({ids})" for c in whole) or "false"
+    )
+    clues = (
+        f"instr({dialect.name(column)}, {dialect.text(clue)}) > 0"
+        for column, kind in partly.items()
+        for clue in person.clues(kind)
+    )
+    keys = ["dt", "file_id"] if table.schema == "landed" else ["dt"]
+    columns = [*keys, *whole, *partly]
+    listed = ", ".join(map(dialect.name, columns))
+    sql = (
+        f"select {listed}, count(*) as found from {table.schema}.{dialect.name(table.name)} "
+        f"where {' or '.join([is_named, *clues])} group by {listed}"
+    )
     with project.engine.query(sql) as result:
-        yield from ((row["dt"], row.get("file_id"), row["found"]) for row in result.dicts())
+        while some := list(islice(result.rows, ROWS_AT_ONCE)):
+            rows = pl.DataFrame(some, [*columns, "_rows"], orient="row", infer_schema_length=None)
+            theirs = rows.cast(dict.fromkeys(partly, pl.String)).filter(person.in_row(table))
+            for row in theirs.group_by(keys).agg(pl.sum("_rows")).iter_rows(named=True):
+                yield row["dt"], row.get("file_id"), row["_rows"]
 
 
 def _add_rejects(traces: Traces, project: HasWarehouse, person: Forgotten) -> None:

@@ -98,17 +98,28 @@ def show_partitions(project: HasWarehouse) -> None:
         project.engine.update_views_file()
 
 
-def _declare_tables(project: HasWarehouse) -> None:
+def add_new_columns(project: HasWarehouse) -> None:
+    """Before a query that names them: a metastore lacks those that an upgrade has just added."""
+    if _changed_declaration(project):
+        with hold_warehouse(project):
+            _declare_tables(project)
+
+
+def _changed_declaration(project: HasWarehouse) -> str | None:
+    """The tables' fingerprint, unless the engine has them as they are."""
     tables = list(project.tables.values())
     place = project.settings.hive.model_dump(include=PLACE)
     views = render_views(project.settings)
     wanted = fingerprint(DDL_VERSION, project.settings.engine, place, tables, views)
     with project.catalog.read() as db:
-        if mark(db, "declared") == wanted:
-            return
-    project.engine.declare(tables)
-    with project.catalog.write() as db:
-        set_mark(db, "declared", wanted)
+        return None if mark(db, "declared") == wanted else wanted
+
+
+def _declare_tables(project: HasWarehouse) -> None:
+    if wanted := _changed_declaration(project):
+        project.engine.declare(list(project.tables.values()))
+        with project.catalog.write() as db:
+            set_mark(db, "declared", wanted)
 
 
 def _point_partitions(project: HasWarehouse) -> None:

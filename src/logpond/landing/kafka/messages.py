@@ -15,6 +15,7 @@ from logpond.parsing.chunks import KEPT_OF_LONG_LINE, Chunk, LineContext
 from logpond.parsing.header_rows import TITLE_WITHIN_LINES
 from logpond.parsing.parser import IS_RECORD, OUTCOME, parse_chunk
 from logpond.parsing.times import EARLIEST, FURTHEST_AHEAD
+from logpond.parsing.wrappers import unwrapped
 from logpond.warehouse.tables import landed_table
 
 NOT_AN_EVENT = "the message is not a Flume Avro event; check the source's 'kafka: {wrapper}'"
@@ -56,9 +57,18 @@ def parse_messages(messages: Messages, source: Source) -> pl.DataFrame:
         line_no=np.arange(len(lines)) - (np.cumsum(counts) - counts)[message_of_line] + 1
     )
 
+    problems: list[str | None] = [None] * len(lines)
+    if source.settings.wrapper:
+        # Several containers may share a topic, so pieces are joined only within a message.
+        groups = [g for body in bodies for g in unwrapped([body.split(b"\n")], source)]
+        lines = [line for group in groups for line in group.texts]
+        problems = [group.problems.get(n) for group in groups for n in range(len(group.texts))]
+
     chunk, start = Chunk(), 0
-    for run in about["fallback_day"].rle():
-        around = LineContext(source.settings.kafka.header, run["value"])
+    alike = about.select(pl.struct("fallback_day", problem=pl.Series(problems, dtype=pl.String)))
+    for run in alike.to_series().rle():
+        day, problem = run["value"].values()
+        around = LineContext(source.settings.kafka.header, day, foreign=problem)
         chunk.add(0, FIRST_LINE + start, lines[start : start + run["len"]], around)
         start += run["len"]
     parsed = parse_chunk(chunk, source)

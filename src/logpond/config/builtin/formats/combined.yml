@@ -10,7 +10,8 @@ pattern:
     (?x) ^
     (?P<client_ip> [^\[]* ) \[ (?P<event_time> [^\]]+ ) \]
     \ " (?P<request> [^"\\]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9-]+ )
-    \ " (?P<referrer> [^"\\]* ) "\ " (?P<user_agent> [^"\\]* ) " $
+    \ " (?P<referrer> [^"\\]* ) "\ " (?P<user_agent> [^"\\]* ) "
+    (?: \ " (?P<forwarded_for> [^"\\]* ) " )? $
   - |
     (?x) ^
     (?P<client_ip> (?: [^\[] | \[ [^\]\ \t]* \] )* )
@@ -21,6 +22,7 @@ pattern:
     (?:
       [\ \t]+ " (?P<referrer> (?: [^"\\] | \\. )* ) "
       [\ \t]+ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
+      (?: [\ \t]+ " (?P<forwarded_for> (?: [^"\\] | \\. )* ) " )?
       # Any further fields, but not the `] "GET ` of a line glued on to a torn one.
       (?: [\ \t] (?: [^\]] | \] (?: $ | [^\ ] | \ [^"] | \ " [A-Z]* [^A-Z\ ] ) )* )?
     | [\ \t] [^"]*
