@@ -72,8 +72,7 @@ def extras(preview):
 def test_a_request_lands_whole_and_a_torn_line_is_a_reject(tmp_path, log):
     line = getattr(USUAL, log)()
     torn = [line[: len(line) // 4], line[: line.index("5120") + 2]]
-    if log != "cloudfront":
-        torn += [each + line for each in torn]
+    torn += [each + line for each in (*torn, line[: len(line) * 3 // 4], line[:-1])]
     # Only HAProxy logs in the zone of its machine.
     zone = "UTC" if log == "haproxy" else "Asia/Tokyo"
     preview = parsed(tmp_path, log, line, *torn, "Call me tomorrow at 10.", timezone=zone)
@@ -302,3 +301,9 @@ def test_every_pattern_that_fits_a_line_reads_it_alike(tmp_path, log):
             first = declared | {"pattern": [pattern, *declared["pattern"]]}
             rows += values(read(tmp_path / str(number), first, [line]), *ROW)
     assert len(set(rows)) == 1
+
+
+def test_a_host_header_that_is_no_host_does_not_change_the_page(tmp_path):
+    line = USUAL.envoy().replace("shop.example", "other.example/admin?")
+    preview = read(tmp_path, "envoy", [line], {"host": "shop.example"})
+    assert values(preview, "url") == [(NO_SCHEME["url"],)]

@@ -22,8 +22,8 @@ class Layout:
     field_counts: tuple[int, ...]
     # Why no line can be read in this layout.
     problem: str | None = None
-    # With no `field_counts`, how many fields a line has at least.
-    fewest: int = 1
+    # In place of `field_counts`, the fewest and the most fields that a line may have.
+    field_range: tuple[int, int] | None = None
 
 
 def layout_under(header: str | None, declared: Format) -> Layout:
@@ -86,7 +86,8 @@ def _layout(header: str, delimiter: str, declared: Format) -> Layout:
     ]
     problem = problems[0] if problems else None
     if declared.default_header:
-        return Layout((delimiter,), indexes, (), problem, fewest=len(keys))
+        # Fields may have been appended since, but half as many again are two lines run together.
+        return Layout((delimiter,), indexes, (), problem, (len(keys), len(keys) * 3 // 2))
     return Layout((delimiter,), indexes, (len(keys),), problem)
 
 

@@ -49,9 +49,8 @@ def _object(extras: dict[str, pl.Series]) -> pl.Expr:
         # In a value, a quote has a backslash before it, so these are found only as members.
         nulls = [f"{json.dumps(key, ensure_ascii=False)}:null" for key in filled.columns]
         objects = objects.str.replace_many([f",{each}" for each in nulls], [""])
-        objects = objects.str.replace(f"^\\{{{pl.escape_regex(nulls[0])},?", "{").replace(
-            "{}", None
-        )
+        first = r"^\{" + pl.escape_regex(nulls[0]) + ",?"
+        objects = objects.str.replace(first, "{").replace("{}", None)
     return pl.lit(objects)
 
 

@@ -111,9 +111,11 @@ def _wrong_count(layout: Layout) -> pl.Expr:
     if layout.field_counts:
         expected = " or ".join(map(str, layout.field_counts))
         fits = _COUNT.is_in(layout.field_counts)
+    elif layout.field_range:
+        expected, fits = str(layout.field_range[0]), _COUNT.is_between(*layout.field_range)
     else:
         needs = (i + 1 if i >= 0 else -i for each in layout.indexes.values() for i in each)
-        fewest = max([layout.fewest, *needs])
+        fewest = max(needs, default=1)
         expected, fits = str(fewest), fewest <= _COUNT
     between = " or ".join(_DELIMITER_NAMES.get(each, repr(each)) for each in layout.delimiters)
     return pl.when(~fits).then(

@@ -15,9 +15,9 @@ _OTHER_SCHEME = r"^(?i-u:tel|sips?|sms|urn):"
 _PROTOCOL = r" +(?:(?i:HTTP)(?:/.*)?|[A-Za-z][A-Za-z0-9-]*/[0-9][0-9.]*(?:\\[rn])*)$"
 # Apache's escapes for what nginx logs as \x22 and \x5C.
 _BACKSLASHED = {'\\"': "%22", "\\\\": "%5C", "\\t": "%09"}
-# What logs say of a request over TLS: a scheme, ALB's type, nginx's $https, a port, HAProxy's
-# mark, or the protocol's version by name or number.
-_SECURE = r"^(?i:https|wss|h2|grpcs|on|443|~|(?:TLS|SSL).*|769|77[0-2])$"
+# What logs say of a request over TLS: a scheme, nginx's $https, a port, HAProxy's mark,
+# or the protocol's version by name or number.
+_SECURE = r"^(?i:https|wss|grpcs|on|443|~|(?:TLS|SSL).*|769|77[0-2])$"
 
 
 def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.DataFrame:
@@ -56,7 +56,7 @@ def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.
 
 def _logged_host(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.Expr:
     host = _bracketed(fields["host"])
-    if source.format.zeek_path:
+    if source.format.zeek_path or source.format.escaping:
         # This is the Host header, in which a client can send anything.
         host = host.set(~host.str.contains(f"^{_AUTHORITY}$").fill_null(False), None)
     own = _bracketed(pl.Series([source.settings.host], dtype=pl.String)).item()

@@ -27,7 +27,8 @@ pattern:
     \ " (?P<trace_id> (?: [^"\\] | \\. )* ) "
     \ " [^"]* "\ " [^"]* "\ [^\ ]+ \ [^\ ]+                          # SNI, certificate, rule, time
     \ " (?P<actions> [^"]* ) "\ " [^"]* "\ " (?P<error_reason> [^"]* ) "
-    (?: \ (?: " [^"]* " | [^\ "]+ ) )* $
+    # Any further fields, but not the `"GET ` of a line glued on to a torn one.
+    (?: \ (?: " (?: [^"A-Z] [^"]* | [A-Z]+ (?: [^"A-Z\ ] [^"]* )? )? " | [^\ "]+ ) )* $
   # Older logs end sooner.
   - |
     (?x) ^
@@ -39,4 +40,5 @@ pattern:
     \ " (?P<request> (?: [^"\\] | \\. )* ) "\ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
     \ [^\ ]+ \ (?P<ssl_protocol> [^\ ]+ ) \ [^\ ]+
     \ " (?P<trace_id> (?: [^"\\] | \\. )* ) "
-    (?: \ (?: " [^"]* " | [^\ "]+ ) )* $
+    # Any further fields, but not the `"GET ` of a line glued on to a torn one.
+    (?: \ (?: " (?: [^"A-Z] [^"]* | [A-Z]+ (?: [^"A-Z\ ] [^"]* )? )? " | [^\ "]+ ) )* $

@@ -15,4 +15,5 @@ pattern: |
   \ (?P<up_bytes> [0-9-]+ ) \ (?P<down_bytes> [0-9-]+ )
   \ " (?P<request> (?: [^"\\] | \\. )* ) "\ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
   \ [^\ ]+ \ (?P<ssl_protocol> - | [A-Z][A-Za-z0-9.]+ )
-  (?: \ (?: " [^"]* " | [^\ "]+ ) )* $
+  # Any further fields, but not the `"GET ` of a line glued on to a torn one.
+  (?: \ (?: " (?: [^"A-Z] [^"]* | [A-Z]+ (?: [^"A-Z\ ] [^"]* )? )? " | [^\ "]+ ) )* $

@@ -30,7 +30,7 @@ pattern:
     \ (?P<timers> [0-9-]+ / [0-9-]+ / [0-9-]+ / [0-9-]+ / (?P<duration_ms> [0-9]+ ) )
     \ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9]+ ) \ [^\ ]+ \ [^\ ]+
     \ (?P<termination_state> [A-Za-z-]{4} ) \ [0-9/]+ \ [0-9/]+
-    \ (?: \{ (?P<request_headers> [^}]* ) \} \ (?: \{ (?P<response_headers> [^}]* ) \} \ )? )?
+    \ (?: \{ (?P<request_headers> [^{}]* ) \} \ (?: \{ (?P<response_headers> [^{}]* ) \} \ )? )?
     " (?P<request> [^"]* ) " (?: \ [^"]* )? $
   - |
     (?x) ^ [^\["]* \[ [0-9]+ \]: \x20
@@ -39,7 +39,7 @@ pattern:
     \ (?P<timers> [0-9-]+ / [0-9-]+ / [0-9-]+ / [0-9-]+ / (?P<duration_ms> [0-9]+ ) )
     \ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9]+ ) \ [^\ ]+ \ [^\ ]+
     \ (?P<termination_state> [A-Za-z-]{4} ) \ [0-9/]+ \ [0-9/]+
-    \ (?: \{ (?P<request_headers> [^}]* ) \} \ (?: \{ (?P<response_headers> [^}]* ) \} \ )? )?
+    \ (?: \{ (?P<request_headers> [^{}]* ) \} \ (?: \{ (?P<response_headers> [^{}]* ) \} \ )? )?
     " (?P<request> [^"]* ) " (?: \ [^"]* )? $
   - |
     (?x) ^ (?: [^"{/]*? \  | <[0-9]+> )?
@@ -48,7 +48,7 @@ pattern:
     \ (?P<timers> [0-9-]+ / [0-9-]+ / [0-9-]+ / [0-9-]+ / \+? (?P<duration_ms> [0-9-]+ ) )
     \ (?P<status> [0-9-]+ ) \ \+? (?P<down_bytes> [0-9]+ ) \ [^\ ]+ \ [^\ ]+      # and two cookies
     \ (?P<termination_state> [^\ ]{4} ) \ [0-9/+]+ \ [0-9/]+                      # and the queues
-    (?: \ \{ (?P<request_headers> [^}]* ) \} )? (?: \ \{ (?P<response_headers> [^}]* ) \} )?
+    (?: \ \{ (?P<request_headers> [^{}]* ) \} )? (?: \ \{ (?P<response_headers> [^{}]* ) \} )?
     \ " (?P<request> [^"]* ) " (?: \ (?: " [^"]* " | [^\ "]+ ) )* $
   # A connection that failed before any request, and one to a frontend in TCP mode.
   - |

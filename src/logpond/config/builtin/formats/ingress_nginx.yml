@@ -19,7 +19,7 @@ pattern:
   # The usual line. With no choices in it, this is read several times as fast as the next.
   - |
     (?x) ^
-    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^\ ]+ \ \[ (?P<event_time> [^\]]+ ) \]
+    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^\ ]+ \ \[ (?P<event_time> [^\]\[]+ ) \]
     \ " (?P<request> [^"]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9]+ )
     \ " (?P<referrer> [^"]* ) "\ " (?P<user_agent> [^"]* ) "
     \ (?P<up_bytes> [0-9]+ ) \ (?P<duration_ms> [0-9.]+ )
@@ -29,7 +29,8 @@ pattern:
   # A request that was tried more than once has a list in each of the four upstream fields.
   - |
     (?x) ^
-    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^"]*? \ \[ (?P<event_time> [^\]\[]+ ) \]
+    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^\ "]+ (?: \ [^\ "\[-] [^\ "]* )*
+    \ \[ (?P<event_time> [^\]\[]+ ) \]
     \ " (?P<request> [^"]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9]+ )
     \ " (?P<referrer> [^"]* ) "\ " (?P<user_agent> [^"]* ) "
     \ (?P<up_bytes> [0-9]+ ) \ (?P<duration_ms> [0-9.]+ )

@@ -22,7 +22,7 @@ pattern:
     \ (?P<down_bytes> [0-9-]+ ) \ (?P<object_size> [0-9-]+ ) \ (?P<duration_ms> [0-9-]+ ) \ [0-9-]+
     \ " (?P<referrer> [^"]* ) "\ " (?P<user_agent> [^"]* ) "
     \ [^\ "]+ \ [^\ "]+ \ [^\ "]+ \ [^\ "]+ \ [^\ "]+
-    \ (?P<host> [^\ "]+ ) \ (?P<url_scheme> [^\ "]+ ) (?: \ [^"\[]* )? $
+    \ (?P<host> [^\ "]+ ) \ (?P<url_scheme> - | TLS[vV][0-9.]+ ) (?: \ [^"\[]* )? $
   # S3 does not escape quotes, and leaves them off a field that is `-`. Older logs end sooner.
   - |
     (?x) ^
@@ -31,9 +31,12 @@ pattern:
     \ (?: - | " (?P<request> [^\ ]* (?: \ [^\[][^\ ]* )*? ) " )
     \ (?P<status> [0-9-]+ ) \ (?P<error_code> [^\ ]+ )
     \ (?P<down_bytes> [0-9-]+ ) \ (?P<object_size> [0-9-]+ ) \ (?P<duration_ms> [0-9-]+ ) \ [0-9-]+
-    \ (?: - | " (?P<referrer> .*? ) " ) \ (?: - | " (?P<user_agent> .*? ) " )
+    \ (?: - | " (?P<referrer> [^"]* | [^\ ]* ) " )
+    # Any text, but not the `[02/` of a line glued on to a torn one.
+    \ (?: - | " (?P<user_agent> (?: [^\[] | \[ [0-9]* [^0-9/] )*? ) " )
     \ [^\ "]+                                                        # the object's version
     (?:
       \ [^\ "]+ \ [^\ "]+ \ [^\ "]+ \ [^\ "]+                        # host id, signature, cipher, login
-      \ (?P<host> [^\ "]+ ) \ (?P<url_scheme> [^\ "]+ ) (?: \ (?: "[^"]*" | [^\ "\[]+ ) )*
+      \ (?P<host> [^\ "]+ ) \ (?P<url_scheme> - | TLS[vV][0-9.]+ )
+      (?: \ (?: "[^"]*" | [^\ "\[]+ ) )*
     )? $
