@@ -59,7 +59,7 @@ def detect(
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
 ) -> None:
-    """Find a log's format, and print the source to paste into logpond.yml.
+    """Find a log's format, and print a source for it.
 
     It tries each built-in format and wrapper on the first lines of some of the files. It needs no
     project and writes nothing. The exit status is 1 if no format reads any line.
