@@ -43,6 +43,11 @@ def requests(demo):
             at, host = datetime.strptime(f[3], "[%d/%b/%Y:%H:%M:%S"), "blog.example.com"
             url = f"http://{host}{f[6].partition('?')[0]}"
             found.append(Request(str(at.date()), at.hour, "web", f[0], host, url, int(f[9])))
+    for file in (demo.root / "logs/shop").iterdir():
+        for f in map(str.split, gzip.decompress(file.read_bytes()).decode().splitlines()):
+            at, host = datetime.strptime(f[3], "[%d/%b/%Y:%H:%M:%S"), "shop.example.com"
+            url = f"https://{host}{f[6].partition('?')[0]}"
+            found.append(Request(str(at.date()), at.hour, "shop", f[0], host, url, int(f[9])))
     return found
 
 
@@ -88,7 +93,7 @@ def test_hours_and_the_month(demo, requests):
 def test_labels_come_from_the_longest_matching_rule(demo, requests):
     def regex(pattern):
         if "/" not in pattern:
-            return rf"http://([^/]+\.)?{re.escape(pattern)}/.*"
+            return rf"https?://([^/]+\.)?{re.escape(pattern)}/.*"
         return "http://" + re.escape(pattern).replace(r"\*", ".*")
 
     by_length = sorted(rules(), key=lambda rule: -len(rule.pattern))

@@ -1,14 +1,17 @@
 """Finding a log's format before there is a project."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from logpond.base.errors import SettingsError, SourceError
 from logpond.config.datasets import Dataset, builtin_datasets
+from logpond.config.formats import builtin_formats
 from logpond.config.project import HasSettings, Source, resolve_source
 from logpond.config.settings import Settings
 from logpond.config.subscriber_ids import SubscriberIds
@@ -48,27 +51,33 @@ class Detection:
             )
         return self.candidates[0]
 
-    @property
-    def source_name(self) -> str:
-        dataset = self.best().dataset
-        return "web" if dataset == "http" else dataset
+    def source(self) -> dict[str, Any]:
+        """The keys of a source that reads the log."""
+        keys = {"format": self.best().format, "path": self.path} | self.best().keys
+        return keys if self.encoding == "utf-8" else keys | {"encoding": self.encoding}
 
     def source_block(self) -> str:
-        """The lines that go under `sources:`."""
-        keys = {"format": self.best().format, "path": self.path} | self.best().keys
-        if self.encoding != "utf-8":
-            keys["encoding"] = self.encoding
-        block = yaml.safe_dump(
-            {"sources": {self.source_name: keys}}, sort_keys=False, allow_unicode=True, width=10_000
-        )
-        return block.removeprefix("sources:\n")
+        return as_source_block({source_name(self.source()): self.source()})
+
+
+def source_name(keys: Mapping[str, Any]) -> str:
+    declared = builtin_formats().get(keys.get("format", ""))
+    return declared.dataset if declared and declared.dataset != "http" else "web"
+
+
+def as_source_block(sources: Mapping[str, Any]) -> str:
+    """The lines that go under `sources:`."""
+    text = yaml.safe_dump({"sources": sources}, sort_keys=False, allow_unicode=True, width=10_000)
+    return text.removeprefix("sources:\n")
+
+
+def absolute(path: str, folder: Path) -> str:
+    return path if "://" in path else str((folder / Path(path).expanduser()).absolute())
 
 
 def detect_format(path: str, folder: Path, encoding: str = "utf-8") -> Detection:
     """`path` is as a source's: a file, a folder or a glob, in `folder` or on a server."""
-    if "://" not in path:
-        path = str((folder / Path(path).expanduser()).absolute())
-    keys = {"format": "combined", "path": path, "encoding": encoding}
+    keys = {"format": "combined", "path": absolute(path, folder), "encoding": encoding}
     project = _NoProject(folder.absolute(), Settings.parse({"sources": {"log": keys}}, "detect"))
     source = resolve_source(project, "log")
     if source.settings.topic:

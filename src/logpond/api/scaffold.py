@@ -2,7 +2,11 @@
 
 import re
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from logpond.base.bundled import PACKAGE
 from logpond.base.errors import SettingsError
@@ -13,8 +17,13 @@ _FIRST_SOURCE = re.compile(r"^  web:\n(?: {4}\w.*\n)+", re.MULTILINE)
 _IGNORED = "# Data and state, which hold personal information.\n/.logpond/\n/logs/\n/warehouse/\n"
 
 
-def create_project(folder: Path, source_block: str | None = None) -> None:
-    """`source_block` takes the place of the source that reads the project's own `logs/web`."""
+def create_project(
+    folder: Path, source_block: str | None = None, more: Mapping[str, Any] | None = None
+) -> None:
+    """`source_block` takes the place of the source that reads the project's own `logs/web`.
+
+    `more` has other settings, which replace the template's.
+    """
     if (folder / SETTINGS_FILE).exists():
         raise SettingsError(
             f"{folder} is a project already. Edit its {SETTINGS_FILE}, or name another."
@@ -34,4 +43,8 @@ def create_project(folder: Path, source_block: str | None = None) -> None:
         keys = "|".join(re.findall(r"(?m)^ {4}(\w+):", source_block))
         settings = re.sub(rf"(?m)^ {{4}}# (?:{keys}):.*\n", "", settings)
         settings = _FIRST_SOURCE.sub(lambda _: source_block, settings, count=1)
+    for key, value in (more or {}).items():
+        setting = yaml.safe_dump({key: value}, allow_unicode=True)
+        before, *after = re.split(rf"(?m)^{key}:.*\n", settings)
+        settings = before + ("" if after else "\n") + setting + "".join(after)
     (folder / SETTINGS_FILE).write_text(settings, encoding="utf-8")

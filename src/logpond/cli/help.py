@@ -10,6 +10,8 @@ from typer.core import TyperGroup
 EXAMPLES = {
     "Get started": (
         "demo",
+        "analyze /var/log/nginx/access.log*",
+        "analyze access.log --host example.com --keep pond",
         "init pond",
         "init pond --logs /var/log/nginx",
         "detect /var/log/nginx",

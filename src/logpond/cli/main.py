@@ -12,6 +12,7 @@ from logpond.api.errors import own_errors
 from logpond.base.errors import LogpondError
 from logpond.cli import (
     airflow,
+    analyze,
     classifier,
     crawl,
     doctor,
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 for group in (
     start,
+    analyze,
     pipeline,
     query,
     sql,

@@ -39,14 +39,20 @@ def init(
             *(folder / "logpond.yml", folder / "logs" / "web", folder),
         )
         return
-    from logpond.api.detection import detect_format
+    from logpond.api.detection import detect_format, source_name
 
     found = detect_format(logs, project_folder(context), encoding)
     create_project(folder, block := found.source_block())
     log.info(
         "Created %s with this source, whose format reads %s of the lines tried:\n\n%s\n"
         "Try it with `logpond -C %s preview %s`, then `run`.",
-        *(folder / "logpond.yml", found.best().percentage, block, folder, found.source_name),
+        *(
+            folder / "logpond.yml",
+            found.best().percentage,
+            block,
+            folder,
+            source_name(found.source()),
+        ),
     )
 
 

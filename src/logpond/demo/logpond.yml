@@ -4,6 +4,12 @@ timezone: Asia/Shanghai
 sources:
   gateway: {format: operator_http, path: logs/gateway, region: henan}
   web: {format: combined, path: logs/web, host: blog.example.com}
+  shop:
+    path: logs/shop
+    host: shop.example.com
+    log_format: >-
+      $remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent
+      "$http_referer" "$http_user_agent" $scheme $request_time $country
   app: {format: user_action, path: logs/app}
   search: {format: search_log4j, path: logs/search, logger: com.example.SearchLog}
   calls: {format: call_record, path: logs/calls}

@@ -57,7 +57,7 @@ def open_demo(folder: Path, overrides: Mapping[str, Any] | None = None) -> Proje
 
 def _write_samples(folder: Path) -> dict[str, str]:
     """Write the logs, rules and reference files, and return the settings that name the last."""
-    from logpond.demo import apps, interests, traffic
+    from logpond.demo import apps, interests, shop, traffic
 
     random, zone = Random(SEED), ZoneInfo("Asia/Shanghai")
     midnights = [
@@ -66,6 +66,7 @@ def _write_samples(folder: Path) -> dict[str, str]:
     people = world.make_subscribers(random)
     traffic.write_gateway_logs(folder / "logs" / "gateway", random, people, midnights)
     traffic.write_blog_logs(folder / "logs" / "web", random, midnights)
+    shop.write_logs(folder / "logs" / "shop", Random(SEED), midnights)
     apps.write_samples(folder, random, people, midnights)
     with (folder / "rules.csv").open("w", encoding="utf-8-sig", newline="") as file:
         write_sheet(file, Rule._fields, world.rules())

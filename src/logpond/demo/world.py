@@ -131,4 +131,5 @@ def rules() -> list[Rule]:
         Rule("news.meiri.example/finance/*", "finance", "每日新闻"),
         Rule("v.kanpian.example/variety/1.html", "video", "看片网", "周末歌会"),
         Rule("blog.example.com", "technology", "The blog"),
+        Rule("shop.example.com", "shopping", "The shop"),
     ]

@@ -55,10 +55,6 @@ class Candidate:
         return f"{math.floor(round(self.share * 1000, 6)) / 10:g}%"
 
     @property
-    def dataset(self) -> str:
-        return builtin_formats()[self.format].dataset
-
-    @property
     def keys(self) -> dict[str, Any]:
         wrapper = {"wrapper": self.wrapper} if self.wrapper else {}
         return {"format": self.format, **wrapper, **self.more}
@@ -68,7 +64,7 @@ def sample_of(store: FileStore, paths: Iterable[str], complain: Callable[[str], 
     """From files with each kind of name, since a folder often holds several logs."""
     by_name = defaultdict(list)
     for path in sorted(paths):
-        by_name[_stem(path)].append(path)
+        by_name[name_stem(path)].append(path)
     ranked = sorted((n, path) for same in by_name.values() for n, path in enumerate(same))
     sample: Sample = {}
     for _, path in ranked[: 10 * MOST_FILES]:
@@ -116,7 +112,8 @@ def narrowed(sample: Sample, candidate: Candidate, encoding: str = "utf-8") -> C
     globs = {
         n: f"{stem}*"
         for n in {n for n, _ in bad}
-        if _WORDS.fullmatch(stem := _stem(paths[n])) and not any(w.startswith(stem) for w in wanted)
+        if _WORDS.fullmatch(stem := name_stem(paths[n]))
+        and not any(w.startswith(stem) for w in wanted)
     }
     if globs:
         more["exclude"] = sorted(set(globs.values()))
@@ -187,6 +184,6 @@ def _places(parsed: pl.DataFrame, wanted: pl.Expr) -> set[tuple[int, int]]:
     return set(parsed.filter(wanted).select(_PLACE).iter_rows())
 
 
-def _stem(path: str) -> str:
+def name_stem(path: str) -> str:
     """`error.log` for `error.log.2.gz`."""
     return _ROTATION.sub("", path.rpartition("/")[2])
