@@ -5,5 +5,6 @@ from logpond.export.plugin import Exports
 from logpond.interests.plugin import Interests
 from logpond.knowledge.plugin import KnowledgeBase
 from logpond.privacy.plugin import Erasures
+from logpond.sites.plugin import Sites
 
-FEATURES = (KnowledgeBase(), Interests(), Contacts(), Exports(), Erasures())
+FEATURES = (KnowledgeBase(), Interests(), Sites(), Contacts(), Exports(), Erasures())

@@ -37,6 +37,8 @@ class Pins(Record):
     reference_versions: dict[str, dict[str, int]] = Field(default_factory=dict)
     variables: dict[str, Any] = Field(default_factory=dict)
     settings: str
+    # The sources that the site models read. None if those models are left out.
+    site_sources: tuple[str, ...] | None = None
     accept: str | None = None
     # Datasets whose models broke, with the reason. Their days stay as they were.
     broken: dict[str, str] = Field(default_factory=dict)

@@ -19,6 +19,7 @@ _OneOrMore = Annotated[
 # A field's index, heading or JSON path, or those of several fields to join.
 Position = int | str | tuple[int | str, ...]
 Escaping = Literal["backslash", "json", "percent", "plus", "haproxy", "none"]
+Role = Literal["site", "network"]
 
 # Comes before each key of `extra` while lines are split. No column's name has a dot.
 EXTRA = "extra."
@@ -38,6 +39,8 @@ _GIVES_YEAR = re.compile(r"^epoch_(?:milli|micro|nano)?seconds$|%[-_0]?[YyGgFDvx
 class Format(Section):
     description: str = ""
     dataset: str
+    # What its sources are, unless they say. Only a site feeds the marts of visitors and pages.
+    role: Role = "network"
     kind: Literal["delimited", "regex", "json", "log4j"]
     dedupe: bool = False
     # Tried in order: strftime patterns, or `epoch_` and a unit, as in `epoch_seconds`.
@@ -217,7 +220,7 @@ def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
     So a built-in pattern counts as the first that the format had, and keys that formats have
     gained since count only where a project sets them.
     """
-    builtin, keys = builtin_formats().get(name), declared.model_dump()
+    builtin, keys = builtin_formats().get(name), declared.model_dump(exclude={"role"})
     for key in ("any_date_order", "zeek_path", "client_prefix"):
         if not keys[key] or keys[key] == getattr(builtin, key, None):
             del keys[key]

@@ -1,6 +1,6 @@
 """A project as its settings describe it, with each source worked out."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 from zoneinfo import ZoneInfo
@@ -25,6 +25,13 @@ class Source:
     log_zone: ZoneInfo
     warehouse_zone: ZoneInfo
     numbering: SubscriberIds = field(default_factory=SubscriberIds)
+    # The .mmdb file in which landing finds countries, where it hashes the addresses.
+    geoip: Path | None = None
+
+    @property
+    def is_site(self) -> bool:
+        usual = "site" if self.settings.log_format else self.format.role
+        return self.format.dataset == "http" and (self.settings.role or usual) == "site"
 
     @property
     def pseudonyms(self) -> Pseudonyms:
@@ -74,9 +81,17 @@ def resolve_source(project: HasSettings, name: str) -> Source:
             "messages count, such as com.example.SearchLog."
         )
     log_zone = ZoneInfo(settings.timezone or declared.timezone or project.settings.timezone)
-    return Source(
+    if settings.role == "site" and declared.dataset != "http":
+        raise SettingsError(
+            f"{origin}: 'role: site' is for web requests, and this format feeds the dataset "
+            f"'{declared.dataset}'. Remove the key."
+        )
+    source = Source(
         name, settings, declared, dataset, log_zone, project.settings.zone, project.numbering
     )
+    if source.is_site and project.settings.privacy.hash_key and project.settings.site.geoip:
+        return replace(source, geoip=project.root / project.settings.site.geoip)
+    return source
 
 
 def _check_fit(origin: str, declared: Format, dataset: Dataset) -> None:

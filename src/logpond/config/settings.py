@@ -16,12 +16,12 @@ from logpond.config.hive import HiveSettings
 from logpond.config.interests import InterestSettings
 from logpond.config.knowledge import CrawlSettings, RecogniseSettings
 from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
+from logpond.config.site import SiteSettings
 from logpond.config.sources import SourceSettings
 from logpond.config.stream import StreamSettings
+from logpond.config.subscriber_ids import SHORTEST_KEY
 
 SETTINGS_FILE = "logpond.yml"
-# Phone numbers are few enough to try them all, so only the key's length protects them.
-SHORTEST_KEY = 16
 Level = Literal["failure", "warning"]
 
 
@@ -115,6 +115,7 @@ class Settings(Section):
     privacy: PrivacySettings = PrivacySettings()
 
     ranking: Ranking = Ranking()
+    site: SiteSettings = SiteSettings()
     sources: dict[Name, SourceSettings] = Field(default_factory=dict)
     formats: dict[Name, Format] = Field(default_factory=dict)
     datasets: dict[Name, Dataset] = Field(default_factory=dict)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from logpond.base.errors import SettingsError
-from logpond.config.formats import Format, Position, as_fingerprinted
+from logpond.config.formats import Format, Position, Role, as_fingerprinted
 from logpond.config.log_format.compiler import compiled
 from logpond.config.remote import (
     BUCKET_SCHEMES,
@@ -39,6 +39,8 @@ class SourceSettings(Section):
     # Fingerprints have it in the format's place.
     log_format: str | None = Field(None, exclude=True)
     path: str = Field(min_length=1, repr=False)
+    # It changes what is built and not what lands, so fingerprints leave it out.
+    role: Role | None = Field(None, exclude=True)
     exclude: OneOrMany = ()
     since: date | None = None
     required: bool = False
@@ -187,7 +189,7 @@ class SourceSettings(Section):
             raise ValueError("Docker stores all text as UTF-8. Remove 'encoding'.")
         return self
 
-    @field_validator("wrapper", "stream", mode="before")
+    @field_validator("wrapper", "stream", "role", mode="before")
     @classmethod
     def _in_lower_case(cls, name: object) -> object:
         return name.strip().lower() if isinstance(name, str) else name

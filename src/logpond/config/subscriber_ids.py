@@ -9,6 +9,8 @@ from pydantic import SecretStr
 
 from logpond.config.phone_numbers import PhoneNumbering, phone_numbering
 
+# Phone numbers are few enough to try them all, so only the key's length protects them.
+SHORTEST_KEY = 16
 HASH_BYTES = 16
 _HASH = re.compile(f"[0-9a-f]{{{2 * HASH_BYTES}}}")
 

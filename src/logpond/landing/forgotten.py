@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import Self
@@ -11,6 +11,7 @@ import polars as pl
 
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.erasures import load_erasures
+from logpond.catalog.visitor_keys import subscriber_hashes
 from logpond.config.formats import Format
 from logpond.config.phone_numbers import AS_FLOAT
 from logpond.config.project import Source
@@ -38,6 +39,12 @@ class Forgotten:
         bare = {form for id_ in ids for form in (id_, without_port(re.sub(AS_FLOAT, r"\1", id_)))}
         forms = (form for id_ in bare for form in (id_, project.numbering.subscriber(id_)))
         return cls(frozenset(forms), project.numbering.code)
+
+    @classmethod
+    def in_warehouse(cls, project: HasCatalog, ids: Iterable[str]) -> Self:
+        """With the hashes that stand for the ids in the site marts."""
+        person = cls.of(project, ids)
+        return replace(person, ids=person.ids | subscriber_hashes(project, person.ids))
 
     @classmethod
     def everyone(cls, project: HasCatalog) -> Self:

@@ -10,6 +10,7 @@ from logpond.config.project import Source
 from logpond.parsing.cells import ERROR_CELL, matched_groups, regex_setting
 from logpond.parsing.chunks import Chunk, LineContext
 from logpond.parsing.clients import parties_of
+from logpond.parsing.countries import with_countries
 from logpond.parsing.declared_fields import as_declared
 from logpond.parsing.delimited import split_delimited
 from logpond.parsing.header_rows import VALUE, headers_and_titles
@@ -130,6 +131,9 @@ def pseudonymised(parsed: pl.DataFrame, source: Source) -> pl.DataFrame:
     if source.pseudonyms.key is None:
         return parsed
     names = [column.name for column in source.dataset.columns if column.identity]
+    if source.geoip and parsed.schema["extra"] == pl.String:
+        extra = with_countries(parsed["extra"], parsed["client_ip"], source.geoip)
+        parsed = parsed.with_columns(extra)
 
     def hashed(values: pl.Series) -> pl.Series:
         distinct = values.drop_nulls().unique()

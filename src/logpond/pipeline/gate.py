@@ -14,6 +14,7 @@ from logpond.catalog.days import DayKey
 from logpond.pipeline.format_advice import format_advice
 from logpond.pipeline.outputs import read_built
 from logpond.pipeline.plugins import HasPipeline
+from logpond.pipeline.roles import is_built
 from logpond.pipeline.suites import ACCOUNTING, Check, load_checks
 from logpond.pipeline.validator import Validator
 
@@ -31,7 +32,7 @@ def validate(project: HasPipeline, number: int) -> list[CheckResult]:
     for suite, check in load_checks(project):
         dataset = project.models[check.table].dataset
         keys = sorted(key for key in build.keys if dataset in (None, key[0]))
-        if not keys:
+        if not keys or not is_built(project.models[check.table], build):
             continue
         try:
             seen = dict(_failures(validator, check, frame_of(check.table), keys))

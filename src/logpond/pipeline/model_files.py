@@ -27,6 +27,28 @@ def dataset_of(model_file: Path) -> str | None:
     return parts[2] if parts[0] == "models" and len(parts) > 3 else None
 
 
+def is_for_sites(model_file: Path) -> bool:
+    """Whether it is in the place of one of our site models, which only site sources feed."""
+    return model_file.parts[2:4] == ("http", "site") and (DBT_PROJECT / model_file).exists()
+
+
+def reads_site_models(files: Mapping[Path, Path]) -> bool:
+    """Whether one of a project's own models does, and so cannot be built without them."""
+    names = {place.stem for place in files if is_for_sites(place)}
+    return any(
+        name in names
+        for place, file in files.items()
+        if not (file.is_relative_to(DBT_PROJECT) or is_for_sites(place))
+        for _, name in _REFERENCE.findall(file.read_text(encoding="utf-8", errors="replace"))
+    )
+
+
+def taken_site_names(files: Collection[Path]) -> list[Path]:
+    """A project's own models that are named like one of our site models."""
+    names = {file.stem for file in DBT_PROJECT.glob("models/*/http/site/*.sql")}
+    return [p for p in files if _is_model(p) and p.stem in names and not is_for_sites(p)]
+
+
 def is_template(original: Path) -> bool:
     return original.is_relative_to(_EACH_DATASET)
 
@@ -35,6 +57,9 @@ def find_model_files(root: Path, datasets: Collection[str]) -> dict[Path, Path]:
     """Each file by its place in the dbt project. One of the project's replaces ours there."""
     ours = dict(_templates(datasets)) | dict(_files(DBT_PROJECT, "models", "macros", "tests"))
     own = dict(_files(root, "models", "macros"))
+    if taken_site_names(own):
+        # The project may have had its `sessions` before we had ours, and it keeps working.
+        ours = {place: file for place, file in ours.items() if not is_for_sites(place)}
     files = ours | own
     added = {place: file for place, file in own.items() if place.parts[0] == "models"}
     models = {place.stem: place for place in ours if _is_model(place)}

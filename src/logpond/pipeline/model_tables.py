@@ -10,7 +10,7 @@ from logpond.base.bundled import DBT_PROJECT
 from logpond.base.errors import SettingsError
 from logpond.config.datasets import IDENTIFIER, Column, ColumnType, Dataset, column_type
 from logpond.config.section import Section, read_yaml
-from logpond.pipeline.model_files import STORED_LAYERS, dataset_of
+from logpond.pipeline.model_files import STORED_LAYERS, dataset_of, is_for_sites
 from logpond.warehouse.tables import LANDED_FIRST, Table
 
 
@@ -82,7 +82,8 @@ def modelled_tables(
             whole = datasets[dataset].around(columns)
             columns = (*LANDED_FIRST, *(c for c in whole if is_ours or not c.appended))
         about, is_sorted = model.description.strip(), "sorted_by" in model.config.meta
-        table = Table(place.parts[1], model.name, columns, about, dataset, is_sorted)
+        layer = place.parts[1]
+        table = Table(layer, model.name, columns, about, dataset, is_sorted, is_for_sites(place))
         _check(table, model, f"{file}: {model.name}")
         tables[model.name] = table
     return tables

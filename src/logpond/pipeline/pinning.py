@@ -19,8 +19,10 @@ from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
 from logpond.config.project import HasSettings
+from logpond.pipeline.lookups import attach_lookups
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.references import copied_references, copy_references, references_for
+from logpond.pipeline.roles import pin_site_sources
 from logpond.pipeline.selection import build_settings, required_sources
 from logpond.pipeline.suites import load_checks
 from logpond.storage.warehouse_files import has_changed, missing_files
@@ -124,6 +126,7 @@ def attach_inputs(project: HasPipeline, number: int) -> None:
         [LandedInput(project.tables[name], pinned[name]) for name in names],
         copied_references(build, references_for(project, build.datasets)),
     )
+    attach_lookups(project, build)
 
 
 def _pins(project: HasPipeline, db: Connection, change: Change, keys: Collection[DayKey]) -> Pins:
@@ -135,15 +138,13 @@ def _pins(project: HasPipeline, db: Connection, change: Change, keys: Collection
             if source.format.dataset == dataset:
                 absent = SourceCounts(dt=dt, source=source.name, dataset=dataset)
                 ledger.setdefault((source.name, dt), absent)
+    counts = [each for each in ledger.values() if (each.dataset, each.dt) in keys]
     return Pins(
         days=tuple(PinnedDay(**change.days[key].stored()) for key in sorted(keys)),
-        counts=tuple(
-            _with_settings(project, counts, ledger)
-            for counts in ledger.values()
-            if (counts.dataset, counts.dt) in keys
-        ),
+        counts=tuple(_with_settings(project, each, ledger) for each in counts),
         partitions=tuple(filter(None, (change.partition(*key) for key in sorted(wanted)))),
         settings=build_settings(project),
+        site_sources=pin_site_sources(project, db, counts),
     )
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from sqlalchemy import Connection
 
 from logpond.base.progress import Progress
+from logpond.catalog.builds import Build
 from logpond.catalog.database import HasCatalog
 from logpond.config.datasets import Column, ColumnType
 from logpond.warehouse.engine import HasWarehouse
@@ -53,6 +54,14 @@ class ReferenceSet:
     versions: Callable[[Connection], dict[str, int]] = lambda db: {}
 
 
+@dataclass(frozen=True)
+class Lookup:
+    """A table that is worked out from a build's pinned rows. It comes in parts, to bound memory."""
+
+    table: Table
+    parts: "Iterable[pl.DataFrame]"
+
+
 def input_table(name: str, *text_columns: str, **typed_columns: ColumnType) -> Table:
     columns = [Column(name=column) for column in text_columns]
     columns += [Column(name=column, type=kind) for column, kind in typed_columns.items()]
@@ -72,6 +81,13 @@ class Gap:
 @runtime_checkable
 class ProvidesReferences(Protocol):
     def references(self) -> ReferenceSet: ...
+
+
+@runtime_checkable
+class ProvidesLookups(Protocol):
+    dataset: str
+
+    def lookups(self, project: HasPipeline, build: Build) -> Iterable[Lookup]: ...
 
 
 @runtime_checkable

@@ -23,7 +23,8 @@ def build_settings(project: HasPipeline) -> str:
     """Changes with anything that could give a failed day another verdict."""
     settings = project.settings.model_dump(exclude={"airflow", "catalog", "dbt"})
     files = [*suite_files(project), *model_files(project, project.datasets).values()]
-    return fingerprint(settings, [file.read_bytes() for file in files])
+    sites = [source.name for source in project.sources.values() if source.is_site]
+    return fingerprint(settings, sites, [file.read_bytes() for file in files])
 
 
 def due_days(project: HasPipeline, *, all_failed: bool = False) -> list[Day]:

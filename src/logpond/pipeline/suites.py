@@ -14,6 +14,7 @@ from logpond.storage.disk import project_files
 SUITES = "expectations"
 _BUILTIN = Path(__file__).with_name("builtin_suites")
 ACCOUNTING = _BUILTIN / "accounting.yml"
+SITE_MEASURES = "site_measures"
 
 
 class Check(Section):
@@ -52,6 +53,9 @@ def load_checks(project: HasPipeline) -> list[tuple[Path, Check]]:
                 raise SettingsError(
                     f"{path}: {other.name} has a check '{check.name}' too. Rename one."
                 )
+            if check.table == SITE_MEASURES and check.table not in project.models:
+                # One of the project's own models has put the site models out of use.
+                continue
             if check.table not in project.models:
                 hint = suggest(check.table, project.models)
                 raise SettingsError(f"{path}: {check.name}: no table '{check.table}'. {hint}")

@@ -21,8 +21,9 @@ from logpond.base.fingerprints import fingerprint
 from logpond.catalog.builds import Build, load_build, update_build
 from logpond.config.project import HasSettings
 from logpond.config.section import read_yaml
-from logpond.pipeline.model_files import PLACEHOLDER, dataset_of, is_template
+from logpond.pipeline.model_files import PLACEHOLDER, dataset_of, is_for_sites, is_template
 from logpond.pipeline.plugins import HasPipeline
+from logpond.pipeline.roles import has_site_models, is_built
 from logpond.warehouse.engine import HasWarehouse
 
 log = logging.getLogger(__name__)
@@ -47,6 +48,8 @@ def model_files(project: HasPipeline, datasets: Collection[str]) -> dict[Path, P
 def lay_out(project: HasPipeline, build: Build, folder: Path) -> None:
     """Write the models, the variables and the profile."""
     for place, original in model_files(project, build.datasets).items():
+        if is_for_sites(place) and not has_site_models(build):
+            continue
         content = original.read_bytes().removeprefix(BOM_UTF8)
         if is_template(original):
             content = content.replace(PLACEHOLDER.encode(), str(dataset_of(place)).encode())
@@ -71,7 +74,7 @@ def variables(project: HasPipeline, build: Build) -> dict[str, Any]:
             "columns": {
                 name: [(column.name, column.type) for column in table.columns]
                 for name, table in project.models.items()
-                if table.dataset in (None, *build.datasets)
+                if is_built(table, build)
             },
             "prefix": target.prefix,
             "tables_location": target.tables_location,

@@ -79,7 +79,7 @@ def _is_held_up(project: HasWarehouse, db: Connection, erasure: Erasure) -> bool
 
 
 def _erase(project: HasPipeline, erasure: Erasure, progress: Progress) -> set[DayKey]:
-    person = Forgotten.of(project, erasure.ids)
+    person = Forgotten.in_warehouse(project, erasure.ids)
     add_partitions(project)
     traces = find_traces(project, person, progress)
     with project.catalog.write() as db:

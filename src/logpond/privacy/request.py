@@ -40,7 +40,7 @@ def look_up(project: HasWarehouse, subscriber: str, progress: Progress = SILENT)
     """What is held on a person. The files include those that an earlier erasure found."""
     ids = ids_of(project, subscriber)
     project.require_own_warehouse()
-    traces = find_traces(project, Forgotten.of(project, ids), progress)
+    traces = find_traces(project, Forgotten.in_warehouse(project, ids), progress)
     by_table: dict[str, dict[str, int]] = defaultdict(dict)
     for (table, dt), rows in sorted(traces.rows.items()):
         by_table[table][dt] = rows

@@ -15,6 +15,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from logpond.base.cleanup import temporary_folder
 from logpond.base.errors import EngineError, InputError
 from logpond.catalog.builds import Build, PinnedDay, Pins
+from logpond.pipeline.model_files import reads_site_models
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.references import references_for
 from logpond.pipeline.transform import lay_out, run_dbt
@@ -87,7 +88,11 @@ def _build_of_everything(project: HasPipeline) -> Build:
     """A build that is never run, of the datasets that have a source. With no source, of all."""
     fed = {source.format.dataset for source in project.sources.values()} or project.datasets
     days = tuple(PinnedDay(dataset=name, dt="", landed_version=0) for name in fed)
-    pins = Pins(days=days, counts=(), partitions=(), settings="")
+    sites = tuple(name for name, source in project.sources.items() if source.is_site)
+    has_sites = sites or not project.sources or reads_site_models(project.model_files)
+    pins = Pins(
+        days=days, counts=(), partitions=(), settings="", site_sources=sites if has_sites else None
+    )
     build = Build(number=0, pins=pins, holder=None, started_at=0, touched_at=0)
     variables: dict[str, Any] = {}
     with project.catalog.read() as db:

@@ -142,6 +142,17 @@ class ClusterEngine(ABC):
 
         self._in_session(attach_all)
 
+    @contextmanager
+    def query_pinned(
+        self, build: Build, dataset: str, query: Callable[[str], str]
+    ) -> Iterator[Rows]:
+        pinned = quoted(self._databases.scratch, f"{self._prefix(build.number)}landed_{dataset}")
+        with (
+            closing(retrying(self.settings, self._connect)) as session,
+            session.stream(query(pinned)) as rows,
+        ):
+            yield rows
+
     def dbt_target(self, build: Build) -> DbtTarget:
         place = {"host": self.settings.host, "port": self.settings.port}
         return DbtTarget(

@@ -8,8 +8,9 @@ import glob
 import os
 import shlex
 import shutil
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -19,7 +20,7 @@ from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build
 from logpond.catalog.partitions import Partition, PartitionKey
 from logpond.storage.warehouse_files import BUILDS, LocalStorage
-from logpond.warehouse.duckdb_session import DuckDBSession
+from logpond.warehouse.duckdb_session import ROWS_PER_FETCH, DuckDBSession
 from logpond.warehouse.duckdb_views import create_view
 from logpond.warehouse.engine import DbtTarget, HasWarehouse, LandedInput, ReferenceInput, Rows
 from logpond.warehouse.quoting import identifier, literal
@@ -99,6 +100,23 @@ class DuckDBEngine:
                     files = literal(f"{folder}/*.parquet", self.name)
                     rows = f"from read_parquet({files}, hive_partitioning = false)"
                     db.execute(f'create or replace view "{copy.table.name}" as {rows}')
+        except duckdb.Error as error:
+            raise EngineError(f"Build {build.number} cannot read its input: {error}") from None
+
+    @contextmanager
+    def query_pinned(
+        self, build: Build, dataset: str, query: Callable[[str], str]
+    ) -> Iterator[Rows]:
+        import duckdb
+
+        scratch = (self._root / build.folder / SCRATCH_DATABASE).resolve()
+        settings = self._settings() | BUILD_SETTINGS
+        try:
+            with duckdb.connect(scratch, config=settings) as db:
+                db.execute("set enable_progress_bar = false")
+                result = db.execute(query(identifier(f"landed_{dataset}", self.name)))
+                batches = iter(lambda: result.fetchmany(ROWS_PER_FETCH), [])
+                yield Rows([each[0] for each in result.description], chain.from_iterable(batches))
         except duckdb.Error as error:
             raise EngineError(f"Build {build.number} cannot read its input: {error}") from None
 

@@ -1,6 +1,6 @@
 """What Logpond asks of a SQL engine. Engines differ only behind this protocol."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -103,6 +103,11 @@ class Engine(Protocol):
         self, build: Build, landed: Sequence[LandedInput], reference: Sequence[ReferenceInput]
     ) -> None:
         """Give a build's models their sources, showing exactly the pinned rows."""
+
+    def query_pinned(
+        self, build: Build, dataset: str, query: Callable[[str], str]
+    ) -> AbstractContextManager[Rows]:
+        """Query the landed rows that `attach` has shown. `query` is given their table's name."""
 
     def dbt_target(self, build: Build) -> DbtTarget: ...
 

@@ -18,6 +18,8 @@ class Table:
     dataset: str | None = None
     # Whether its model asks for each file's rows to be stored in some order.
     is_sorted: bool = False
+    # Whether only sources with `role: site` feed it.
+    is_for_sites: bool = False
 
     @property
     def qualified(self) -> str:

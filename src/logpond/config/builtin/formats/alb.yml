@@ -1,5 +1,6 @@
 description: An AWS Application Load Balancer's access log.
 dataset: http
+role: site
 kind: regex
 escaping: backslash
 duration_unit: s

@@ -1,5 +1,6 @@
 description: Cloudflare Logpush's HTTP requests, with any choice of fields that has a time.
 dataset: http
+role: site
 kind: json
 escaping: json
 duration_unit: ms

@@ -1,5 +1,6 @@
 description: Amazon CloudFront's standard log. Its `#Fields:` line, if any, names the columns.
 dataset: http
+role: site
 kind: delimited
 escaping: percent
 duration_unit: s

@@ -1,5 +1,6 @@
 description: Apache's and nginx's access log, common or combined, with or without a leading vhost.
 dataset: http
+role: site
 kind: regex
 client_prefix: true
 time_formats: ["%d/%b/%Y:%H:%M:%S%.f %z", "%d/%b/%Y:%H:%M:%S%.f", "%+", "%Y-%m-%d %H:%M:%S%.f"]

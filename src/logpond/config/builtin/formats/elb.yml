@@ -1,5 +1,6 @@
 description: An AWS Classic Load Balancer's access log, of HTTP and TCP listeners.
 dataset: http
+role: site
 kind: regex
 escaping: backslash
 duration_unit: s

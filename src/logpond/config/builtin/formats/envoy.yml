@@ -1,5 +1,6 @@
 description: Envoy's default access log, and Istio's, which has more fields.
 dataset: http
+role: site
 kind: regex
 escaping: none
 duration_unit: ms

@@ -1,5 +1,6 @@
 description: HAProxy's HTTP log (`option httplog` or `httpslog`), from syslog or standard output.
 dataset: http
+role: site
 kind: regex
 escaping: haproxy
 duration_unit: ms

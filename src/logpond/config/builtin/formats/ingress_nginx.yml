@@ -1,5 +1,6 @@
 description: The default access log of Kubernetes' ingress-nginx controller.
 dataset: http
+role: site
 kind: regex
 escaping: backslash
 duration_unit: s

@@ -1,5 +1,6 @@
 description: Amazon S3's server access log.
 dataset: http
+role: site
 kind: regex
 escaping: none
 duration_unit: ms

@@ -1,5 +1,6 @@
 description: Traefik's JSON access log.
 dataset: http
+role: site
 kind: json
 escaping: json
 duration_unit: ns

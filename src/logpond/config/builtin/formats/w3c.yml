@@ -1,5 +1,6 @@
 description: IIS's and other W3C extended logs. The nearest `#Fields:` line names the columns.
 dataset: http
+role: site
 kind: delimited
 delimiter: [" ", "\t"]
 quote: '"'

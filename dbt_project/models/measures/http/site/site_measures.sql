@@ -1,0 +1,67 @@
+{%- set totals = [
+    (ref('stg_site_requests'), {'landed_requests': 'count(*)'}),
+    (ref('site_traffic'), {
+        'requests': 'sum(requests)', 'robot_requests': 'sum(robot_requests)',
+        'server_errors': 'sum(server_errors)', 'page_views': 'sum(page_views)', 'sessions': 'sum(sessions)'
+    }),
+    (ref('endpoint_health'), {'routed_requests': 'sum(requests)'}),
+    (ref('page_views'), {'listed_views': 'count(*)'}),
+    (ref('page_traffic'), {'paged_views': 'sum(page_views)', 'entries': 'sum(entries)', 'exits': 'sum(exits)'}),
+    (ref('client_traffic'), {'client_views': 'sum(page_views)'}),
+    (ref('referrer_traffic'), {'referred_sessions': 'sum(sessions)'}),
+] -%}
+{%- set names = [] -%}
+{%- for _, sums in totals %}{% do names.extend(sums.keys()) %}{% endfor -%}
+
+with counts as (
+    {%- for mart, sums in totals %}
+    select
+        dt, host
+        {%- for name in names %}, cast({{ sums.get(name, 0) }} as bigint) as {{ name }}{% endfor %}
+    from {{ mart }}
+    group by dt, host
+    {{ 'union all' if not loop.last }}
+    {%- endfor %}
+),
+
+days as (
+    select dt, host {%- for name in names %}, sum({{ name }}) as {{ name }}{% endfor %}
+    from counts
+    group by dt, host
+),
+
+-- A day is taken from this build if it is in it, and else as it was published.
+history as (
+    select dt, host, requests, robot_requests, server_errors from {{ ref('site_traffic') }}
+    union all
+    select dt, host, requests, robot_requests, server_errors from {{ source('sites', 'site_history') }}
+),
+
+usual as (
+    select
+        today.dt,
+        today.host,
+        cast(sum(history.robot_requests) as double) / sum(history.requests) as robot_share,
+        cast(sum(history.server_errors) as double) / sum(history.requests) as server_error_share
+    from {{ ref('site_traffic') }} as today
+    inner join history on today.host = history.host
+    where {{ site_days_between('history.dt', 'today.dt') }} between 1 and 7
+    group by today.dt, today.host
+    having count(*) >= 3
+)
+
+select
+    days.*,
+    abs(requests - landed_requests) + abs(requests - routed_requests) as stray_requests,
+    abs(page_views - listed_views) + abs(page_views - paged_views) + abs(page_views - client_views)
+        as stray_page_views,
+    abs(sessions - entries) + abs(sessions - exits) + abs(sessions - referred_sessions)
+        as stray_sessions,
+    cast(robot_requests as double) / nullif(requests, 0) as robot_share,
+    cast(server_errors as double) / nullif(requests, 0) as server_error_share,
+    usual.robot_share as usual_robot_share,
+    usual.server_error_share as usual_server_error_share,
+    cast(robot_requests as double) / nullif(requests, 0) - usual.robot_share as robot_rise,
+    cast(server_errors as double) / nullif(requests, 0) - usual.server_error_share as server_error_rise
+from days
+left join usual on days.dt = usual.dt and days.host = usual.host

@@ -1,0 +1,49 @@
+"""Which sources are sites, and so which models a build runs."""
+
+import logging
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from logpond.catalog.builds import Build
+from logpond.catalog.database import mark, set_mark
+from logpond.catalog.ledger import SourceCounts
+from logpond.pipeline.model_files import reads_site_models, taken_site_names
+from logpond.pipeline.plugins import HasPipeline
+from logpond.warehouse.tables import Table
+
+log = logging.getLogger(__name__)
+
+_MARK = "site sources"
+
+
+def pin_site_sources(
+    project: HasPipeline, db: Connection, counts: Iterable[SourceCounts]
+) -> tuple[str, ...] | None:
+    """The sites among a build's sources, or None if it can do without the site models.
+
+    A source that was taken out of the settings keeps its rows, and so it keeps its last role.
+    """
+    known = set((mark(db, _MARK) or "").split())
+    sites = known - project.sources.keys() | {s.name for s in project.sources.values() if s.is_site}
+    if sites != known:
+        set_mark(db, _MARK, " ".join(sorted(sites)))
+    of_http = {each.source for each in counts if each.dataset == "http"}
+    if taken := taken_site_names(project.model_files):
+        if sites & of_http:
+            log.warning(
+                "The site marts are not built, since %s has the name of one. Rename that model.",
+                taken[0],
+            )
+        return None
+    is_needed = sites & of_http or (of_http and reads_site_models(project.model_files))
+    return tuple(sorted(sites & of_http)) if is_needed else None
+
+
+def has_site_models(build: Build) -> bool:
+    return build.pins.site_sources is not None and "http" in build.datasets
+
+
+def is_built(table: Table, build: Build) -> bool:
+    is_left_out = table.is_for_sites and not has_site_models(build)
+    return table.dataset in (None, *build.datasets) and not is_left_out

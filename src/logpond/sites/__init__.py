@@ -1,0 +1,1 @@
+"""What the site marts need that SQL cannot work out: robots, browsers, campaigns, countries."""
