@@ -15,6 +15,7 @@ from sqlglot import Dialect, TokenType, exp, parse_one
 from logpond.base.errors import EngineError, InputError
 from logpond.cli.output import OutputFormat, print_results
 from logpond.warehouse.engine import Engine, HasWarehouse, QuerySession
+from logpond.warehouse.listing import listed_names
 from logpond.warehouse.queries import read_script
 from logpond.warehouse.statements import Statement, tokens_of
 from logpond.warehouse.views import render_views
@@ -35,6 +36,8 @@ class Names(Completer):
             self._columns[f"marts.{name}"] = parse_one(
                 query, dialect=engine, into=exp.Select
             ).named_selects
+        listed = listed_names(project)
+        self._columns = {name: each for name, each in self._columns.items() if name in listed}
         keywords = Dialect.get_or_raise(engine).tokenizer_class.KEYWORDS
         self._keywords = sorted(word.lower() for word in keywords if word[0].isalpha())
 

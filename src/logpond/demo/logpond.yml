@@ -25,6 +25,9 @@ formats:
     delimiter: "|"
     fields: {event_time: 0, subscriber: 1, other_party: 2, direction: 3, content_type: 4, size_bytes: -1}
 
+# So that every copy of the demo has the same visitor ids. A real project keeps this secret.
+site: {visitor_key: the demo has nothing to hide}
+
 search_forms:
   FIND_ORDER: [ORDERNO, STATUS, OFFICE, FAX]
 

@@ -18,6 +18,7 @@ from logpond.base.errors import EngineError, SettingsError, suggest
 from logpond.catalog.partitions import DataFile, Partition, load_moves, load_partitions
 from logpond.storage.warehouse_files import move_what_is_there
 from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.listing import listed_names
 from logpond.warehouse.parquet import schema_of
 from logpond.warehouse.tables import Table
 from logpond.warehouse.views import render_views
@@ -115,8 +116,9 @@ def open_extract(
         place_files(project)
         own = [partition for partition in partitions if partition.table_name == table.qualified]
         return _TableExtract(project, table, own)
-    if name not in (views := render_views(project.settings)):
-        raise SettingsError(f"There is no table '{given}'. {suggest(name, [*tables, *views])}")
+    if name not in render_views(project.settings):
+        listed = [each.removeprefix("marts.") for each in listed_names(project)]
+        raise SettingsError(f"There is no table '{given}'. {suggest(name, listed)}")
     condition = f" where {_within(project, name, days)}" if days else ""
     return _ViewExtract(project, name, f"marts.{name}{condition}", spool)
 

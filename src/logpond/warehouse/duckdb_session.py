@@ -1,7 +1,8 @@
 """A session for queries on the embedded engine, with its views in memory."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load
 from logpond.storage.warehouse_files import VERSIONS, move_what_is_there
 from logpond.warehouse.duckdb_views import UNREADABLE, create_view, unreadable, view_name
 from logpond.warehouse.engine import EMPTY_QUERY, HasWarehouse, Rows
+from logpond.warehouse.listing import listed_names, marts_read
 from logpond.warehouse.views import render_views
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ class DuckDBSession:
     project: HasWarehouse
     root: Path
     _shown: dict[PartitionKey, Partition] | None = None
+    # The tables and views that it has.
+    _made: set[str] = field(default_factory=set)
     _worker: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     def close(self) -> None:
@@ -44,14 +48,29 @@ class DuckDBSession:
 
     def refresh(self) -> None:
         """Views over the files that the catalog lists at this moment."""
-        import duckdb
-
         self.project.require_readable_warehouse()
         with self.project.catalog.read() as catalog:
             partitions, moves = load_partitions(catalog), load_moves(catalog)
         if partitions == self._shown:
             return
         move_what_is_there(self.project.storage, moves)
+        listed = listed_names(self.project, {table for table, _ in partitions})
+        self._made |= listed
+        self._make_views(self._made, partitions)
+        self._shown = partitions
+
+    def _add_named(self, sql: str) -> None:
+        """An empty table that no source feeds is in no listing, until a query names it."""
+        words, views = set(re.findall(r"\w+", sql.lower())), render_views(self.project.settings)
+        named_views = {f"marts.{name}": query for name, query in views.items() if name in words}
+        named = {name for name, table in self.project.tables.items() if table.name in words}
+        if new := named.union(named_views, *map(marts_read, named_views.values())) - self._made:
+            self._make_views(new, self._shown or {})
+            self._made |= new
+
+    def _make_views(self, names: set[str], partitions: Mapping[PartitionKey, Partition]) -> None:
+        import duckdb
+
         by_table = defaultdict(list)
         for partition in partitions.values():
             by_table[partition.table_name].append(partition)
@@ -60,15 +79,17 @@ class DuckDBSession:
             with self.db.cursor() as db:
                 db.execute("create schema if not exists landed; create schema if not exists marts")
                 for name, table in self.project.tables.items():
-                    create_view(db, view_name(table), table, by_table[name], self.root)
+                    if name in names:
+                        create_view(db, view_name(table), table, by_table[name], self.root)
                 for name, query in render_views(self.project.settings).items():
-                    db.execute(f"create or replace view marts.{name} as {query}")
+                    if f"marts.{name}" in names:
+                        db.execute(f"create or replace view marts.{name} as {query}")
         except duckdb.Error as error:
             raise EngineError(unreadable(str(error))) from None
-        self._shown = partitions
 
     @contextmanager
     def query(self, sql: str, values: Sequence[object] = ()) -> Iterator[Rows]:
+        self._add_named(sql)
         with self._explained(sql):
             if (result := self._bound(partial(self.db.execute, sql), values)) is None:
                 raise InputError(EMPTY_QUERY)
@@ -78,6 +99,7 @@ class DuckDBSession:
     def table(self, sql: str, values: Sequence[object] = ()) -> "pa.Table":
         import pyarrow as pa
 
+        self._add_named(sql)
         with self._explained(sql):
             result = self._bound(lambda given: self.db.sql(sql, params=given), values)
             if result is None:
