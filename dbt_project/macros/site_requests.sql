@@ -16,6 +16,12 @@
 {%- endmacro %}
 
 
+{# What a cleaned URL has after its host and port. It starts with a slash. #}
+{% macro site_after_host(url) -%}
+    substr({{ address_of(url) }}, instr({{ address_of(url) }}, '/'))
+{%- endmacro %}
+
+
 {# The first of the project's routes that fits, or else the path with each id as `:id`. #}
 {% macro site_route(path) -%}
     {#- Two ids in a row share a slash, so one pass folds only every other one. -#}

@@ -14,6 +14,7 @@ from logpond.config.section import read_yaml
 from logpond.warehouse.quoting import quoting_for
 
 _ANY_TEXT = "(?s:.*)"
+_END_OF_PATH = r"(?:\?|\z)"
 _ID = (
     "[0-9]+|[0-9A-Fa-f]{12,}|[0-9A-Fa-f]{8}(?:-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}|[0-7][0-9A-Z]{25}"
 )
@@ -24,11 +25,11 @@ def site_variables(project: HasSettings) -> dict[str, Any]:
     text = quoting_for(project.settings.engine).text
     extensions = (str(each) for some in defaults["extensions"].values() for each in some)
     any_case = (re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", each) for each in extensions)
+    file = rf"/[^?]*\.{_any(any_case)}{_END_OF_PATH}"
     channels = [*settings.channels.items(), *defaults["channels"].items()]
     patterns = {
-        "file": rf"\.{_any(any_case)}\z",
-        "page": _paths(settings.pages),
-        "not_page": _paths([*settings.not_pages, *defaults["not_pages"]]),
+        "page": _urls(settings.pages),
+        "not_page": _urls([*settings.not_pages, *defaults["not_pages"]], file),
         "own_host": _hosts(each.removeprefix("www.") for each in settings.own_hosts),
         "id": f"/(?:{_ID})/",
         "last_slash": r"/\z",
@@ -59,17 +60,16 @@ def _defaults() -> Any:
     return read_yaml(Path(__file__).with_name("defaults.yml"))
 
 
-def _paths(globs: Iterable[str]) -> str:
-    """It is matched with a path and its query. `*` crosses a `?` only if the glob has one."""
-
-    def pattern(glob: str) -> str:
-        path, has_query, query = _as_landed(glob).partition("?")
-        start = _glob(path, "[^?]*")
-        return start + (
-            rf"\?(?:{_ANY_TEXT}&)?{_glob(query)}(?:&|\z)" if has_query else r"(?:\?|\z)"
-        )
-
-    return f"^{_any(patterns)}" if (patterns := list(map(pattern, globs))) else ""
+def _urls(globs: Iterable[str], *others: str) -> str:
+    """For URLs whose path fits a glob. What a glob has after `?` is one parameter of the query."""
+    patterns = list(others)
+    for glob in map(_as_landed, globs):
+        path, has_query, query = glob.partition("?")
+        end = rf"\?(?:{_ANY_TEXT}&)?{_glob(query)}(?:&|\z)" if has_query else _END_OF_PATH
+        # Each starts with the path's slash, or a star would reach back into the host.
+        paths = [path] if path.startswith("/") else [f"/{path}", path.lstrip("*")]
+        patterns += (_glob(each, "[^?]*") + end for each in paths if each.startswith("/"))
+    return f"^[^/]*//[^/]*{_any(patterns)}" if patterns else ""
 
 
 def _route(route: str) -> str:

@@ -12,20 +12,15 @@ with pages as (
     where robot is null
         and coalesce(upper(method), 'GET') = 'GET'
         and coalesce(status between 200 and 299 or status = 304, not has_status)
-        and path is not null
-        and (
-            {{ site_matches('path_and_query', site.patterns.page) }}
-            or not (
-                {{ site_matches('path', site.patterns.file) }}
-                or {{ site_matches('path_and_query', site.patterns.not_page) }}
-            )
-        )
+        and url is not null
+        and (not {{ site_matches('url', site.patterns.not_page) }} or {{ site_matches('url', site.patterns.page) }})
 ),
 
 described as (
     select
-        dt, event_time, local_time, source, host, path, referrer, browser, os, device,
+        dt, event_time, local_time, source, host, referrer, browser, os, device,
         file_id, line_no, line_hash, own_host,
+        {{ page_of(site_after_host('url')) }} as path,
         case when subscriber is not null then substr(person, 1, 32) end as subscriber_hash,
         -- Where a log names no subscriber, the address lands in that column too.
         md5(person || case
@@ -40,7 +35,7 @@ described as (
             as country
     from pages
     left join {{ source('sites', 'site_campaigns') }} as campaigns
-        on pages.logged_url = campaigns.target
+        on coalesce(pages.raw_url, pages.url) = campaigns.target
     left join {{ source('sites', 'site_countries') }} as countries
         on pages.client_ip = countries.client_ip
 ),

@@ -36,14 +36,14 @@ unit_tests:
       - input: ref('stg_site_requests')
         format: csv
         rows: |
-          dt,visitor_key,host,client_ip,event_time,line_no,path,path_and_query,status,robot,referrer
-          d1,k,a.cn,x,2024-03-01 10:00:00,2,/b,/b,200,,https://www.a.cn/a
-          d1,k,a.cn,x,2024-03-01 10:00:00,1,/a,/a,200,,https://B.cn/
-          d1,k,a.cn,x,2024-03-01 10:30:00,3,/c,/c,304,,
-          d1,k,a.cn,x,2024-03-01 10:40:00,4,/c.png,/c.png,200,,
-          d1,k,a.cn,x,2024-03-01 10:40:00,5,/gone,/gone,404,,
-          d1,k,a.cn,x,2024-03-01 10:40:00,6,/c,/c,200,curl,
-          d1,k,a.cn,x,2024-03-01 11:00:01,7,/d,/d,200,,
+          dt,visitor_key,host,client_ip,event_time,line_no,url,status,robot,referrer
+          d1,k,a.cn,x,2024-03-01 10:00:00,2,http://a.cn/b,200,,https://www.a.cn/a
+          d1,k,a.cn,x,2024-03-01 10:00:00,1,http://a.cn/a,200,,https://B.cn/
+          d1,k,a.cn,x,2024-03-01 10:30:00,3,http://a.cn/c,304,,
+          d1,k,a.cn,x,2024-03-01 10:40:00,4,http://a.cn/c.png,200,,
+          d1,k,a.cn,x,2024-03-01 10:40:00,5,http://a.cn/gone,404,,
+          d1,k,a.cn,x,2024-03-01 10:40:00,6,http://a.cn/c,200,curl,
+          d1,k,a.cn,x,2024-03-01 11:00:01,7,http://a.cn/d,200,,
       - {input: "source('sites', 'site_campaigns')", rows: []}
       - {input: "source('sites', 'site_countries')", rows: []}
     expect:

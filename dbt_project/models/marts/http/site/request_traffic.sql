@@ -1,46 +1,56 @@
-{%- set grain = 'dt, source, host, event_hour, status, robot, robot_kind, error_path, error_referrer, duration_ms' -%}
+{%- set kept = 'dt, source, host, event_hour, status, robot, robot_kind, error_referrer, duration_ms' -%}
 
 with requests as (
     select
         dt, source, host, status, robot, robot_kind, duration_ms, total_bytes,
         hour(local_time) as event_hour,
-        case when status >= 400 then path end as error_path,
         case when status >= 400 then referrer end as error_referrer,
-        {{ site_route('path') }} as route
+        {{ page_of('url') }} as page
     from {{ ref('stg_site_requests') }}
 ),
 
+-- Counting first leaves fewer paths to take apart.
 counted as (
-    select {{ grain }}, route, count(*) as requests, sum(total_bytes) as total_bytes
+    select
+        {{ kept }},
+        {{ site_after_host('page') }} as path,
+        count(*) as requests,
+        sum(total_bytes) as total_bytes
     from requests
-    group by {{ grain }}, route
+    group by {{ kept }}, page
 ),
 
-routes as (
+routed as (
     select
-        dt,
+        {{ kept }}, requests, total_bytes,
+        case when status >= 400 then path end as error_path,
+        {{ site_route('path') }} as route
+    from counted
+),
+
+ranked as (
+    select
+        dt as route_dt,
         host as route_host,
         route as busy_route,
         row_number() over (partition by dt, host order by sum(requests) desc, route) as route_rank
-    from counted
+    from routed
     where route is not null
     group by dt, host, route
 ),
 
 busiest as (
-    select dt as route_dt, route_host, busy_route
-    from routes
-    where route_rank <= {{ var('site').max_routes }}
+    select * from ranked where route_rank <= {{ var('site').max_routes }}
 ),
 
 bounded as (
     select
-        {{ grain }}, requests, total_bytes,
+        {{ kept }}, error_path, requests, total_bytes,
         case when route is not null then coalesce(busy_route, '(other)') end as route
-    from counted
+    from routed
     left join busiest on dt = route_dt and host = route_host and route = busy_route
 )
 
-select {{ grain }}, route, sum(requests) as requests, sum(total_bytes) as total_bytes
+select {{ kept }}, error_path, route, sum(requests) as requests, sum(total_bytes) as total_bytes
 from bounded
-group by {{ grain }}, route
+group by {{ kept }}, error_path, route

@@ -27,10 +27,10 @@ unit_tests:
     given:
       - input: ref('stg_site_requests')
         rows:
-          - {dt: d1, host: a.cn, path: /v1/7/8, status: 200}
-          - {dt: d1, host: a.cn, path: /v1/9/0123456789abcdef, status: 200}
-          - {dt: d1, host: a.cn, path: /v1/9/, status: 404}
-          - {dt: d1, host: a.cn, path: null, status: 400}
+          - {dt: d1, host: a.cn, url: "http://a.cn/v1/7/8?q=/1", status: 200}
+          - {dt: d1, host: a.cn, url: "http://a.cn/v1/9/0123456789abcdef?q=/1", status: 200}
+          - {dt: d1, host: a.cn, url: "http://a.cn/v1/9/?q=/1", status: 404}
+          - {dt: d1, host: a.cn, url: null, status: 400}
     expect:
       rows:
         - {route: "/v1/:id/:id", error_path: null, requests: 2}

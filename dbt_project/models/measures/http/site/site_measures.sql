@@ -1,5 +1,5 @@
 {%- set totals = [
-    (ref('stg_site_requests'), {'landed_requests': 'count(*)'}),
+    ('site_requests', {'landed_requests': 'count(*)'}),
     (ref('site_traffic'), {
         'requests': 'sum(requests)', 'robot_requests': 'sum(robot_requests)',
         'server_errors': 'sum(server_errors)', 'page_views': 'sum(page_views)', 'sessions': 'sum(sessions)'
@@ -13,7 +13,14 @@
 {%- set names = [] -%}
 {%- for _, sums in totals %}{% do names.extend(sums.keys()) %}{% endfor -%}
 
-with counts as (
+with site_requests as (
+    select requests.dt, requests.host
+    from {{ ref('stg_http') }} as requests
+    inner join {{ source('sites', 'site_sources') }} as sites
+        on requests.dt = sites.dt and requests.source = sites.source
+),
+
+counts as (
     {%- for mart, sums in totals %}
     select
         dt, host

@@ -38,7 +38,9 @@ unit_tests:
           2024-03-02,a.cn,2,2,0
           2024-03-03,a.cn,2,2,1
           2024-03-03,b.cn,9,9,9
-      - {input: ref('stg_site_requests'), rows: [{dt: "2024-03-09", host: a.cn}]}
+      - input: ref('stg_http')
+        rows: [{dt: "2024-03-09", source: web, host: a.cn}, {dt: "2024-03-09", source: gw, host: a.cn}]
+      - {input: "source('sites', 'site_sources')", rows: [{dt: "2024-03-09", source: web}]}
       - {input: ref('endpoint_health'), rows: [{dt: "2024-03-09", host: a.cn, requests: 2}]}
       - {input: ref('page_views'), rows: [{dt: "2024-03-09", host: a.cn}]}
       - input: ref('page_traffic')

@@ -8,39 +8,31 @@ sites as (
 
 agents as (
     select * from {{ source('sites', 'site_agents') }}
-),
-
-{% set address = address_of('requests.url') -%}
-described as (
-    select
-        {%- for name in [
-            'dt', 'event_time', 'local_time', 'source', 'host', 'subscriber', 'client_ip', 'method',
-            'status', 'user_agent', 'referrer', 'total_bytes', 'file_id', 'line_no', 'line_hash'
-        ] %}
-        requests.{{ name }},
-        {%- endfor %}
-        {{ site_landed('duration_ms', ['double', 'bigint', 'int']) }} as duration_ms,
-        {{ site_landed('extra', ['string']) }} as extra,
-        coalesce(requests.raw_url, requests.url) as logged_url,
-        substr({{ address }}, instr({{ address }}, '/')) as path_and_query,
-        case
-            when requests.user_agent is null and sites.empty_agent_is_robot then '(empty agent)'
-            else agents.robot
-        end as robot,
-        case
-            when requests.user_agent is null and sites.empty_agent_is_robot then 'other'
-            else agents.robot_kind
-        end as robot_kind,
-        agents.browser,
-        agents.os,
-        agents.device,
-        sites.has_status,
-        sites.own_host,
-        sites.visitor_key
-    from requests
-    inner join sites on requests.dt = sites.dt and requests.source = sites.source
-    left join agents on requests.user_agent = agents.user_agent
 )
 
-select described.*, {{ page_of('path_and_query') }} as path
-from described
+select
+    {%- for name in [
+        'dt', 'event_time', 'local_time', 'source', 'host', 'url', 'raw_url', 'method', 'status',
+        'subscriber', 'client_ip', 'user_agent', 'referrer', 'total_bytes', 'file_id', 'line_no', 'line_hash'
+    ] %}
+    requests.{{ name }},
+    {%- endfor %}
+    {{ site_landed('duration_ms', ['double', 'bigint', 'int']) }} as duration_ms,
+    {{ site_landed('extra', ['string']) }} as extra,
+    case
+        when requests.user_agent is null and sites.empty_agent_is_robot then '(empty agent)'
+        else agents.robot
+    end as robot,
+    case
+        when requests.user_agent is null and sites.empty_agent_is_robot then 'other'
+        else agents.robot_kind
+    end as robot_kind,
+    agents.browser,
+    agents.os,
+    agents.device,
+    sites.has_status,
+    sites.own_host,
+    sites.visitor_key
+from requests
+inner join sites on requests.dt = sites.dt and requests.source = sites.source
+left join agents on requests.user_agent = agents.user_agent

@@ -1,6 +1,6 @@
 models:
   - name: stg_site_requests
-    description: One row per request to a site, with its path, and its robot or browser.
+    description: One row per request to a site, with its robot or browser.
     columns:
       - {name: robot, description: The robot's name. NULL for a person.}
       - name: visitor_key
@@ -13,10 +13,10 @@ unit_tests:
     given:
       - input: ref('stg_http')
         rows:
-          - {dt: d1, source: web, url: "http://a.cn:81/x?y=/z", user_agent: curl}
-          - {dt: d1, source: web, url: "http://a.cn/", user_agent: null}
-          - {dt: d1, source: haproxy, url: null, user_agent: null}
-          - {dt: d1, source: gateway, url: "http://b.cn/", user_agent: curl}
+          - {dt: d1, source: web, user_agent: curl}
+          - {dt: d1, source: web, user_agent: null}
+          - {dt: d1, source: haproxy, user_agent: null}
+          - {dt: d1, source: gateway, user_agent: curl}
       - input: source('sites', 'site_sources')
         rows:
           - {dt: d1, source: web, empty_agent_is_robot: true}
@@ -25,6 +25,6 @@ unit_tests:
         rows: [{user_agent: curl, robot: curl, robot_kind: tool}]
     expect:
       rows:
-        - {source: web, path: /x, robot: curl, robot_kind: tool}
-        - {source: web, path: /, robot: (empty agent), robot_kind: other}
-        - {source: haproxy, path: null, robot: null, robot_kind: null}
+        - {source: web, robot: curl, robot_kind: tool}
+        - {source: web, robot: (empty agent), robot_kind: other}
+        - {source: haproxy, robot: null, robot_kind: null}
