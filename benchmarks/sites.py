@@ -62,7 +62,7 @@ def run(log: Path, role: str) -> Measured:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=10_000_000)
-    # In a real blog's log, 30% of the requests are for no asset, download or feed.
+    # In a real blog's log, about 30% of the requests are for no asset, download or feed.
     parser.add_argument("--pages", type=float, default=0.3, help="The share that is for pages.")
     parser.add_argument("--cpu", action="store_true", help="Count CPU time, on a busy machine.")
     options = parser.parse_args()

@@ -1,6 +1,8 @@
 import json
+from collections import Counter
 
 from tests.apache_sample import HOST, RANKING, expected_ranking
+from tests.sites.blog import expected_marts
 from tests.support import deliver, logpond, make_project, marts, rows, sample
 
 
@@ -20,6 +22,8 @@ def test_a_real_apache_log_end_to_end(tmp_path):
         ("2015-05-20", "published", 2578, 1),
     ]
     assert sorted(rows(project, RANKING)) == expected_ranking("UTC")
+    for query, expected in expected_marts().items():
+        assert Counter(rows(project, f"select {query}")) == Counter(expected), query
 
     before = marts(project, leave_out=()), sorted(tmp_path.glob("warehouse/**/*"))
     logpond(tmp_path, "run")

@@ -23,6 +23,7 @@ from logpond.warehouse.quoting import literal
 from logpond.warehouse.views import render_views
 from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.cluster import ENGINES, analyst, leftovers, own_place
+from tests.sites import awkward
 from tests.support import deliver, flow_line, logpond, query, rows
 from tests.warehouse import values
 
@@ -58,7 +59,10 @@ def build_again(demo, folder, **settings):
     settings = yaml.safe_load((folder / "logpond.yml").read_text()) | settings | {"exports": {}}
     settings["sources"]["awkward"] = {"format": "operator_flow", "path": "awkward.log"}
     settings["sources"]["apache"] = {"format": "combined", "path": "apache.log", "host": HOST}
+    settings["sources"] |= awkward.SOURCES
+    settings["site"] = awkward.SETTINGS
     (folder / "logpond.yml").write_text(yaml.safe_dump(settings))
+    awkward.deliver_awkward_site(folder)
     project = Project(folder)
     deliver(project, "awkward.log", awkward_lines())
     deliver(project, "apache.log", apache_log())

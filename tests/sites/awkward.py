@@ -66,12 +66,21 @@ def arrivals():
         ("/", "https://www.hosts.example/"),
         ("/", "https://checkout.pay.example/"),
         ("/", "no URL"),
+        ("/", "http://İΣ.example/"),
         ("/?utm_campaign=%E6%98%A5+sale%3B%FF&utm_source=news&utm_campaign=b", "https://t.co/"),
         ("/?x=1&utm_medium=mail", "-"),
         ("/?not_utm_campaign=1&utm_campaign=", "-"),
     ]
     for n, (target, referrer) in enumerate(came_from):
         yield line(f"01:00:{n:02}", target, f"203.0.113.{n}", "hosts.example", referrer=referrer)
+
+
+def steady_week():
+    """Three quiet days, and then one of robots and server errors."""
+    for day in ("2022-03-09", "2022-03-10", "2022-03-12", DAY):
+        for n in range(100):
+            jump = {"agent": "curl/8", "status": 503} if n < (40 if day == DAY else 1) else {}
+            yield line("08:00:00", host="busy.example", day=day, method="PUT", **jump)
 
 
 def edge_lines():
@@ -87,7 +96,7 @@ def edge_lines():
         # The servers' clocks skip from 02:00 to 03:00 on this day.
         line("01:50:00", "/z"),
         line("01:50:00", "/a"),
-        line("02:20:00", "/𠮷😀?q=😀", status=304),
+        line("02:20:00", "/unchanged?q=1", status=304),
         line("02:49:59", "/manual/a.pdf"),
         *(line("03:00:00", target) for target in not_pages),
         line("03:00:00", method="POST"),
@@ -101,6 +110,7 @@ def edge_lines():
         *(line("05:00:00", agent=each) for each in ("-", "Ours; curl/8", "curl/8", "GPTBot/1.2")),
         *(line("06:00:00", "/gone", status=404, referrer=each) for each in "--😀ｚ"),
         *arrivals(),
+        *steady_week(),
         *(
             line("07:00:00", f"/orders/{n}/{n}", host="api.example", method="PUT", seconds=n / 8)
             for n in range(1, 21)
@@ -111,7 +121,7 @@ def edge_lines():
 
 
 def deliver_awkward_site(root):
-    common = '192.0.2.1 - - [13/Mar/2022:01:00:00 +0000] "GET / HTTP/1.0" 200 5'
+    common = '192.0.2.1 - - [13/Mar/2022:01:00:00 +0000] "GET /𠮷😀?q=😀 HTTP/1.0" 200 5'
     (root / "edge.log").write_text("".join(f"{each}\n" for each in edge_lines()))
     (root / "common.log").write_text(f"{common}\n")
     write_mmdb(root / SETTINGS["geoip"])

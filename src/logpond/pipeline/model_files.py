@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from logpond.base.bundled import DBT_PROJECT, SQL
@@ -34,9 +35,8 @@ def is_for_sites(model_file: Path) -> bool:
 
 def reads_site_models(files: Mapping[Path, Path]) -> bool:
     """Whether one of a project's own models does, and so cannot be built without them."""
-    names = {place.stem for place in files if is_for_sites(place)}
     return any(
-        name in names
+        name in _site_names()
         for place, file in files.items()
         if not (file.is_relative_to(DBT_PROJECT) or is_for_sites(place))
         for _, name in _REFERENCE.findall(file.read_text(encoding="utf-8", errors="replace"))
@@ -45,8 +45,12 @@ def reads_site_models(files: Mapping[Path, Path]) -> bool:
 
 def taken_site_names(files: Collection[Path]) -> list[Path]:
     """A project's own models that are named like one of our site models."""
-    names = {file.stem for file in DBT_PROJECT.glob("models/*/http/site/*.sql")}
-    return [p for p in files if _is_model(p) and p.stem in names and not is_for_sites(p)]
+    return [p for p in files if _is_model(p) and p.stem in _site_names() and not is_for_sites(p)]
+
+
+@cache
+def _site_names() -> set[str]:
+    return {file.stem for file in DBT_PROJECT.glob("models/*/http/site/*.sql")}
 
 
 def is_template(original: Path) -> bool:
@@ -57,7 +61,7 @@ def find_model_files(root: Path, datasets: Collection[str]) -> dict[Path, Path]:
     """Each file by its place in the dbt project. One of the project's replaces ours there."""
     ours = dict(_templates(datasets)) | dict(_files(DBT_PROJECT, "models", "macros", "tests"))
     own = dict(_files(root, "models", "macros"))
-    if taken_site_names(own):
+    if taken_site_names(ours | own):
         # The project may have had its `sessions` before we had ours, and it keeps working.
         ours = {place: file for place, file in ours.items() if not is_for_sites(place)}
     files = ours | own

@@ -8,13 +8,14 @@ from pydantic import Field
 from logpond.base.errors import SettingsError, suggest
 from logpond.config.project import HasSettings
 from logpond.config.section import Name, Section, read_yaml
+from logpond.pipeline.model_files import taken_site_names
 from logpond.pipeline.plugins import HasPipeline
 from logpond.storage.disk import project_files
 
 SUITES = "expectations"
 _BUILTIN = Path(__file__).with_name("builtin_suites")
 ACCOUNTING = _BUILTIN / "accounting.yml"
-SITE_MEASURES = "site_measures"
+SITE_SUITE = "site_marts"
 
 
 class Check(Section):
@@ -47,15 +48,14 @@ def suite_files(project: HasSettings) -> list[Path]:
 def load_checks(project: HasPipeline) -> list[tuple[Path, Check]]:
     checks: dict[str, tuple[Path, Check]] = {}
     for path in suite_files(project):
+        if path.stem == SITE_SUITE and taken_site_names(project.model_files):
+            continue
         for check in Suite.parse(read_yaml(path) or {}, path).checks:
             if check.name in checks:
                 other = checks[check.name][0]
                 raise SettingsError(
                     f"{path}: {other.name} has a check '{check.name}' too. Rename one."
                 )
-            if check.table == SITE_MEASURES and check.table not in project.models:
-                # One of the project's own models has put the site models out of use.
-                continue
             if check.table not in project.models:
                 hint = suggest(check.table, project.models)
                 raise SettingsError(f"{path}: {check.name}: no table '{check.table}'. {hint}")

@@ -33,7 +33,8 @@ def site_variables(project: HasSettings) -> dict[str, Any]:
         "own_host": _hosts(each.removeprefix("www.") for each in settings.own_hosts),
         "id": f"/(?:{_ID})/",
         "last_slash": r"/\z",
-        "referrer_host": r"^[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?([A-Za-z0-9_.-]+|\[[0-9A-Fa-f:.]+\])",
+        "referrer_host": r"^[A-Za-z][A-Za-z0-9+.-]*://(?:[^/?#]*@)?(\[[^\]/]*\]|[^/?#:]+)",
+        "not_ascii": "[^ -~]",
     }
     return {
         "site": {

@@ -27,7 +27,7 @@ described as (
             when subscriber <> coalesce(pages.client_ip, '') then ''
             else {{ "''" if site.visitors_by == 'address' else "coalesce(user_agent, '')" }}
         end) as visitor_id,
-        nullif(lower(regexp_extract(referrer, {{ site.patterns.referrer_host }}, 1)), '') as came_from,
+        regexp_extract(referrer, {{ site.patterns.referrer_host }}, 1) as logged_host,
         campaigns.campaign,
         campaigns.campaign_source,
         campaigns.campaign_medium,
@@ -43,6 +43,11 @@ described as (
 ordered as (
     select
         described.*,
+        -- The engines agree on lower case only in ASCII.
+        case
+            when {{ site_matches('logged_host', site.patterns.not_ascii) }} then logged_host
+            else nullif(lower(logged_host), '')
+        end as came_from,
         row_number() over ({{ in_order }}) as view_no,
         lag(event_time) over ({{ in_order }}) as previous_time,
         lead(event_time) over ({{ in_order }}) as next_time
