@@ -32,8 +32,8 @@ def read(folder, setting, *lines):
 
 
 def filled(record):
-    """The columns with a value, and the keys of `extra`."""
-    return {k: v for k, v in record.items() if v is not None} | json.loads(record["extra"] or "{}")
+    """The columns, and the keys of `extra`."""
+    return record | json.loads(record["extra"] or "{}")
 
 
 NGINX = """$remote_addr [$time_local] "$request" $status"""
@@ -124,6 +124,16 @@ def test_a_setting_is_read_however_much_of_it_is_pasted(tmp_path, setting):
                 "cookie_lang": "de",
             },
         ),
+        (
+            '$remote_addr "$request_uri" "$remote_user"',
+            'unix: "/a b" "c:d"',
+            {"client_ip": None, "url": "http://web/a b", "remote_user": "c:d"},
+        ),
+        (
+            "$remote_user - $server_name $host to: $upstream_addr: $request $status",
+            "Ann Lee - _ a.test to: 10.0.0.1:80: GET /a HTTP/1.1 200",
+            {"remote_user": "Ann Lee", "upstream": "10.0.0.1:80", "url": "http://a.test/a"},
+        ),
         ("%T/%D", "1/1500250", {"duration_ms": 1500.25}),
         ("%{ms}T", "15", {"duration_ms": 15}),
         ("%T", "2", {"duration_ms": 2000}),
@@ -170,6 +180,14 @@ def test_json_shaped_lines_need_not_be_valid_json(tmp_path, escape):
         ('"é', 200, None),
     ]
     assert preview.counts["rejected"] == 1
+
+
+def test_a_format_may_have_many_variables(tmp_path):
+    logged = {f"v{number}": f"value {number}" for number in range(199)}
+    setting = json.dumps({"at": "$msec"} | {name: f"${name}" for name in logged})
+    line = json.dumps({"at": "1709370611.000"} | logged)
+    preview = read(tmp_path, setting, line, line.replace(": ", ":"))
+    assert [json.loads(record["extra"]) for record in preview.records] == [logged, logged]
 
 
 def test_headers_that_hold_credentials_do_not_land(tmp_path):
@@ -252,6 +270,7 @@ CLIENTS_OWN = {
     "remote_user": ("remote_user", ["ann"]),
     "http_referer": ("referrer", ["http://r.test/?a=b"]),
     "http_user_agent": ("user_agent", ["Agent/1 (a; b, c)"]),
+    "args": ("args", ["a=1&b=/c"]),
     "http_x_note": ("http_x_note", ["n1"]),
 }
 IMITATIONS = ["500", "6.6.6.6", " ", " ", "|", '"', "\t", "\\", "[", "] ", "é", "x", "01/Jan/2020"]
@@ -279,6 +298,8 @@ def test_random_formats_read_ordinary_lines_and_no_header_forges_a_field(tmp_pat
             for name in CLIENTS_OWN if number >= 10 else ():
                 if chance.random() < 0.4:
                     row[name] = "".join(["a", *chance.choices(IMITATIONS, k=6), "z"])
+            # nginx refuses a target with a space in it.
+            row["args"] = row["args"].replace(" ", "+")
             sent.append(row | {"time_local": LOCAL})
         lines = [template.format(*(as_nginx_logs(row[name]) for name in names)) for row in sent]
         records = {r["line_no"] - 1: filled(r) for r in read(tmp_path, setting, *lines).records}

@@ -37,7 +37,7 @@ class SourceSettings(Section):
     # One of these two is given: a format's name, or nginx's or Apache's own setting.
     format: str = ""
     # Fingerprints have it in the format's place.
-    log_format: str | None = Field(None, exclude=True)
+    log_format: str | None = Field(None, exclude=True, max_length=10_000)
     path: str = Field(min_length=1, repr=False)
     # It changes what is built and not what lands, so fingerprints leave it out.
     role: Role | None = Field(None, exclude=True)

@@ -1,5 +1,6 @@
 """What the splitters share: a field's text, tidied, and several fields joined into one."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,6 +11,9 @@ from logpond.config.formats import EXTRA, Format
 
 # What a spreadsheet shows in a cell that it could not work out. It starts as a comment does.
 ERROR_CELL = r"^#(?:N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)"
+_GROUP = re.compile(r"\(\?P<(\w+)>")
+# The most groups that the quickest of Polars' regex engines fills.
+_QUICK_GROUPS = 16
 
 
 def tidy(value: pl.Expr) -> pl.Expr:
@@ -48,7 +52,7 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
                 # No line is left for it, but a mistake in it should show now.
                 lines.head(1).str.contains(pattern)
                 continue
-            groups = lines.set(fits, None).str.extract_groups(pattern).struct.unnest()
+            groups = _groups(lines.set(fits, None), pattern, declared)
         fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         # A line may fit and fill no group. Only the few that are left are searched again.
         fits |= lines.set(fits, None).str.contains(pattern).fill_null(False)
@@ -57,6 +61,24 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
     found = tidied(found)
     extras = (found[str(group)].alias(EXTRA + key) for key, group in declared.extra.items())
     return found.drop(set(map(str, declared.extra.values()))).with_columns(extras), fits
+
+
+def _groups(lines: pl.Series, pattern: str, declared: Format) -> pl.DataFrame:
+    """A web server's usual line is read quicker in several passes than in one of many groups."""
+    names = _GROUP.findall(pattern)
+    is_usual = declared.escaping and (declared.pattern or ())[:-1][:1] == (pattern,)
+    if len(names) <= _QUICK_GROUPS or not is_usual:
+        return lines.str.extract_groups(pattern).struct.unnest()
+    passes = (
+        _with_only(names[start : start + _QUICK_GROUPS], pattern)
+        for start in range(0, len(names), _QUICK_GROUPS)
+    )
+    found = (lines.str.extract_groups(each).struct.unnest() for each in passes)
+    return pl.DataFrame({group.name: group for groups in found for group in groups})
+
+
+def _with_only(names: list[str], pattern: str) -> str:
+    return _GROUP.sub(lambda group: group[0] if group[1] in names else "(?:", pattern)
 
 
 @contextmanager

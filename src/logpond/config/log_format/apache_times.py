@@ -2,9 +2,8 @@
 
 import re
 
-from logpond.config.log_format.variables import Shape, Token, Variable, variable
+from logpond.config.log_format.variables import OWN_TIME, Shape, Token, Variable, variable
 
-_NAME = "time"
 _UNITS = {"sec": "%s", "msec": "%s%3f", "usec": "%s%6f", "msec_frac": "%3f", "usec_frac": "%6f"}
 _EPOCHS = {
     **dict.fromkeys(["%s", "%s.%3f", "%s.%6f"], "epoch_seconds"),
@@ -49,7 +48,7 @@ def time_tokens(argument: str, written: str) -> list[Token]:
         raise ValueError(
             f"{min(unknown)} in {written} cannot be read. Declare a regex format for this log."
         )
-    return [Variable(_NAME, written, Shape(), codes)]
+    return [Variable(OWN_TIME, written, Shape(), codes)]
 
 
 def joined_times(tokens: list[Token]) -> list[Token]:
@@ -58,14 +57,16 @@ def joined_times(tokens: list[Token]) -> list[Token]:
     last, earlier = 0, None
     for token in tokens:
         if isinstance(token, Variable):
-            if earlier and earlier.name == token.name == _NAME and _goes_on(earlier, token):
+            if earlier and earlier.name == token.name == OWN_TIME and _goes_on(earlier, token):
                 between = "".join(map(str, joined[last + 1 :]))
                 del joined[last:]
                 codes = f"{earlier.spelling}{between.replace('%', '%%')}{token.spelling}"
-                token = Variable(_NAME, earlier.written + between + token.written, Shape(), codes)
+                token = Variable(
+                    OWN_TIME, earlier.written + between + token.written, Shape(), codes
+                )
             last, earlier = len(joined), token
         joined.append(token)
-    return [_whole(t) if isinstance(t, Variable) and t.name == _NAME else t for t in joined]
+    return [_whole(t) if isinstance(t, Variable) and t.name == OWN_TIME else t for t in joined]
 
 
 def _goes_on(earlier: Variable, piece: Variable) -> bool:
@@ -82,4 +83,4 @@ def _whole(time: Variable) -> Variable:
     spelling = _EPOCHS.get(codes) or re.sub(" ?%Z$", "", codes)
     is_whole = "%s" in pieces or all(re.search(f"%-?[{c}]", codes) for c in ("Yy", "dej", "M"))
     is_read = is_whole and "%Z" not in spelling
-    return Variable(_NAME, time.written, Shape(pattern), spelling if is_read else None)
+    return Variable(OWN_TIME, time.written, Shape(pattern), spelling if is_read else None)

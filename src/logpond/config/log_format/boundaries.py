@@ -91,35 +91,41 @@ def _divide(items: list[Item], marks: set[str]) -> None:
 
 
 def _settle(items: list[Item]) -> None:
-    texts = [(at, item) for at, item in enumerate(items) if isinstance(item, Run) and item.texts]
-    if len(texts) < 2:
+    places = [at for at, item in enumerate(items) if isinstance(item, Run) and item.texts]
+    runs = [item for item in items if isinstance(item, Run) and item.texts]
+    gaps = [items[at + 1 : to] for at, to in pairwise(places)]
+    if not gaps:
         return
-    (start, first), (second, _) = texts[:2]
-    (last_but_one, _), (end, last) = texts[-2:]
-    marks = [m for m in _marks(items[start:end]) if not any(run.often_has(m) for _, run in texts)]
-    # A value that cannot reach past the next mark is no danger to what lies beyond it.
-    if any(map(first.cannot_have, _marks(items[start:second], with_times=True))):
-        _settle(items[start + 1 :])
-    elif any(map(last.cannot_have, _marks(items[last_but_one:end], with_times=True))):
-        _settle(items[:end])
-    elif marks:
-        _divide(items[start : end + 1], {min(marks, key=_COMMON_MARKS.find)})
-    else:
-        # Some two neighbours are to blame, or else the first and the last.
-        pairs = (
-            (left, right)
-            for (at, left), (to, right) in pairwise(texts)
-            if all(left.often_has(m) or right.often_has(m) for m in _marks(items[at:to]))
-        )
-        left, right = next(pairs, (first, last))
-        raise _run_together(left.texts[-1], right.texts[0], "a value may hold what is between them")
+    for count, gap in enumerate(gaps, 1):
+        if _shuts_in(gap, runs[:count]) or _shuts_in(gap, runs[count:]):
+            _settle(items[: places[count]])
+            _settle(items[places[count] :])
+            return
+    marks = [m for gap in gaps for m in _marks(gap) if not any(run.often_has(m) for run in runs)]
+    if marks:
+        _divide(items, {min(marks, key=_COMMON_MARKS.find)})
+        return
+    # Two neighbours are to blame, or else the first and the last.
+    pairs = (
+        (left, right)
+        for (left, right), gap in zip(pairwise(runs), gaps, strict=True)
+        if all(left.often_has(mark) or right.often_has(mark) for mark in _marks(gap))
+    )
+    left, right = next(pairs, (runs[0], runs[-1]))
+    raise _run_together(left.texts[-1], right.texts[0], "a value may hold what is between them")
 
 
-def _marks(items: list[Item], *, with_times: bool = False) -> list[str]:
-    marks = [item for item in items if isinstance(item, str) and not _NO_MARK.match(item)]
-    times = (v.spelling for item in items if isinstance(item, Run) for v in item.variables)
-    has_colon = any(spelling and re.search(r":|%\+", spelling) for spelling in times)
-    return [*marks, ":"] if with_times and has_colon else marks
+def _shuts_in(gap: list[Item], runs: list[Run]) -> bool:
+    """Whether none of the values on one side of `gap` can imitate it."""
+    marks = _marks(gap)
+    times = (each.spelling for run in gap if isinstance(run, Run) for each in run.variables)
+    if len(runs) == 1 and any(re.search(r":|%\+", time or "") for time in times):
+        marks.append(":")
+    return all(any(map(run.cannot_have, marks)) for run in runs)
+
+
+def _marks(gap: list[Item]) -> list[str]:
+    return [item for item in gap if isinstance(item, str) and not _NO_MARK.match(item)]
 
 
 def _run_together(left: Variable, right: Variable, why: str) -> ValueError:

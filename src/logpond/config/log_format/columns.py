@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from logpond.config.log_format.variables import Variable
+from logpond.config.log_format.variables import OWN_TIME, Variable
 
 DURATIONS: dict[str, Literal["s", "ms", "us"]] = {
     "request_time_us": "us",
@@ -13,7 +13,7 @@ DURATIONS: dict[str, Literal["s", "ms", "us"]] = {
 }
 # For each field, the first of these that the format has.
 _FILLED_BY = {
-    "event_time": ("msec", "time_iso8601", "time_local", "time"),
+    "event_time": ("msec", "time_iso8601", "time_local", OWN_TIME),
     "client_ip": ("remote_addr", "remote_host", "realip_remote_addr", "proxy_protocol_addr"),
     "host": ("host", "http_host", "server_name"),
     "request": ("request",),
@@ -36,7 +36,7 @@ _CREDENTIALS = re.compile(r"\w*http_(?:(?:set_)?cookie|(?:proxy_)?authorization)
 
 
 def fields_of(variables: list[Variable]) -> dict[str, Variable]:
-    usable = [each for each in variables if each.name != "time" or each.spelling]
+    usable = [each for each in variables if each.name != OWN_TIME or each.spelling]
     fields = {}
     for field, names in _FILLED_BY.items():
         if found := [each for name in names for each in usable if each.name == name]:
@@ -56,5 +56,4 @@ def extras_of(variables: list[Variable], fields: dict[str, Variable]) -> dict[st
 
 
 def _key(variable: Variable) -> str:
-    """nginx has no name for a time in a format of Apache's."""
-    return variable.written if variable.name == "time" else variable.name
+    return variable.written if variable.name == OWN_TIME else variable.name

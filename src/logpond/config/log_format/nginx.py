@@ -45,7 +45,8 @@ def read(setting: str) -> tuple[list[Token], Escaping]:
 
 
 def _words(arguments: str) -> list[str]:
-    words, position = [], 0
+    words: list[str] = []
+    position = 0
     while found := _WORD.match(arguments, position):
         position = found.end()
         if found[1] in ("", ";"):

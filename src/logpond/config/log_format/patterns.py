@@ -18,14 +18,10 @@ class Patterns:
 
     def usual(self) -> str:
         """No value holds the mark that follows it, which makes this several times as fast."""
-        parts = (
-            _literal(item) if isinstance(item, str) else self._run(item, self._mark_after(at))
-            for at, item in enumerate(self._items)
-        )
-        return f"^{''.join(parts)}$"
+        return f"^{''.join(self._parts(is_usual=True))}$"
 
     def whole(self) -> str:
-        parts = [_literal(i) if isinstance(i, str) else self._run(i, None) for i in self._items]
+        parts = self._parts(is_usual=False)
         marks = [at for at, item in enumerate(self._items) if isinstance(item, str)]
         # A line is read without the spaces at its ends, where an empty value leaves some.
         for edge, inwards in (("^", marks), ("$", marks[::-1])):
@@ -45,12 +41,15 @@ class Patterns:
             if isinstance(item, str) and not is_in_string and item in " \t{}[]:,":
                 parts[at] = r"[ \t]*" if item.isspace() else rf" *{parts[at]} *"
 
-    def _mark_after(self, at: int) -> str:
-        following = self._items[at + 1 : at + 2]
-        return str(following[0]) if following else ""
+    def _parts(self, *, is_usual: bool) -> list[str]:
+        return [
+            _literal(item) if isinstance(item, str) else self._run(item, at, is_usual=is_usual)
+            for at, item in enumerate(self._items)
+        ]
 
-    def _run(self, run: Run, stop: str | None) -> str:
-        """`stop` is the mark after the run in the usual pattern, and None in the whole one."""
+    def _run(self, run: Run, place: int, *, is_usual: bool) -> str:
+        after = "".join(map(str, self._items[place + 1 : place + 2]))
+        is_quoted = self._is_escaped and self._items[place - 1 : place] == [after] == ['"']
         parts = []
         for at, token in enumerate(run.tokens):
             if isinstance(token, str):
@@ -59,12 +58,12 @@ class Patterns:
             following = run.tokens[at + 1 : at + 2]
             end = "".join(t if isinstance(t, str) else t.shape.opens_with for t in following)
             # An IPv6 host has colons of its own.
-            barred = {*run.barred, *token.shape.never, *end.strip(":")}
+            barred = {*run.barred, *end.strip(":"), *("" if is_quoted else token.shape.never)}
             opening = _literal(token.shape.opens_with) if at and token.shape.is_text else ""
-            if stop is None:
-                parts.append(self._any_value(token, barred, opening))
+            if is_usual:
+                parts.append(self._usual_value(token, barred, opening, after + end))
             else:
-                parts.append(self._usual_value(token, barred, opening, stop + end))
+                parts.append(self._any_value(token, barred, opening))
         return "".join(parts)
 
     def _usual_value(self, variable: Variable, barred: set[str], opening: str, stops: str) -> str:
@@ -92,8 +91,7 @@ class Patterns:
             # A Host header such as `a.example/admin?` must not become part of the URL.
             return f"(?:{self._kept(variable, _HOST)}|{pattern})"
         pattern = self._kept(variable, pattern)
-        # That is how Apache logs an empty name.
-        return f'(?:""|{pattern})' if variable.name == "remote_user" else pattern
+        return f"(?:{variable.shape.nothing}|{pattern})" if variable.shape.nothing else pattern
 
     def _kept(self, variable: Variable, pattern: str) -> str:
         group = self._groups.get(id(variable))

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+# The name of a time in a format of the user's own, which only Apache has.
+OWN_TIME = "%t"
 # In a shape's pattern, any one character that the rest of the format leaves to the value.
 ANY = "\0"
 
@@ -19,6 +21,8 @@ class Shape:
     never: str = ""
     # The mark that it opens with, which ends a variable that comes straight before it.
     opens_with: str = ""
+    # What is logged for no value, besides `-`.
+    nothing: str = ""
 
     @property
     def is_text(self) -> bool:
@@ -47,7 +51,7 @@ TEXT = Shape()
 PHRASE = Shape(often=_IN_PHRASE)
 NUMBER = Shape(f"{_NUMBER}?")
 WORD = Shape("[0-9A-Za-z_.+-]*")
-ADDRESS = Shape("[0-9A-Za-z_.:%-]*")
+ADDRESS = Shape("[0-9A-Za-z_.:%-]*", "[0-9a-f.:]*", nothing="unix:")
 _TARGET = Shape(often=_IN_URL, never=" ", opens_with="/")
 
 
@@ -58,7 +62,7 @@ def _tries(item: str) -> Shape:
 
 _SHAPES = {
     r"(?:realip_)?remote_addr|remote_host|(?:proxy_protocol|server)_addr": ADDRESS,
-    r"(?:original_)?status|(?:body_)?bytes_sent|request_(?:length|time(?:_\w+)?)|pid"
+    r"(?:original_)?status|(?:body_)?bytes_sent|request_(?:length|time(?:_[mu]s)?)|pid"
     r"|(?:(?:realip_)?remote|server|proxy_protocol)_port|connection(?:_requests|_time)?"
     r"|gzip_ratio|bytes_transferred|keepalive_requests|first_byte_us": NUMBER,
     r"request_(?:method|id|completion)|scheme|https|pipe|ssl_(?:protocol|cipher)"
@@ -72,11 +76,11 @@ _SHAPES = {
     "uri|document_uri": Shape(often="/", opens_with="/"),
     "args|query_string": Shape(often=_IN_URL, never=" "),
     "is_args": Shape(r"\??", opens_with="?"),
-    "server_protocol": Shape(often="/"),
+    "server_protocol": Shape(often="/", never=" "),
     "host|server_name": Shape(never=" /"),
     "http_host": Shape(often=":"),
     # Basic authentication ends a name at its first colon.
-    "remote_user": Shape(often="@", never=":"),
+    "remote_user": Shape(often="@", never=":", nothing='""'),
     "http_referer|http_origin": Shape(often=_IN_URL),
     "(?:http|proxy_add)_x_forwarded_for": Shape(f"{ANY}*?(?:, {ANY}*?)*?", often=",:"),
     r"\w*(?:user_agent|http_(?:set_)?cookie|authorization|content_type|cache_control)"
@@ -85,7 +89,7 @@ _SHAPES = {
 
 _ISO_8601 = r"[0-9-]{10}T[0-9:]{8}(?:\.[0-9]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})"
 _COMMON_TIME = r"[0-9]{2}/[A-Za-z]{3}/[0-9]{4}:[0-9:]{8} [+-][0-9]{4}"
-TIMES = {
+_TIMES = {
     "msec": (r"[0-9]+(?:\.[0-9]+)?", "epoch_seconds"),
     "time_iso8601": (_ISO_8601, "%+"),
     "time_local": (_COMMON_TIME, "%d/%b/%Y:%H:%M:%S %z"),
@@ -93,8 +97,8 @@ TIMES = {
 
 
 def variable(name: str, written: str) -> Variable:
-    if name in TIMES:
-        pattern, spelling = TIMES[name]
+    if name in _TIMES:
+        pattern, spelling = _TIMES[name]
         return Variable(name, written, Shape(pattern), spelling)
     shapes = (shape for names, shape in _SHAPES.items() if re.fullmatch(names, name))
     return Variable(name, written, next(shapes, TEXT))
