@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 import subprocess
 import threading
 import time
@@ -96,7 +97,9 @@ class Seaweed:
         with suppress(Exception):
             if not self.client.list_buckets()["Buckets"]:
                 self.client.create_bucket(Bucket="logs")
-            self.put("probe", b"up")
+            # After a restart it can read long before it can write.
+            if "Contents" not in self.client.list_objects_v2(Bucket="logs", Prefix="probe"):
+                self.put("probe", b"up")
             return self.client.get_object(Bucket="logs", Key="probe")["Body"].read() == b"up"
         return False
 
@@ -124,6 +127,7 @@ class _Forward(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.requests.append(self.path)
+        self.server.last_headers = self.headers
         fault = self.server.before(self.path)
         if isinstance(fault, tuple):
             status, body = fault
@@ -146,8 +150,12 @@ class _Forward(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def proxy_to(port):
+def proxy_to(port, certificate=None):
     with Proxy(port) as proxy:
+        if certificate:
+            (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate)
+            proxy.socket = context.wrap_socket(proxy.socket, server_side=True)
+            proxy.url = proxy.url.replace("http", "https")
         threading.Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
         try:
             yield proxy

@@ -2,16 +2,20 @@ import gzip
 import json
 import logging
 import os
+import re
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from logpond.config.connections import Connection
 from logpond.maintenance.doctor.setup import check_sources
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
+from tests.services.file_servers import certificate
 from tests.services.needs import free_port
 from tests.services.s3_server import SECRET, Seaweed, proxy_to
 from tests.support import command, deliver, flow_lines, logpond, make_project, rows
@@ -220,7 +224,7 @@ def test_credentials_come_from_the_usual_places(tmp_path, server, proxy, monkeyp
         monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", str(keys))
         remote["profile"] = "logs"
     else:
-        extra = {"endpoint_url": proxy.url, "region_name": "eu-west-1"}
+        extra = {"endpoint_url": proxy.url}
         connection = {"conn_type": "aws", "login": "reader", "password": SECRET, "extra": extra}
         monkeypatch.setenv("AIRFLOW_CONN_BUCKET", json.dumps(connection))
         remote |= {"connection": "bucket", "endpoint_url": None}
@@ -236,6 +240,48 @@ def test_credentials_come_from_the_usual_places(tmp_path, server, proxy, monkeyp
     assert proxy.reads
     for file in project.root.rglob("*"):
         assert not (file.is_file() and SECRET.encode() in file.read_bytes())
+
+
+def test_a_connection_gives_its_region_and_session_token(tmp_path, proxy, monkeypatch):
+    extra = {"region_name": "eu-west-1", "aws_session_token": "t0ken"}
+    connection = {"conn_type": "aws", "login": "id", "password": SECRET, "extra": extra}
+    found = Connection("bucket", **connection)
+    monkeypatch.setattr("logpond.storage.sources.airflow_connection", lambda *_: found)
+    proxy.before = lambda path: error(400, "ExpiredToken")
+    assert problems(project_on(tmp_path, proxy, "logs/login", {"connection": "bucket"}))
+    assert proxy.last_headers["X-Amz-Security-Token"] == "t0ken"
+    assert re.search(r"Credential=id/\d+/eu-west-1/s3/", proxy.last_headers["Authorization"])
+
+
+def test_tls_is_verified(tmp_path, server):
+    server.put("tls/a", text(1))
+    authority, own = certificate(tmp_path)
+    with proxy_to(server.port, own) as proxy:
+        [problem] = problems(project_on(tmp_path, proxy, "logs/tls"))
+        assert "certificate is not trusted" in problem
+        project = project_on(tmp_path, proxy, "logs/tls", {"ca_file": str(authority)})
+        assert problems(project) == []
+    assert landed(project) == [1]
+
+
+def test_a_key_with_two_slashes_in_a_row_lands(tmp_path, proxy):
+    """S3 keeps such keys and SeaweedFS does not, so the proxy answers."""
+    listings = {
+        "a/": "<CommonPrefixes><Prefix>a//</Prefix></CommonPrefixes>",
+        "a//": "<Contents><Key>a//b</Key><Size>9</Size>"
+        "<LastModified>2024-03-01T00:00:00Z</LastModified></Contents>",
+    }
+
+    def answer(path):
+        if path == "/logs/a//b":
+            return 200, text(4)
+        listed = listings[parse_qs(urlsplit(path).query)["prefix"][0]]
+        page = f"<ListBucketResult><IsTruncated>false</IsTruncated>{listed}</ListBucketResult>"
+        return 200, page.encode()
+
+    project, proxy.before = project_on(tmp_path, proxy, "logs/a"), answer
+    assert problems(project) == []
+    assert landed(project) == [4]
 
 
 def error(status, code):
