@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cache
 
 import pytest
+import yaml
 
 from logpond.base.errors import SettingsError
 from logpond.config.log_format.compiler import compiled
@@ -15,7 +16,7 @@ from logpond.landing.history import reading_of
 from logpond.landing.new_files import settings_fingerprint
 from logpond.landing.preview import preview_source
 from tests.datasets.reading import values
-from tests.support import deliver, make_project
+from tests.support import REPOSITORY, deliver, make_project
 
 LOCAL, ISO = "02/Mar/2024:17:10:11 +0800", "2024-03-02T17:10:11+08:00"
 MOMENT = datetime(2024, 3, 2, 9, 10, 11)
@@ -180,6 +181,25 @@ def test_json_shaped_lines_need_not_be_valid_json(tmp_path, escape):
         ('"é', 200, None),
     ]
     assert preview.counts["rejected"] == 1
+
+
+def test_the_manuals_example(tmp_path):
+    example = (REPOSITORY / "docs/log-format.md").read_text().split("```")[1].removeprefix("yaml")
+    project = make_project(tmp_path, **yaml.safe_load(example))
+    request = '"GET /a HTTP/1.1" 200 5 "curl/8"'
+    deliver(project, "logs/shop/a", [f"::1 - Ann Lee [{LOCAL}] a.test {request} 0.25 0.1, 0.1"])
+    deliver(project, "logs/blog/a", [f"a.test:80 ::1 - Ann Lee [{LOCAL}] {request} 250000"])
+    for name in project.sources:
+        (record,) = map(filled, preview_source(project, name, 9).records)
+        found = record["url"], record["duration_ms"], record["remote_user"]
+        assert found == ("http://a.test/a", 250, "Ann Lee")
+
+
+def test_a_forwarded_header_in_the_clients_place_needs_trusted_proxies(tmp_path):
+    for keys, client in [({}, None), ({"trusted_proxies": ["10.0.0.0/8"]}, "192.0.2.1")]:
+        project = project_with(tmp_path, "%{X-Forwarded-For}i %l %u %t", **keys)
+        deliver(project, "logs/a.log", [f"6.6.6.6, 192.0.2.1, 10.0.0.1 - - [{LOCAL}]"])
+        assert values(preview_source(project, "web", 9), "client_ip") == [(client,)]
 
 
 def test_a_format_may_have_many_variables(tmp_path):

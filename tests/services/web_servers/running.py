@@ -60,7 +60,7 @@ def visit_all(name, folder, settings=""):
 
 def _has_routes(port, app):
     """Traefik listens before it has any, and may never answer a request that comes so soon."""
-    with suppress(TimeoutError):
+    with suppress(OSError):
         return send(Visit(b"/ready"), port, app, proxy_protocol=True, timeout=1).endswith(BODY)
 
 
