@@ -37,6 +37,15 @@ def land(project, **options):
     return report
 
 
+def test_a_topic_is_read_by_a_log_format(broker, tmp_path):
+    topic = broker.topic()
+    broker.send(topic, ['1709294400.000 "GET /a HTTP/1.1" 0.25'])
+    source = {"log_format": '$msec "$request" $request_time', "path": address(topic)}
+    project = make_project(tmp_path, sources={"gw": source})
+    land(project)
+    assert rows(project, "select url, duration_ms from landed.http") == [("http://gw/a", 250)]
+
+
 def test_poison_is_rejected_and_every_line_is_counted(broker, tmp_path):
     topic, good = broker.topic(), flow_lines(DAY, 4)
     several = f"{good[1]}\r\nhalf a line 1\n{good[2]}\n"

@@ -29,7 +29,7 @@ class Patterns:
                 if self._items[at] not in (" ", "\t"):
                     break
                 parts[at] = f"(?:{parts[at]}|{edge})"
-        if self._items[0] == "{" and self._items[-1] == "}":
+        if [item for item in self._items if item not in (" ", "\t")][:2] == ["{", '"']:
             self._space_as_json(parts)
         return f"^{''.join(parts)}$"
 
