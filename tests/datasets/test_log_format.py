@@ -9,6 +9,7 @@ from functools import cache
 import pytest
 import yaml
 
+from logpond.api.project import Project
 from logpond.base.errors import SettingsError
 from logpond.config.log_format.compiler import compiled
 from logpond.config.sources import SourceSettings
@@ -330,3 +331,12 @@ def test_random_formats_read_ordinary_lines_and_no_header_forges_a_field(tmp_pat
         accepted, hostile_landed = accepted + 1, hostile_landed + len(records) - 10
     assert accepted > 25
     assert hostile_landed > 25 * accepted
+
+
+@pytest.mark.parametrize("pasted", ["%h %t", '"%h %t" common', '{"time": "$msec"}'])
+def test_a_setting_that_yaml_misreads_is_told_how_to_be_pasted(tmp_path, pasted):
+    (tmp_path / "logpond.yml").write_text(
+        f"sources:\n  a:\n    path: a\n    log_format: {pasted}\n"
+    )
+    with pytest.raises(SettingsError, match=r"Write `log_format: \|`"):
+        Project(tmp_path)

@@ -285,10 +285,10 @@ def test_quotes_that_a_server_leaves_unescaped_stay_in_their_field(tmp_path):
         assert values(preview, "user_agent", "host") == [(each, "shop.example") for each in agents]
 
 
-def test_a_projects_own_duration_of_whole_numbers_is_rounded(tmp_path):
-    own = {"http": {"columns": {"duration_ms": "int"}}}
+def test_a_projects_own_columns_of_whole_numbers_take_what_they_can(tmp_path):
+    own = {"http": {"columns": {"duration_ms": "int", "extra": "int"}}}
     preview = parsed(tmp_path, "elb", USUAL.elb().replace("0.122", "0.122731"), datasets=own)
-    assert values(preview, "duration_ms") == [(126,)]
+    assert values(preview, "duration_ms", "extra") == [(126, None)]
 
 
 @pytest.mark.parametrize("log", [log for log in LOGS if builtin_formats()[format_of(log)].pattern])
@@ -307,3 +307,69 @@ def test_a_host_header_that_is_no_host_does_not_change_the_page(tmp_path):
     line = USUAL.envoy().replace("shop.example", "other.example/admin?")
     preview = read(tmp_path, "envoy", [line], {"host": "shop.example"})
     assert values(preview, "url") == [(NO_SCHEME["url"],)]
+
+
+def test_a_classic_balancer_may_leave_an_agents_quotes_bare(tmp_path):
+    agents = ['"Quoted/1.0"', 'a "b" c', "ends in \\"]
+    lines = [USUAL.elb().replace(USUAL.agent, each) for each in agents]
+    assert values(parsed(tmp_path, "elb", *lines), "user_agent") == [(each,) for each in agents]
+
+
+def test_envoys_tunnels_own_listeners_and_older_lines(tmp_path):
+    def line(request="GET /a HTTP/2", middle='via_upstream - "-"', client="192.0.2.8:41"):
+        return (
+            f'[2024-03-02T23:10:11.000Z] "{request}" 200 - {middle} 1 2 3 - "-" "-" "-" '
+            f'"shop.example" "-" web - 10.0.0.9:80 {client} - default'
+        )
+
+    lines = [
+        line("CONNECT - HTTP/2"),
+        line(client="envoy://internal_client_address/"),
+        line(middle='"-" "-"'),
+        line(middle='reset{connection failure} - "-"'),
+    ]
+    page = "http://shop.example/a"
+    assert values(parsed(tmp_path, "envoy", *lines), "url", "client_ip", "duration_ms") == [
+        (None, "192.0.2.8", 3),
+        (page, None, 3),
+        *[(page, "192.0.2.8", 3)] * 2,
+    ]
+
+
+def test_w3c_takes_bare_quotes_tabs_a_decoded_path_and_an_interface(tmp_path):
+    lines = [
+        "#Fields: date time s-ip cs-uri-stem cs-uri-query cs(User-Agent)",
+        '2024-03-02 23:10:11 10.0.0.9 /a "><b> Scanner',
+        '2024-03-02 23:10:11 10.0.0.9 /a "b Scanner"',
+        '2024-03-02\t23:10:11\t10.0.0.9\t/a\t-\t"Two words"',
+        "2024-03-02 23:10:11 fe80::9%12 /c#/intro - -",
+    ]
+    assert values(read(tmp_path, "w3c", lines), "url", "user_agent") == [
+        ("http://10.0.0.9/a?%22><b>", "Scanner"),
+        ("http://10.0.0.9/a?%22b", 'Scanner"'),
+        ("http://10.0.0.9/a", "Two words"),
+        ("http://[fe80::9]/c%23/intro", None),
+    ]
+
+
+def test_cloudfronts_forwarded_list_is_followed_in_each_spelling(tmp_path):
+    header = "#Fields: date time c-ip cs-uri-stem x-forwarded-for"
+    start = "2024-03-02\t23:10:11\t10.0.0.1\t/\t192.0.2.8,"
+    lines = [header, *(f"{start}{space}10.0.0.2" for space in ("", "%20", "\\x20"))]
+    preview = read(tmp_path, "cloudfront", lines, {"trusted_proxies": "10.0.0.0/8"})
+    assert values(preview, "client_ip") == [("192.0.2.8",)] * 3
+
+
+def test_logpushs_trial_file_is_skipped(tmp_path):
+    assert parsed(tmp_path, "cloudflare", '{"content":"tests"}').counts == {"skipped": 1}
+
+
+@pytest.mark.parametrize("format", ["combined", "ingress_nginx"])
+def test_a_user_name_may_have_brackets(tmp_path, format):
+    line = USUAL.ingress_nginx()
+    start, end = line[: line.index(" - ")], line[line.index(" [") :]
+    lines = [f"{start} - {user}{end}" for user in ("a[b", "a [b c]", "[a] [b]", "[")]
+    torn = [f"{start} - a [{rest}{line}" for rest in ("", "02/Mar/20")]
+    preview = read(tmp_path, format, lines + torn)
+    assert values(preview, "client_ip", "event_time") == [(start, ROW["event_time"])] * 4
+    assert len(preview.rejects) == 2

@@ -8,6 +8,7 @@ import pytest
 from logpond.pipeline.run import land
 from logpond.privacy.request import look_up
 from logpond.report.masking import observation_mask
+from tests.datasets.reading import read, values
 from tests.privacy.test_erasure import erase
 from tests.privacy.test_hashes import KEYED, hashed
 from tests.support import deliver, make_project, rows
@@ -76,3 +77,13 @@ def test_what_a_check_quotes_of_them_is_masked(tmp_path):
     mask = observation_mask(make_project(tmp_path, sources={}))
     seen = f'extra {{"note":"{PHONE}"}}, forwarded_for {PHONE}, duration_ms 1.234e+04'
     assert mask(seen) == seen.replace(PHONE, "•" * len(PHONE))
+
+
+def test_cookies_and_credentials_that_haproxy_captured_are_hashed(tmp_path):
+    line = (
+        "10.0.0.1:5 [01/Mar/2024:12:00:00.000] www web/one 0/0/0/1/1 200 9 - - ---- 1/1/0/0/0 0/0 "
+        f'{{shop.example|sid=abc; lang=en|Basic bGk6cHc=|{ADDRESS}}} "GET / HTTP/1.1"'
+    )
+    [(extra,)] = values(read(tmp_path, "haproxy", [line], **KEYED), "extra")
+    ids = map(hashed, ("sid=abc; lang=en", "Basic bGk6cHc=", ADDRESS))
+    assert json.loads(extra)["request_headers"].split("|") == ["shop.example", *ids]

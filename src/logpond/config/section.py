@@ -22,6 +22,7 @@ from logpond.base.errors import SettingsError, suggest
 
 __all__ = ["ByteSize", "Duration", "Name", "Section", "TimeZone", "read_yaml"]
 
+PASTING = "Write `log_format: |`, and paste the server's setting on the lines below, indented."
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?) *(s|sec|second|m|min|minute|h|hour|d|day)s?")
 # How Pydantic words a limit.
@@ -113,10 +114,13 @@ def read_yaml(path: Path) -> Any:
         return yaml.load(path.read_bytes(), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SettingsError(
-            f"{path}, line {line}: {error.problem}. Check the YAML there: indent with spaces, "
-            "and put quotes around a value that holds *, {, # or a colon."
-        ) from None
+        advice = (
+            "Check the YAML there: indent with spaces, and put quotes around a value that holds "
+            "*, {, # or a colon."
+        )
+        keys = re.findall(rb"(?m)^ *(\w+):", b"\n".join(path.read_bytes().splitlines()[:line]))
+        advice = PASTING if keys[-1:] == [b"log_format"] else advice
+        raise SettingsError(f"{path}, line {line}: {error.problem}. {advice}") from None
     except (yaml.YAMLError, ValueError) as error:
         raise SettingsError(f"{path} is not valid UTF-8 YAML: {error}") from None
     except OSError as error:

@@ -17,7 +17,7 @@ from logpond.config.remote import (
     RemoteSettings,
     parse_address,
 )
-from logpond.config.section import ONE_OR_MANY, Section, TimeZone
+from logpond.config.section import ONE_OR_MANY, PASTING, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 
 OneOrMany = Annotated[tuple[str, ...], ONE_OR_MANY]
@@ -105,6 +105,13 @@ class SourceSettings(Section):
 
     def marker_for(self, dt: str) -> str | None:
         return self.marker and date.fromisoformat(dt).strftime(self.marker)
+
+    @field_validator("log_format", mode="before")
+    @classmethod
+    def _check_is_text(cls, setting: object) -> object:
+        if isinstance(setting, dict | list):
+            raise ValueError(f"YAML has not read it as text. {PASTING}")
+        return setting
 
     @field_validator("log_format")
     @classmethod

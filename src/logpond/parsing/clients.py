@@ -30,7 +30,7 @@ _MACHINE = re.compile(
 # What servers and proxies write for a client that has no address.
 _NOBODY = re.compile("|-|@|unknown|unix:(?:/.*)?", re.IGNORECASE)
 _LIST = re.compile(r"(?:[^\s,]+)(?:\s*,\s*[^\s,]+)*")
-_ADDRESS_INSIDE = re.compile(rf'{IPV4}|:.*:|["\[]')
+_ADDRESS_INSIDE = re.compile(rf'{IPV4}|:.*:|"|\[[0-9]{{2}}/|\[.* - ')
 _INTERNAL = [
     ip_network(each)
     for each in (

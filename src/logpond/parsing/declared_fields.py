@@ -23,7 +23,9 @@ def as_declared(fields: pl.DataFrame, source: Source) -> pl.DataFrame:
         fields = fields.with_columns(as_text(fields[name], declared) for name in names)
         extras = {key: as_text(values, declared) for key, values in extras.items()}
     if extras:
-        fields = fields.drop(EXTRA + key for key in extras).with_columns(extra=_object(extras))
+        # A project's own column of this name may be of a type that cannot hold them.
+        extra = _object(extras if types["extra"] == "string" else {})
+        fields = fields.drop(EXTRA + key for key in extras).with_columns(extra=extra)
     if declared.duration_unit:
         # A project's own column of this name may hold whole numbers.
         decimals = 0 if types["duration_ms"] in ("int", "bigint") else 6

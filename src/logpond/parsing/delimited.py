@@ -17,19 +17,23 @@ _COUNT = _CELLS.list.len()
 def split_delimited(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     headers = lines["header"].unique().to_list()
     if len(headers) == 1:
-        return _split(lines["line"], layout_under(headers[0], source.format), source.format)
+        return _split(lines["line"], headers[0], source.format)
     by_header = lines.select("line", "header").with_row_index("row")
     parts = [
-        _split(
-            part["line"], layout_under(part["header"][0], source.format), source.format
-        ).with_columns(part["row"].alias("_row"))
+        _split(part["line"], part["header"][0], source.format).with_columns(
+            part["row"].alias("_row")
+        )
         for part in by_header.partition_by("header")
     ]
     return pl.concat(parts, how="diagonal").sort("_row").drop("_row")
 
 
-def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
-    frame = _cells(lines, layout.delimiters, declared.quote)
+def _split(lines: pl.Series, header: str | None, declared: Format) -> pl.DataFrame:
+    layout = layout_under(header, declared)
+    if header and declared.escaping == "plus":
+        frame = _w3c_cells(lines, header, layout, declared.quote)
+    else:
+        frame = _cells(lines, layout.delimiters, declared.quote)
     if layout.field_counts and frame.select(_COUNT.max()).item() > min(layout.field_counts):
         # Delimiters after the last field are harmless. More fields mean two lines run together.
         filled = _CELLS.list.eval(
@@ -62,6 +66,23 @@ def _split(lines: pl.Series, layout: Layout, declared: Format) -> pl.DataFrame:
         is_header = pl.all_horizontal(key.eq_missing(name) for name, key in keys.items())
         return found.with_columns(ignored=is_header)
     return found
+
+
+def _w3c_cells(lines: pl.Series, header: str, layout: Layout, quote: str | None) -> pl.DataFrame:
+    """IIS leaves a client's quotes bare, and others write tabs under a header with spaces."""
+    frame, others = (
+        _cells(lines, layout.delimiters, quote),
+        [(layout.delimiters, None), (("\t",), quote)],
+    )
+    fits = (_COUNT.is_in(layout.field_counts) & pl.col("_format_error").is_null()).fill_null(False)
+    # CloudFront is one of those, but its escaping needs its own format.
+    for reading in others[:1] if "x-edge-" in header else others:
+        if (is_read := frame.select(fits).to_series()).all():
+            break
+        other = _cells(lines.set(is_read, None), *reading)
+        is_better = other.select(fits).to_series()
+        frame = frame.select(other[each.name].zip_with(is_better, each) for each in frame)
+    return frame
 
 
 def _cells(lines: pl.Series, delimiters: tuple[str, ...], quote: str | None) -> pl.DataFrame:

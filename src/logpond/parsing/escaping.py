@@ -40,17 +40,20 @@ def as_text(logged: pl.Series, declared: Format) -> pl.Series:
     elif declared.escaping == "percent" and logged.name == "user_agent":
         # Older CloudFront logs have a space, a quote and a backslash encoded twice.
         logged = logged.str.replace_many({"%20": " ", "%2520": " ", "%2522": '"', "%255C": "\\"})
+    elif declared.escaping == "percent" and logged.name == "forwarded_for":
+        # In this field, some of them write a space as nginx would.
+        logged = logged.str.replace_all("\\x20", " ", literal=True)
     return _replaced(logged, _escaping(declared), _CONTROL, _text)
 
 
 def as_url(logged: pl.Series, declared: Format) -> pl.Series:
     if declared.escaping == "percent":
         return _replaced(logged, "percent", _NOT_IN_URL, _url_without_gaps)
-    if declared.escaping == "plus" and logged.str.contains("+", literal=True).any():
+    if declared.escaping == "plus" and logged.str.contains("[+#]").any():
         # IIS logs the path decoded, and the query as it was sent.
         path = logged.str.extract("^([^?]*)")
         query = logged.str.strip_prefix(path)
-        logged = path.str.replace_all("+", "%20", literal=True) + query
+        logged = path.str.replace_many({"+": "%20", "#": "%23"}) + query
     return _replaced(logged, _escaping(declared), _NOT_IN_URL, _url)
 
 

@@ -67,11 +67,10 @@ def _logged_host(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl
 
 
 def _bracketed(hosts: pl.Series) -> pl.Series:
-    """In a URL, an IPv6 address is in brackets."""
+    """In a URL, an IPv6 address is in brackets, without the `%12` that names its interface."""
     if not hosts.str.contains(":", literal=True).any():
         return hosts
-    is_bare = hosts.str.contains(r"^[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*$").fill_null(False)
-    return ("[" + hosts + "]").zip_with(is_bare, hosts)
+    return hosts.str.replace(r"^([0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*)(?:%\w+)?$", "[${1}]")
 
 
 def _whole_urls(asked: pl.DataFrame, supplied: set[str], source: Source) -> pl.Series:
@@ -103,7 +102,9 @@ def _split_request(fields: pl.DataFrame) -> pl.DataFrame:
     verb = pl.col("verb")
     target = pl.col("rest").str.replace(_PROTOCOL, "").str.strip_chars()
     is_request = verb.str.contains(r"^[A-Za-z][A-Za-z_-]*$") & pl.col("rest").is_not_null()
-    may_be_url = pl.col("url").str.contains(f"^(?:/|{SCHEME})") | (verb == "CONNECT")
+    # Envoy logs `-` for the target of a tunnel.
+    is_tunnel = (verb == "CONNECT") & (pl.col("url") != "-")
+    may_be_url = pl.col("url").str.contains(f"^(?:/|{SCHEME})") | is_tunnel
     return (
         fields.with_columns(parts.struct.unnest())
         .with_columns(method=pl.when(is_request).then(verb), url=pl.when(is_request).then(target))

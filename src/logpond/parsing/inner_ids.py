@@ -24,12 +24,14 @@ _ANYWHERE = (
     rf"(?<![\w:.]){IPV6}(?![\w:])|(?<![0-9.]){IPV4}(?![0-9]|\.[0-9])"
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![\w:/.-])\+?[0-9]{10,15}(?![\w:/.-])"
 )
+# Among the headers that HAProxy captured, which have no names: cookies and credentials.
+_SECRET = re.compile(r"(?<![^|])(?:[\w.-]+=|(?i:Basic|Bearer|Digest|Negotiate|NTLM) )[^|]*")
 _ID = re.compile(_ANYWHERE, re.ASCII)
 _ID_OR_HASH = re.compile(f"[0-9a-f]{{32}}|{_ANYWHERE}", re.ASCII)
 # Polars finds the few values that are worth a close look.
 _MAY_HAVE_ID = (
     rf'(?i-u:{_PERSON}|{_TRACKER})"|{IPV4}|::|(?::[0-9A-Fa-f]{{1,4}}){{7}}|@'
-    r"|(?:^|[^0-9A-Za-z/-])[0-9]{10}"
+    r'|(?:^|[^0-9A-Za-z/-])[0-9]{10}|_headers"'
 )
 
 
@@ -62,6 +64,8 @@ def _in_json(text: str, hashed: Callable[[str], str]) -> str:
         logged = _as_text(value)
         if _IS_ID(name) and value is not None:
             return hashed(logged)
+        if name.endswith("_headers") and _SECRET.search(logged):
+            logged = value = _SECRET.sub(lambda found: hashed(found[0]), logged)
         return _ID.sub(lambda found: hashed(found[0]), logged) if _ID.search(logged) else value
 
     fields = {name: spelled(name, value) for name, value in _fields(text).items()}

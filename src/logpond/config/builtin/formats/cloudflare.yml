@@ -6,6 +6,8 @@ escaping: json
 duration_unit: ms
 time_formats: [epoch_nanoseconds, "%+", epoch_seconds, epoch_milliseconds]
 time_pattern: '"EdgeStartTimestamp": ?"?([^",]+)"?,'
+# The file that Logpush writes to try its destination.
+skip: '^\{"content": ?"tests"\}$'
 fields:
   event_time: [EdgeStartTimestamp, EdgeEndTimestamp]
   end_time: EdgeEndTimestamp

@@ -9,14 +9,16 @@ pattern:
   # The usual line. With no choices in it, this is read several times as fast as the next.
   - |
     (?x) ^
-    (?P<client_ip> [^\[]* ) \[ (?P<event_time> [^\]]+ ) \]
+    (?P<client_ip> [^\[]* ) \[ (?P<event_time> [^\]\[]+ ) \]
     \ " (?P<request> [^"\\]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9-]+ )
     \ " (?P<referrer> [^"\\]* ) "\ " (?P<user_agent> [^"\\]* ) "
     (?: \ " (?P<forwarded_for> [^"\\]* ) " )? $
   - |
     (?x) ^
-    (?P<client_ip> (?: [^\[] | \[ [^\]\ \t]* \] )* )
-    \[ (?P<event_time> [^\]]+ ) \] [\ \t]+
+    (?P<client_ip> (?: [^\[] | \[ [^\]\ \t]* \] )*
+      # A client chooses its user name, which may have brackets, but no colon or quote.
+      | [^\["]+ \ -\ [^:"]+ \x20 )
+    \[ (?P<event_time> [^\]\[]+ ) \] [\ \t]+
     " (?P<request> (?: [^"\\] | \\. )* ) " [\ \t]+
     (?P<status> [^\ \t]+ ) [\ \t]+
     (?P<down_bytes> [^\ \t]+ )

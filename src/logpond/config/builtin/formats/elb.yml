@@ -14,7 +14,9 @@ pattern: |
   \ (?P<duration_ms> [0-9.-]+ \ [0-9.-]+ \ [0-9.-]+ )
   \ (?P<status> [0-9-]+ ) \ (?P<backend_status> [0-9-]+ )
   \ (?P<up_bytes> [0-9-]+ ) \ (?P<down_bytes> [0-9-]+ )
-  \ " (?P<request> (?: [^"\\] | \\. )* ) "\ " (?P<user_agent> (?: [^"\\] | \\. )* ) "
+  \ " (?P<request> (?: [^"\\] | \\. )* ) "
+  # An agent's quotes may be unescaped. It has no `" "`, as a line glued on to a torn one does.
+  \ " (?P<user_agent> (?: [^"] | "+ [^"\ ] | "+ \ + [^"\ ] )* "* ) "
   \ [^\ ]+ \ (?P<ssl_protocol> - | [A-Z][A-Za-z0-9.]+ )
   # Any further fields, but not the `"GET ` of a line glued on to a torn one.
   (?: \ (?: " (?: [^"A-Z] [^"]* | [A-Z]+ (?: [^"A-Z\ ] [^"]* )? )? " | [^\ "]+ ) )* $

@@ -34,17 +34,21 @@ pattern:
     \ (?P<duration_ms> [0-9-]+ ) \ (?P<upstream_time> [0-9-]+ )
     \ " (?P<forwarded_for> [^"]* ) "\ " (?P<user_agent> [^"]* ) "\ " (?P<request_id> [^"]* ) "
     \ " (?P<host> [^"]* ) "\ " (?P<upstream> [^"]* ) "
-    \ (?P<cluster> [^\ "]+ ) \ [^\ ]+ \ [^\ ]+ \ (?P<client_ip> [^\ ]+ ) \ [^\ ]+ \ [^\ ]+ $
+    \ (?P<cluster> [^\ "]+ ) \ [^\ ]+ \ [^\ ]+ \ (?P<client_ip> [0-9a-f:.\[\]]+ ) \ [^\ ]+ \ [^\ ]+ $
   # Envoy does not escape quotes. With those, or with further fields: first Istio's, then its own.
   - |
     (?x) ^
     \[ (?P<event_time> [^\]]+ ) \] \ " (?P<request> [^\ ]+ \ [^\ ]+ \ [^\ ]+ ) "
-    \ (?P<status> [0-9]+ ) \ (?P<flags> [^\ ]+ ) \ (?P<details> [^\ ]+ ) \ [^\ ]+ \ " [^"]* "
+    \ (?P<status> [0-9]+ ) \ (?P<flags> [^\ ]+ )
+    # Older releases have one quoted field here, or a reason with spaces between its braces.
+    \ (?: " [^"]* " | (?P<details> [^\ "{]+ (?: \{ [^"]* \} )? | [^\ ]+ ) \ [^\ ]+ ) \ " [^"]* "
     \ (?P<up_bytes> [0-9]+ ) \ (?P<down_bytes> [0-9]+ )
     \ (?P<duration_ms> [0-9-]+ ) \ (?P<upstream_time> [0-9-]+ )
     \ " (?P<forwarded_for> [^"]* ) "\ " (?P<user_agent> (?: [^\]] | \] [^\ ] | \]\ [^"] )* \]? ) "
     \ " (?P<request_id> [^"]* ) "\ " (?P<host> [^"\ ]* ) "\ " (?P<upstream> [^"\ ]* ) "
-    \ (?P<cluster> [^\ "]+ ) \ [^\ "]+ \ [^\ "]+ \ (?P<client_ip> [^\ "]+ ) \ [^\ "]+
+    \ (?P<cluster> [^\ "]+ ) \ [^\ "]+ \ [^\ "]+
+    # A pipe or one of Envoy's own listeners is no client.
+    \ (?: (?P<client_ip> [0-9a-f:.\[\]]+ (?: % [^\ "]+ )? ) | (?: envoy: | [/@-] ) [^\ "]* ) \ [^\ "]+
     (?: \ (?: " [^"]* " | [^\ "]* [^\ "\]] ) )+ $
   - |
     (?x) ^

@@ -30,7 +30,7 @@ pattern:
   # A request that was tried more than once has a list in each of the four upstream fields.
   - |
     (?x) ^
-    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^\ "]+ (?: \ [^\ "\[-] [^\ "]* )*
+    (?P<client_ip> [0-9a-f:.]+ ) \ -\ [^\ "]+ (?: \ [^\ "-] [^\ ":]* )*
     \ \[ (?P<event_time> [^\]\[]+ ) \]
     \ " (?P<request> [^"]* ) "\ (?P<status> [0-9]+ ) \ (?P<down_bytes> [0-9]+ )
     \ " (?P<referrer> [^"]* ) "\ " (?P<user_agent> [^"]* ) "
