@@ -25,6 +25,7 @@ REQUESTS = {
     "listed": {"xff": f"{ADDRESS}:50111, 10.0.0.2"},
     "longer": {"xff": f"{ADDRESS}7, 1{ADDRESS}", "note": f"{PHONE}2"},
     "header": {"http_x_real_ip": ADDRESS},
+    "mapped": {"peer": f"::ffff:{ADDRESS}"},
     "short": {"xff": "::1"},
     "quoted": {"note": f'\t"tel={PHONE}&to=li@shop.example" via 2001:db8::5'},
     "user": {"remote_user": "7", "cookie_sid": "abc"},
@@ -64,7 +65,12 @@ def test_under_a_key_each_id_has_the_hash_that_a_column_gives_it(tmp_path):
 @pytest.mark.parametrize("settings", [{}, KEYED], ids=["plain", "keyed"])
 def test_erasure_takes_the_rows_that_name_the_person_and_keeps_them_out(tmp_path, settings):
     project, left = landed_project(tmp_path, **settings), set(REQUESTS)
-    people = {ADDRESS: {"listed", "header"}, "::1": {"short"}, PHONE: {"quoted"}, "7": {"user"}}
+    people = {
+        ADDRESS: {"listed", "header", "mapped"},
+        "::1": {"short"},
+        PHONE: {"quoted"},
+        "7": {"user"},
+    }
     for typed, theirs in people.items():
         assert look_up(project, typed).tables == [("landed.http", len(theirs), "2024-03-01")]
         erase(project, typed)

@@ -32,7 +32,7 @@ def format_advice(project: HasWarehouse, build: Build) -> Iterator[tuple[DayKey,
             log.warning("Could not try other formats on '%s': %s", name, error)
             continue
         if advice:
-            redo = f"To read it so, change logpond.yml and run `logpond land --redo {name}`."
+            redo = f"To use that, change logpond.yml and run `logpond land --redo {name}`"
             yield from ((key, f"{advice} {redo}") for key in keys)
 
 

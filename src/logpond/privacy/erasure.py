@@ -4,6 +4,7 @@ Once recorded, they are kept out of every landing. The rest can be repeated, so 
 finishes an erasure that a crash interrupted.
 """
 
+import re
 import time
 from collections.abc import Collection
 
@@ -24,6 +25,7 @@ from logpond.catalog.schema import check_results as results
 from logpond.config.project import HasSettings
 from logpond.landing.forgotten import Forgotten, any_of, holds_any
 from logpond.landing.plans import drop_all_plans
+from logpond.parsing.clients import IPV4
 from logpond.pipeline.plugins import HasPipeline
 from logpond.privacy.traces import Traces, find_traces, in_undeclared, origins, personal_tables
 from logpond.warehouse.change import change_warehouse, holding
@@ -44,7 +46,10 @@ def ids_of(project: HasSettings, typed: str) -> tuple[str, ...]:
         typed = typed.encode(errors="surrogateescape").decode()
     except UnicodeError:
         raise SettingsError("The id is not UTF-8 text. Type it in a UTF-8 terminal.") from None
-    return tuple(sorted(project.numbering.stored_as(typed)))
+    # A server that listens on IPv6 too may log an IPv4 address in this way.
+    plain = typed.removeprefix("::ffff:")
+    spellings = (plain, f"::ffff:{plain}") if re.fullmatch(IPV4, plain) else (typed,)
+    return tuple(sorted({id_ for each in spellings for id_ in project.numbering.stored_as(each)}))
 
 
 def recorded(db: Connection, ids: Collection[str]) -> list[Erasure]:
