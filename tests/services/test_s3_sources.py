@@ -7,6 +7,7 @@ import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
+from functools import cache
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -16,7 +17,7 @@ from logpond.maintenance.doctor.setup import check_sources
 from logpond.pipeline.run import land
 from logpond.pipeline.selection import awaits_marker
 from tests.services.file_servers import certificate
-from tests.services.needs import free_port
+from tests.services.needs import free_port, need_module
 from tests.services.s3_server import SECRET, Seaweed, proxy_to
 from tests.support import command, deliver, flow_lines, logpond, make_project, rows
 
@@ -34,6 +35,9 @@ def server(tmp_path_factory):
         for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
             patch.setenv(name, str(folder / "none"))
         server = Seaweed(folder)
+        # Each session would read S3's API description again, which is half of a short test.
+        sessions = need_module("botocore.session")
+        patch.setattr(sessions, "create_loader", cache(sessions.create_loader))
         patch.setenv("AWS_ENDPOINT_URL", server.url)
         server.start()
         yield server

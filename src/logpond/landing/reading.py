@@ -45,9 +45,11 @@ def read_blocks(store: FileStore, path: str, limit: int | None = None) -> Iterat
             "it out with 'exclude'."
         ) from None
     except DAMAGE as error:
+        lines = _readable_lines(store, path)
+        where = f"{path}, line {lines + 1}: the file" if lines else path
         raise SourceError(
-            f"{path}, line {_readable_lines(store, path) + 1}: the file is cut off or damaged "
-            f"({error}). None of it was landed. Deliver it again, or leave it out with 'exclude'."
+            f"{where} is cut off or damaged ({error}). None of it was landed. Deliver it again, "
+            "or leave it out with 'exclude'."
         ) from None
     except OSError as error:
         raise SourceError(
