@@ -40,9 +40,9 @@ def make_history(folder, length):
         results = []
         for dt in sorted(set(days) - {STALE}):
             results += _results(dt)
-            change.days["http", dt] = _judged(change.days["http", dt])
+            change.days["http", dt] = judged(change.days["http", dt])
             for table, rows in mart_rows(dt).items() if dt != FAILED else ():
-                change.replace(table, dt, [_staged(project, table, dt, rows)])
+                change.replace(table, dt, [staged(project, table, dt, rows)])
         with change.commit() as db:
             save_results(db, 1, results)
     return project
@@ -95,7 +95,7 @@ def _results(dt):
     return [CheckResult(**check, expected=expected, observed=seen)]
 
 
-def _judged(day):
+def judged(day):
     version = {"build": 1, "landed_version": day.landed_version}
     failed = [result.name for result in _results(day.dt) if result.outcome == "failed"]
     counts = dict.fromkeys(["records_read", "rows_landed", "rows_published"], 3)
@@ -112,7 +112,7 @@ def _judged(day):
     )
 
 
-def _staged(project, name, dt, rows):
+def staged(project, name, dt, rows):
     table, folder = project.tables[name], f"_staging/{name}/{dt}"
     with project.storage.writing(folder) as local:
         file = DataFile(name=write_frame(frame_of(table, rows), local), layout=table.layout)

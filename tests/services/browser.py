@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from tests.services.needs import need_module, need_program
 
-WIDE, NARROW = 1280, 375
+WIDE, NARROW = 1280, 360
 # Chromium's own calls home. Playwright turns off the rest.
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 

@@ -195,6 +195,21 @@ def test_only_an_editor_on_the_page_can_label(project, url, user, headers):
     assert "pay.example" not in rules(project)
 
 
+def test_the_report_is_narrowed_by_a_form_that_needs_no_script(browser, url):
+    with watched_page(browser, url, NARROW, java_script_enabled=False) as page:
+        page.context.add_cookies(cookies(url, "looker"))
+        page.goto(f"{url}/logpond/report?source=web")
+        page.get_by_label("Site").fill("pay.example")
+        page.get_by_role("button", name="Show").click()
+        expect(page.locator("#narrowed")).to_contain_text("pay.example in the source web")
+        expect(page.locator(".site h2")).to_have_text(["pay.example"])
+        assert PHONE not in page.content()
+        assert overflow(page) == 0
+    for wrong in {"host": MARKUP + "'"}, {"source": MARKUP}:
+        reply = client(url, "looker").get("/logpond/report", params=wrong)
+        assert (reply.status_code, "<img" in reply.text) == (400, False)
+
+
 def test_a_viewer_sees_the_queue_with_no_controls_or_phone_numbers(browser, url):
     with watched_page(browser, url) as page:
         page.context.add_cookies(cookies(url, "looker"))

@@ -17,7 +17,10 @@ from logpond.api.project import Project
 from logpond.base.bundled import SQL
 from logpond.base.errors import InputError
 from logpond.catalog import schema
+from logpond.report.figures import fetch_all
+from logpond.report.own_charts import OwnChart, Request
 from logpond.report.page import gather
+from logpond.report.scope import Scope
 from logpond.warehouse.queries import query_table
 from logpond.warehouse.quoting import literal
 from logpond.warehouse.views import render_views
@@ -235,6 +238,25 @@ def test_the_report_has_the_same_figures(built, engine):
             (p.traffic_rank, round(p.cumulative_share, 9), p.in_head) for p in figures["curve"]
         ]
     assert cluster == embedded
+    assert all(rows for name, rows in embedded.items() if name.startswith("site_"))
+
+
+@on_each_engine
+def test_a_narrowed_report_and_own_charts_have_the_same_figures(built, engine):
+    def figures(project):
+        table, scope = project.tables["marts.request_traffic"], Scope("shop.example.com", "shop")
+        charts = [
+            OwnChart(table, Request(kind="line", values="requests", by="status")),
+            OwnChart(table, Request(kind="table", values="total_bytes", by=["dt", "robot"])),
+        ]
+        queries = dict(each.query(days, scope, project.settings.engine) for each in charts)
+        own = [sorted(found) for found in fetch_all(project.engine, queries, str).values()]
+        return own, gather(project, *days, source="shop").figures
+
+    days = ["2024-03-05", "2024-03-07"]
+    own, narrowed = figures(built("duckdb"))
+    assert all([*own, narrowed["site_days"]])
+    assert figures(built(engine)) == (own, narrowed)
 
 
 @on_each_engine

@@ -28,8 +28,11 @@ def report_page(
     visitor: Reader,
     first: Annotated[str | None, Query(alias="from")] = None,
     last: Annotated[str | None, Query(alias="to")] = None,
+    host: str | None = None,
+    source: str | None = None,
 ) -> Response:
-    return HTMLResponse(render_report(visitor.project, first, last, served=True), headers=HEADERS)
+    page = render_report(visitor.project, first, last, host=host, source=source, served=True)
+    return HTMLResponse(page, headers=HEADERS)
 
 
 @app.get("/review")

@@ -89,6 +89,8 @@ class Pond:
         *,
         start: Day = None,
         end: Day = None,
+        host: str | None = None,
+        source: str | None = None,
         phone_numbers: bool = False,
     ) -> Path:
         """Write the HTML report, by default to report.html in the project, and return its path."""
@@ -98,7 +100,9 @@ class Pond:
             project.require_readable_warehouse()
             file = project.root / "report.html" if path is None else _expanded(path)
             first, last = _day(project, start), _day(project, end)
-            write_report(project, file, first, last, phone_numbers=phone_numbers)
+            write_report(
+                project, file, first, last, host=host, source=source, phone_numbers=phone_numbers
+            )
             return file
 
     def export(self, table: str, path: AnyPath, start: Day = None, end: Day = None) -> int:

@@ -25,6 +25,12 @@ def report(
     ] = None,
     first: FirstDay = None,
     last: LastDay = None,
+    host: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this site, such as www.example.com.")
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this source of logpond.yml.")
+    ] = None,
     phone_numbers: Annotated[
         bool,
         typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
@@ -34,7 +40,10 @@ def report(
 
     It covers the newest 400 days that have logs, or the range that you give.
     """
-    print(open_pond(context).report(output, start=first, end=last, phone_numbers=phone_numbers))
+    file = open_pond(context).report(
+        output, start=first, end=last, host=host, source=source, phone_numbers=phone_numbers
+    )
+    print(file)
 
 
 @app.command()

@@ -1,11 +1,14 @@
 """The figures that the report takes from the warehouse: a row type for each file in `queries`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from logpond.report.health import Status, published_days
+from logpond.report.scope import EVERYTHING, Scope
 from logpond.warehouse.engine import Engine, HasWarehouse
+from logpond.warehouse.tables import REJECTS
 
 QUERIES = Path(__file__).parent / "queries"
 # Tables with a row for each URL or line grow with the traffic, so only this many days are read.
@@ -113,35 +116,55 @@ PARTS: dict[str, tuple[type, str | None]] = {
 }
 
 Figures = dict[str, list[Any]]
+# A row type, and the SQL that gives its rows.
+Query = tuple[type, str]
 
 
 def fetch_figures(
-    project: HasWarehouse, statuses: Sequence[Status], clean: Callable[[str], str]
+    project: HasWarehouse,
+    statuses: Sequence[Status],
+    clean: Callable[[str], str],
+    scope: Scope = EVERYTHING,
+    more: Mapping[str, Query] | None = None,
 ) -> Figures:
     """Each query's rows by its name. What the catalog knows to be empty is not asked for."""
     with_rejects = [status["dt"] for status in statuses if status["rejected"]]
-    queries = {}
+    queries = dict(more or {})
     for name, (row_type, dataset) in PARTS.items():
+        if dataset and not _is_within(scope, dataset, project):
+            continue
         if days := published_days(statuses, dataset) if dataset else with_rejects:
-            queries[row_type] = (
-                (QUERIES / f"{name}.sql")
-                .read_text(encoding="utf-8")
-                .format(
-                    first=days[0],
-                    recent=days[-RECENT_DAYS:][0],
-                    last=days[-1],
-                    by=project.settings.ranking.by,
-                    ranks=", ".join(map(str, CURVE_RANKS)),
-                )
+            sql = query_text(
+                name,
+                first=days[0],
+                recent=days[-RECENT_DAYS:][0],
+                last=days[-1],
+                by=project.settings.ranking.by,
+                ranks=", ".join(map(str, CURVE_RANKS)),
+                scope=scope.conditions(REJECTS, project.settings.engine),
             )
-    found = fetch_all(project.engine, queries, clean) if queries else {}
-    return {name: sorted(found.get(row_type, [])) for name, (row_type, _) in PARTS.items()}
+            queries[name] = row_type, sql
+    found = fetch_all(project.engine, dict(queries.values()), clean) if queries else {}
+    fetched = {name: sorted(found[row_type]) for name, (row_type, _) in queries.items()}
+    return {name: [] for name in PARTS} | fetched
+
+
+def query_text(name: str, /, **values: object) -> str:
+    return (QUERIES / f"{name}.sql").read_text(encoding="utf-8").format(**values)
+
+
+def _is_within(scope: Scope, dataset: str, project: HasWarehouse) -> bool:
+    """These marts have no host or source, so they fit only a source that alone feeds them."""
+    feeding = [name for name, each in project.sources.items() if each.format.dataset == dataset]
+    return not scope.given or (not scope.host and feeding == [scope.source])
 
 
 def fetch_all(
     engine: Engine, queries: Mapping[type, str], clean: Callable[[str], str]
 ) -> dict[type, list[Any]]:
     """Each query's rows, in no order. Text goes through `clean`, and NULL is "" or 0.
+
+    A number that may be None is that instead, as it is for NaN and infinity.
 
     They are asked as one. A query costs seconds on Hive however little it returns, and one query
     sees one moment of the warehouse. A row type's annotations name its query's columns.
@@ -156,18 +179,27 @@ def fetch_all(
     with engine.query(sql) as result:
         for part, *values in result.rows:
             cells = dict(zip(slots, values, strict=True))
+            kinds = row_types[part].__annotations__
             fields = {
-                name: clean(cells[slot] or "") if slot[0] is str else slot[0](cells[slot] or 0)
+                name: _value(cells[slot], kinds[name], clean)
                 for slot, name in layouts[part].items()
             }
             found[row_types[part]].append(row_types[part](**fields))
     return found
 
 
+def _value(cell: Any, kind: Any, clean: Callable[[str], str]) -> object:
+    if kind is str:
+        return clean(cell or "")
+    if kind in _SQL_TYPES:
+        return kind(cell or 0)
+    return cell if cell is not None and isfinite(cell) else None
+
+
 def _slots(row_type: type) -> Iterator[tuple[tuple[type, int], str]]:
     """The shared column that each field travels in: the first of its type, the second, and on."""
     for kind in _SQL_TYPES:
-        names = [name for name, each in row_type.__annotations__.items() if each is kind]
+        names = [n for n, each in row_type.__annotations__.items() if each in (kind, kind | None)]
         yield from (((kind, place), name) for place, name in enumerate(names))
 
 

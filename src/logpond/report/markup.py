@@ -48,6 +48,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    for name in ("size", "number", "rounded", "percent", "duration", "counted", "span"):
+    for name in (
+        *("size", "number", "rounded", "figure", "percent", "change"),
+        *("duration", "milliseconds", "counted", "span", "shortened"),
+    ):
         environment.filters[name] = getattr(units, name)
     return environment

@@ -1,7 +1,8 @@
 """The report: one HTML file that works offline."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,11 @@ from logpond.report import figures, health
 from logpond.report.figures import Criterion, Example, Figures, Reason, SearchFunction
 from logpond.report.markup import own_script, plotly_script, render
 from logpond.report.masking import mask, observation_mask
+from logpond.report.own_charts import OwnChart, own_charts
+from logpond.report.scope import EVERYTHING, Scope
+from logpond.report.site_advice import missing
+from logpond.report.site_figures import ENOUGH_REQUESTS, Sites, choose_sites
+from logpond.report.site_overview import Overview
 from logpond.report.traffic import COLOURS, Traffic
 
 DEFAULT_DAYS = 400
@@ -27,6 +33,11 @@ class Report:
     objections: list[health.FailedCheck]
     figures: Figures
     traffic: Traffic
+    scope: Scope = EVERYTHING
+    sites: Sites | None = None
+    overviews: Sequence[Overview] = ()
+    # By the name of their figures.
+    own_charts: dict[str, OwnChart] = field(default_factory=dict)
 
     @property
     def rejects(self) -> list[tuple[Reason, list[Example]]]:
@@ -53,9 +64,13 @@ def write_report(
     first: str | None = None,
     last: str | None = None,
     *,
+    host: str | None = None,
+    source: str | None = None,
     phone_numbers: bool = False,
 ) -> None:
-    page = render_report(project, first, last, phone_numbers=phone_numbers)
+    page = render_report(
+        project, first, last, host=host, source=source, phone_numbers=phone_numbers
+    )
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8", newline="\n")
@@ -70,18 +85,40 @@ def gather(
     first: str | None = None,
     last: str | None = None,
     *,
+    host: str | None = None,
+    source: str | None = None,
     phone_numbers: bool = False,
 ) -> Report:
     """Everything that the page says. Numbers are masked here, so no template can forget to."""
+    host, source = (host or "").strip().lower(), (source or "").strip()
+    scope = Scope(host or None, project.source(source).name if source else None)
+    own = {f"own-{n}": chart for n, chart in enumerate(own_charts(project))}
     statuses = health.chosen_statuses(project, first, last, DEFAULT_DAYS)
     clean = str if phone_numbers else mask
     clean_observed = str if phone_numbers else observation_mask(project)
-    fetched = figures.fetch_figures(project, statuses, clean)
+    sites, engine = choose_sites(project, statuses, scope), project.settings.engine
+    queries = sites.queries(engine) if sites else {}
+    for name, chart in own.items():
+        if days := health.published_days(statuses, chart.table.dataset or ""):
+            queries[name] = chart.query(days, scope, engine)
+    fetched = figures.fetch_figures(project, statuses, clean, scope, queries)
+    overviews = (
+        [
+            Overview(place, clean(each.host), sites, fetched)
+            for place, each in enumerate(sites.shown)
+        ]
+        if sites
+        else []
+    )
     return Report(
         statuses,
         health.failed_checks(statuses, clean, clean_observed),
         fetched,
         Traffic(fetched, project.settings.ranking.by),
+        scope,
+        sites,
+        overviews,
+        own,
     )
 
 
@@ -90,14 +127,19 @@ def render_report(
     first: str | None = None,
     last: str | None = None,
     *,
+    host: str | None = None,
+    source: str | None = None,
     phone_numbers: bool = False,
     served: bool = False,
 ) -> str:
-    """The page as text. One that is `served` has a form for choosing other days."""
+    """The page as text. One that is `served` has a form for choosing days and a site."""
     first, last = (parse_day(day) if day else None for day in (first, last))
-    report = gather(project, first, last, phone_numbers=phone_numbers)
+    report = gather(project, first, last, host=host, source=source, phone_numbers=phone_numbers)
     statuses, by_source = report.statuses, health.record_counts(report.statuses)
+    if chosen := report.scope.source:
+        by_source = {name: counts for name, counts in by_source.items() if name == chosen}
     charts = _charts(project, report)
+    hosts = [each.host for each in report.sites.hosts] if report.sites else []
     return render(
         "report.html",
         [plotly_script(), own_script("charts.js")] if charts else [],
@@ -108,6 +150,10 @@ def render_report(
         project=project,
         asked={"first": first, "last": last},
         served=served,
+        clean=str if phone_numbers else mask,
+        hosts=[each for each in hosts if each and mask(each) == each],
+        missing=missing,
+        enough_requests=ENOUGH_REQUESTS,
         phone_numbers=phone_numbers,
         written=datetime.now(project.settings.zone),
         months=list(health.months(statuses)),
@@ -134,6 +180,12 @@ def _charts(project: HasSettings, report: Report) -> dict[str, Any]:
     if calls := report.figures["calls"]:
         series = {"x": [day.dt for day in calls], "y": [day.calls for day in calls]}
         charts["calls"] = {"unit": "", "series": [series | {"name": "Calls", "colour": COLOURS[0]}]}
+    for site in report.overviews:
+        charts |= site.charts
+    for name, own in report.own_charts.items():
+        if own.is_by_day and (rows := report.figures.get(name)):
+            days = [status["dt"] for status in report.statuses]
+            charts[name] = {"kind": own.request.kind, "series": own.series(rows, days)}
     return charts
 
 

@@ -1,4 +1,4 @@
-"""Numbers and days as people read them."""
+"""Numbers, days and long text as people read them."""
 
 from datetime import date
 
@@ -27,6 +27,15 @@ def rounded(count: float) -> str:
     return number(count) if count < 1_000_000 else _scaled(count, COUNTS)
 
 
+def figure(value: float | None) -> str:
+    """A number of any size and unit."""
+    if value is None:
+        return "–"
+    if isinstance(value, int):
+        return f"{value:,}"
+    return f"{value:,.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
+
+
 def percent(part: float, whole: float = 1) -> str:
     """Only none is 0%, and only all is 100%."""
     if not whole:
@@ -39,6 +48,18 @@ def percent(part: float, whole: float = 1) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{share:.1%}"
 
 
+def change(now: float, before: float) -> str:
+    if now == before:
+        return "no change"
+    return f"{'▲' if now > before else '▼'}\u00a0{abs(now - before) / before:,.1%}"
+
+
+def milliseconds(count: float) -> str:
+    if count >= 999.5:
+        return _scaled(count, ("ms", "s"))
+    return f"{count:.{2 if count < 99.5 else 3}g}\u00a0ms"
+
+
 def duration(seconds: float) -> str:
     minutes, rest = divmod(round(seconds), 60)
     if minutes < 60:
@@ -48,6 +69,10 @@ def duration(seconds: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, longest: int = 160) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def span(first: str, last: str | None = None) -> str:

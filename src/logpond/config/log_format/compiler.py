@@ -44,9 +44,13 @@ def compiled(setting: str) -> Format:
     )
 
 
-def _read(setting: str) -> tuple[list[Token], Escaping]:
+def is_nginx(setting: str) -> bool:
     looks_like_nginx = len(nginx.VARIABLE.findall(setting)) > len(apache.DIRECTIVE.findall(setting))
-    if nginx.is_directive(setting) or (looks_like_nginx and not apache.is_directive(setting)):
+    return nginx.is_directive(setting) or (looks_like_nginx and not apache.is_directive(setting))
+
+
+def _read(setting: str) -> tuple[list[Token], Escaping]:
+    if is_nginx(setting):
         return nginx.read(setting)
     return apache.read(setting), "backslash"
 

@@ -9,6 +9,6 @@ from (
         substr(line, 1, 240) as excerpt,
         row_number() over (partition by source, reason order by dt desc, file, line_no) as place
     from landed.rejects
-    where dt between '{recent}' and '{last}'
+    where dt between '{recent}' and '{last}'{scope}
 ) numbered
 where place <= 2

@@ -50,12 +50,45 @@ function stacked(element, chart, xaxis, { width, gap = 0.25 } = {}) {
   draw(element, traces, { barmode: "stack", bargap: gap, xaxis, yaxis });
 }
 
+// Lines, or bars side by side. A null is a gap.
+function compared(element, { kind, series, suffix = "" }, xaxis, { gap = 0.25 } = {}) {
+  const values = series.flatMap(({ y }) => y).filter((value) => value !== null);
+  const whole = values.every(Number.isInteger);
+  const traces = series.map(({ name, colour, x, y }) => ({
+    name: plain(name),
+    x,
+    y,
+    hovertemplate: `%{y:${whole ? ",d" : ",.6~r"}}${suffix}`,
+    ...(kind === "bar" ? { type: "bar", marker: { color: colour } } : {
+      mode: "lines+markers",
+      line: { color: colour, width: 2 },
+      // A value between two gaps has no line, so it always needs its dot.
+      marker: { color: colour, line: { width: 0 }, opacity: 1, size: y.map((_, i) => (x.length < 32 || (y[i - 1] ?? y[i + 1] ?? null) === null ? 6 : 0)) },
+    }),
+  }));
+  const yaxis = { ticksuffix: suffix, tickformat: ",~r" };
+  if (whole && values.every((value) => Math.abs(value) < 5)) yaxis.dtick = 1;
+  draw(element, traces, { bargap: gap, xaxis, yaxis });
+}
+
+const plot = (element, chart, ...rest) => (chart.kind ? compared : stacked)(element, chart, ...rest);
+
+// Each x is a day and an hour, as in 2024-03-01 14:00.
+function byDayAndHour(element, chart) {
+  const { x } = chart.series[0];
+  const fit = Math.max(2, Math.floor(element.clientWidth / 62));
+  const xaxis = { type: "date", hoverformat: "%a %-d %b, %H:00", tick0: x[0] };
+  if (x.length <= 24) Object.assign(xaxis, { tickformat: "%H:00", dtick: DAY / (fit < 8 ? 4 : 8) });
+  else Object.assign(xaxis, { tickformat: "%-d %b", dtick: Math.ceil(x.length / 24 / fit) * DAY });
+  plot(element, chart, xaxis);
+}
+
 function byDay(element, chart) {
   const days = [...new Set(chart.series.flatMap(({ x }) => x))].sort();
   const [first, last] = [days[0], days.at(-1)].map(Date.parse);
   const length = (last - first) / DAY + 1;
   // A few days are given a week's room, so that one bar does not fill the chart.
-  const room = Math.max(0.5, (8 - length) / 2) * DAY;
+  const room = (chart.kind === "line" ? 0.3 : Math.max(0.5, (8 - length) / 2)) * DAY;
   const fit = Math.max(2, Math.floor(element.clientWidth / 62));
   const xaxis = {
     type: "date",
@@ -66,13 +99,13 @@ function byDay(element, chart) {
   if (length <= 7) xaxis.tickvals = days.filter((_, i) => length <= fit || i % 2 === 0);
   else if (length <= 150) Object.assign(xaxis, { tick0: days[0], dtick: Math.ceil(length / fit) * DAY });
   else xaxis.dtick = `M${Math.ceil(length / 24 / fit)}`;
-  stacked(element, chart, xaxis, { width: DAY, gap: element.clientWidth / length < 6 ? 0 : 0.25 });
+  plot(element, chart, xaxis, { width: DAY, gap: element.clientWidth / length < 6 ? 0 : 0.25 });
 }
 
 function byHour(element, chart) {
   const dtick = element.clientWidth < 420 ? 6 : 3;
   const xaxis = { range: [-0.6, 23.6], tick0: 0, dtick, tickformat: "02d", hoverformat: "02d", ticksuffix: ":00" };
-  stacked(element, chart, xaxis, { width: 1 });
+  plot(element, chart, xaxis, { width: 1 });
 }
 
 function curve(element, { x, y, head, line }) {
@@ -101,7 +134,17 @@ function curve(element, { x, y, head, line }) {
   });
 }
 
-const special = { hours: byHour, curve };
+const special = { hours: byHour, dayAndHour: byDayAndHour, curve };
 for (const [id, chart] of Object.entries(JSON.parse(document.getElementById("charts").textContent))) {
-  (special[id] ?? byDay)(document.getElementById(`chart-${id}`), chart);
+  const element = document.getElementById(`chart-${id}`);
+  const show = () => (special[chart.axis ?? id] ?? byDay)(element, chart);
+  // A site that is folded away has no width to draw in.
+  const folded = element.closest("details:not([open])");
+  if (folded) folded.addEventListener("toggle", show, { once: true });
+  else show();
+}
+
+const countries = new Intl.DisplayNames("en", { type: "region" });
+for (const cell of document.querySelectorAll(".countries bdi")) {
+  if (/^[A-Z]{2}$/.test(cell.textContent)) cell.textContent = countries.of(cell.textContent);
 }
