@@ -63,7 +63,7 @@ def _compiled() -> list[tuple[re.Pattern[str], Any]]:
 
 
 @cache
-def _listed(found: str) -> tuple[str, RobotKind]:
+def _listed(found: str) -> tuple[str, str]:
     """The name comes from the list's pattern, so that a client cannot make up many."""
     entry = next(entry for pattern, entry in _compiled() if pattern.match(found))
     name = re.sub(r"\(\^\| \)|\(\[\^.*|\\[dD].*", "", entry["pattern"].replace(r"[\s\S]*", " "))
