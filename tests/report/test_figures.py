@@ -37,11 +37,12 @@ def requests(demo):
         if len(f := line.split("\t")) == 49:
             at = datetime.fromtimestamp(float(f[0]), demo.settings.zone)
             found.append(Request(str(at.date()), at.hour, "henan", f[28], int(f[33]) + int(f[34])))
-    for file in (demo.root / "logs/web").iterdir():
+    sites = {"web": "http://blog.example.com", "shop": "https://shop.example.com"}
+    for file in (file for name in sites for file in (demo.root / "logs" / name).iterdir()):
         data = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
         for f in map(str.split, data.decode().splitlines()):
             at = datetime.strptime(f[3], "[%d/%b/%Y:%H:%M:%S")
-            url = f"http://blog.example.com{f[6].partition('?')[0]}"
+            url = sites[file.parent.name] + f[6].partition("?")[0]
             found.append(Request(str(at.date()), at.hour, "No region", url, int(f[9])))
     return [request for request in found if FIRST <= request.dt <= LAST]
 

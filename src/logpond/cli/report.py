@@ -25,16 +25,16 @@ def report(
     ] = None,
     first: FirstDay = None,
     last: LastDay = None,
+    phone_numbers: Annotated[
+        bool,
+        typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
+    ] = False,
     host: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site, such as www.example.com.")
     ] = None,
     source: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this source of logpond.yml.")
     ] = None,
-    phone_numbers: Annotated[
-        bool,
-        typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
-    ] = False,
 ) -> None:
     """Write the report, one HTML file that works offline.
 
