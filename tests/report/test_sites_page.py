@@ -13,12 +13,13 @@ from logpond.api.project import Project
 from logpond.base.days import end_of
 from logpond.base.errors import SettingsError
 from logpond.maintenance.retention import expire
+from logpond.pipeline.run import land
 from logpond.report.page import gather, render_report
 from logpond.report.site_advice import missing
 from tests.report import history
 from tests.report.history import LAST_DAY, MARKUP, PHONE
 from tests.report.site_history import HOST, MARKED_HOST, ask_for, make_sites
-from tests.support import flow_project, make_project, resettled
+from tests.support import deliver, flow_project, make_project, resettled
 
 MASKED = f"{MARKUP} •••••••••••"
 
@@ -84,6 +85,17 @@ def test_visitors_are_not_added_up_once_page_views_have_expired(project, tmp_pat
     assert f"Page views {sum(range(9, 19))}" in words(page, "site-0")
     assert "Visitors" not in page.xpath("//*[@id='site-0']//th/text()")
     assert "Page views – removed by retention" in words(shown(project, source="web"), "site-0")
+
+
+def test_a_stray_date_does_not_stop_the_report(project, tmp_path):
+    copy = Project(shutil.copytree(project.root, tmp_path / "copy", symlinks=True))
+    deliver(
+        copy, "logs/b.log", ['10.0.0.1 - - [01/Jan/1991:12:00:00 +0000] "GET / HTTP/1.1" 200 1']
+    )
+    land(copy)
+    page = shown(copy, host=HOST)
+    assert page.findtext(".//h1").startswith("1 January 1991")
+    assert "Visitors 27 each counted once" in words(page, "site-0")
 
 
 def test_logged_text_is_masked_and_stays_text(project, page):

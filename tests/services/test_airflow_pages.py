@@ -199,7 +199,7 @@ def test_the_report_is_narrowed_by_a_form_that_needs_no_script(browser, url):
     with watched_page(browser, url, NARROW, java_script_enabled=False) as page:
         page.context.add_cookies(cookies(url, "looker"))
         page.goto(f"{url}/logpond/report?source=web")
-        page.get_by_label("Site").fill("pay.example")
+        page.get_by_role("combobox", name="Site").fill("pay.example")
         page.get_by_role("button", name="Show").click()
         expect(page.locator("#narrowed")).to_contain_text("pay.example in the source web")
         expect(page.locator(".site h2")).to_have_text(["pay.example"])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from logpond.base.days import day_range, shift
@@ -21,6 +21,8 @@ LIST_ROWS = 25
 ENOUGH_REQUESTS = 20
 # Durations are charted by hour for up to this many days.
 HOURLY_DAYS = 7
+# A longer range comes from a stray date, so only its days with logs are charted.
+LONGEST_PERIOD = timedelta(days=4000)
 # The marts that have rows on each day with a page view.
 _OF_VIEWS = ("page_views", "sessions", "page_traffic", "referrer_traffic", "client_traffic")
 # What stands in for a daily mart when only one source counts.
@@ -187,11 +189,16 @@ def _chosen(
     project: HasPipeline, statuses: Sequence[Status], scope: Scope, logged: Sequence[str]
 ) -> Sites:
     # Days that wait for their first build, as today does, would make the range look short.
-    days = day_range(statuses[0]["dt"], (published_days(statuses, "http") or logged)[-1])
+    first, last = statuses[0]["dt"], (published_days(statuses, "http") or logged)[-1]
     with project.catalog.read() as db:
         kept = load_partitions(db).keys()
     built = frozenset(dt for table, dt in kept if table == "marts.site_traffic")
-    later, earlier = _compared(days, built)
+    if date.fromisoformat(last) - date.fromisoformat(first) < LONGEST_PERIOD:
+        days = day_range(first, last)
+        later, earlier = _compared(days, built)
+    else:
+        days = [status["dt"] for status in statuses if status["dt"] <= last]
+        later, earlier = days, []
     hosts, viewed = [], set()
     if present := [dt for dt in days if dt in built]:
         viewed_days = query_text("site_viewed_days", first=min([*days, *earlier]), last=days[-1])
