@@ -59,7 +59,9 @@ class OwnChart:
             is_whole = types[name] != "double" and request.aggregate != "avg"
             fields[f"value_{n}"] = (int if is_whole else float) | None
             columns[f"value_{n}"] = f"{request.aggregate}({identifier(name, engine)})"
-        order = ["label_0 desc"] if "dt" in self.labels[:1] else []
+        # Hive drops the `desc` of a bare column that an inner window has partitioned by.
+        newest_first = "cast(replace(label_0, '-', '') as int) desc"
+        order = [newest_first] if "dt" in self.labels[:1] else []
         sql = query_text(
             "own_chart",
             table=self.table.qualified,
