@@ -24,7 +24,8 @@ def site_variables(project: HasSettings) -> dict[str, Any]:
     settings, defaults = project.settings.site, _defaults()
     text = quoting_for(project.settings.engine).text
     extensions: list[str] = [each for some in defaults["extensions"].values() for each in some]
-    any_case = (re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", each) for each in extensions)
+    # (?i) would let RE2 match some letters outside ASCII, and not Java.
+    any_case = ("".join(f"[{c}{c.upper()}]" for c in each) for each in extensions)
     file = rf"/[^?]*\.{_any(any_case)}{_END_OF_PATH}"
     channels = [*settings.channels.items(), *defaults["channels"].items()]
     patterns = {
