@@ -85,6 +85,8 @@ def test_visitors_are_not_added_up_once_page_views_have_expired(project, tmp_pat
     assert f"Page views {sum(range(9, 19))}" in words(page, "site-0")
     assert "Visitors" not in page.xpath("//*[@id='site-0']//th/text()")
     assert "Page views – removed by retention" in words(shown(project, source="web"), "site-0")
+    expired = words(shown(project, "2024-03-14", "2024-03-15", source="web"), "site-0")
+    assert "Requests, since retention has removed the page views." in expired
 
 
 def test_a_stray_date_does_not_stop_the_report(project, tmp_path):
@@ -154,6 +156,7 @@ def test_a_bare_log_lacks_everything(project, untimed):
     bare = replace(untimed, host="web", figures=untimed.figures | {"site_lists": rows})
     advice = dict(missing(project, bare))
     assert "`host: NAME`" in advice["No host in the lines"]
+    assert "`--host NAME`" in advice["No host in the lines"]
     assert "$http_user_agent" in advice["No agents"]
     assert "%{Referer}i" in advice["No referrers"]
 

@@ -63,7 +63,8 @@ def missing(project: HasSettings, site: Overview) -> Iterator[tuple[str, str]]:
         yield (
             "No host in the lines",
             "Sites that share this log are mixed, and links between a site's own pages count as "
-            f"referrals. For one site, give the source `host: NAME`. For several: {how('host')}",
+            "referrals. For one site, give the source `host: NAME`, or run `logpond analyze` with "
+            f"`--host NAME`. For several: {how('host')}",
         )
     if site.is_unknown("browsers"):
         yield "No agents", f"Robots count as visitors, and devices are unknown. {how('agents')}"
