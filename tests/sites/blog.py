@@ -17,7 +17,7 @@ LINE = re.compile(r'(\S+) \S+ \S+ \[(.*?)\] "(\S+) (\S+) \S+" (\d+) (\S+) "(.*)"
 # The kinds of file that this log has.
 FILE = re.compile(
     r"(?i)\.(css|js|png|jpe?g|gif|ico|svg|ttf|woff|eot|swf|pdf|txt|gz|bz2|zip|jar|deb|rpm|gem|exe"
-    r"|doc|sh|conf|log|patch|diff|xml)$"
+    r"|doc|sh|conf|log|patch|diff|xml|xsl)$"
 )
 SEARCH = re.compile(
     r"(?:www\.|images\.|encrypted\.)?google\.[a-z.]+|.*\b(?:bing|duckduckgo|baidu)\.com|.*search\.yahoo\.com|yandex\.ru"

@@ -1,5 +1,6 @@
 import json
 
+import duckdb
 import polars as pl
 import pytest
 from crawleruseragents import CRAWLER_USER_AGENTS_DATA
@@ -9,6 +10,7 @@ from logpond.config.site import SiteSettings
 from logpond.parsing.countries import countries_of
 from logpond.pipeline.run import land
 from logpond.sites.agents import describe_agents
+from logpond.sites.variables import site_variables
 from tests.sites.awkward import SOURCES, line, write_mmdb
 from tests.support import deliver, make_project, rows
 
@@ -35,6 +37,19 @@ def test_every_example_in_the_list_is_a_robot_with_a_readable_name():
     assert names.filter(names.str.contains(r"^$|[\\\[\]|^$*]")).to_list() == []
     assert {"Googlebot", "Wget", "AhrefsBot", "AdsBot-Google", "ClaudeBot"} <= set(names)
     assert set(described["robot_kind"]) == {"search", "ai", "feed", "monitor", "tool", "other"}
+
+
+def test_health_checks_and_libraries_that_the_list_lacks_are_robots():
+    phone = "SAMSUNG-GT-S5230 Java/1.0 Profile/MIDP-2.1"
+    agents = ["kube-probe/1.30", "ELB-HealthChecker/2.0", "Java/21.0.2", phone, "Prometheus/3.0"]
+    described = describe_agents(pl.Series(agents), SiteSettings(not_robots="Prometheus"))
+    assert described.select("robot", "robot_kind").rows() == [
+        ("kube-probe", "monitor"),
+        ("ELB-HealthChecker", "monitor"),
+        ("Java", "tool"),
+        (None, None),
+        (None, None),
+    ]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -74,3 +89,13 @@ def test_under_a_hash_key_the_country_is_found_while_landing(tmp_path):
         {"geoip_country": "FR", "country": "us"},
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_page"),
+    [("/_next/image?url=%2Fa.png&w=64", False), ("/cv.xsl", False), ("/docs/_next/xsl", True)],
+)
+def test_assets_that_a_page_loads_are_no_pages(tmp_path, path, is_page):
+    pattern = site_variables(make_project(tmp_path))["site"]["patterns"]["not_page"]
+    query = f"select not regexp_matches(?, {pattern})"
+    assert duckdb.execute(query, [f"http://a.example{path}"]).fetchall() == [(is_page,)]

@@ -22,6 +22,20 @@ _KINDS: dict[str, RobotKind] = {
     "browser-automation": "tool",
     "scanner": "tool",
 }
+# The list lacks these. One health check alone would be thousands of page views a day.
+_UNLISTED = {
+    "monitoring": (
+        "kube-probe",
+        "ELB-HealthChecker",
+        "Amazon-Route53-Health-Check-Service",
+        "GoogleHC",
+        "Edge Health Probe",
+        "Envoy/HC",
+        "Consul Health Check",
+        "Prometheus/",
+    ),
+    "http-library": ("Java/", "Java-http-client", "GuzzleHttp", "PostmanRuntime"),
+}
 _DESKTOPS = "Windows NT|Win(?:dows )?9|Macintosh|X11|CrOS|Linux|BSD"
 
 
@@ -54,7 +68,9 @@ def _robots(agents: pl.Series, settings: SiteSettings) -> pl.DataFrame:
 @cache
 def _longest_first() -> dict[str, Any]:
     """So that Googlebot-Image is not taken for a shorter name that it starts with."""
-    return {each["pattern"]: each for each in sorted(LISTED, key=lambda e: -len(e["pattern"]))}
+    more = ({"pattern": f"^{a}", "tags": [tag]} for tag, some in _UNLISTED.items() for a in some)
+    entries: list[Any] = [*LISTED, *more]
+    return {each["pattern"]: each for each in sorted(entries, key=lambda e: -len(e["pattern"]))}
 
 
 @cache

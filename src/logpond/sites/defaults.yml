@@ -1,7 +1,7 @@
 # A path with one of these endings is no page.
 extensions:
   assets: [
-    css, js, mjs, cjs, map, wasm, json, webmanifest, manifest, appcache, swf,
+    css, js, mjs, cjs, map, wasm, json, webmanifest, manifest, appcache, swf, xsl, xslt,
     png, jpg, jpeg, gif, webp, avif, svg, ico, bmp, tif, tiff, heic, cur,
     woff, woff2, ttf, otf, eot,
     mp3, mp4, m4a, m4s, m4v, m3u8, mpd, ts, vtt, webm, ogg, ogv, oga, opus, wav, flac, mov, avi, mkv, flv, wmv,
@@ -17,6 +17,7 @@ extensions:
 # Nor is one of these.
 not_pages: [
   "*/feed", "*/feed/", "*/rss", "*/rss/", "*/rss2", "*/rss2/", "*/atom", "*/atom/", "/.well-known/*",
+  "/_next/*",
   "*?feed=rss*", "*?feed=atom*", "*?flav=rss*", "*?flav=atom*",
   "*?format=rss*", "*?format=atom*", "*?format=feed*",
 ]
