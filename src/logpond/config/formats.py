@@ -238,3 +238,5 @@ def as_fingerprinted(name: str, declared: Format) -> dict[str, Any]:
 
 
 LONGEST_LINE = 1024**2
+# Marks bytes that did not decode. Unicode sets it aside for a program's own use, so no text has it.
+UNDECODED = "\ufdd0"

@@ -7,7 +7,7 @@ from typing import IO
 
 from logpond.base.byte_streams import as_file
 from logpond.base.errors import SourceError
-from logpond.parsing.chunks import UNDECODED
+from logpond.config.formats import UNDECODED
 
 PIECE_BYTES = 8192
 

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 from xxhash import xxh3_128_digest
 
-from logpond.config.formats import LONGEST_LINE
+from logpond.config.formats import LONGEST_LINE, UNDECODED
 from logpond.config.sources import line_encoding
 
 CHUNK_BYTES = 16 * 1024**2
@@ -20,9 +20,6 @@ KEPT_OF_LONG_LINE = 4096
 
 # NULs fill the hole that logrotate's `copytruncate` leaves before the next line written.
 PADDING = " \r\ufeff\0"
-
-# Unicode sets this code point aside for a program's own use, so no real text holds it.
-UNDECODED = "\ufdd0"
 
 
 def _mark_byte(error: UnicodeError) -> tuple[str, int]:
