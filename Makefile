@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 SERVICES_VENV ?= .venv-services
 ENGINE ?= hive
-# Those that need a server or a browser, or that kill and rerun whole commands for minutes.
-LONG_TESTS = tests/services tests/pipeline/test_crashes.py tests/maintenance/test_kills.py
+# Those that need a server or a browser, that kill whole commands, or that run dbt many times.
+LONG_TESTS = tests/services tests/pipeline/test_crashes.py tests/maintenance/test_kills.py \
+	tests/maintenance/test_retention.py tests/maintenance/test_lost_files.py \
+	tests/knowledge/test_loop.py tests/pipeline/test_real_log.py tests/sites/test_marts.py
 
 .PHONY: help install demo airflow test lint services-up services-down demo-hive test-services bench clean
 
@@ -55,7 +57,7 @@ services-down: ## Stop them
 demo-hive: services-up ## Run the same demo on them, into demo-hive/
 	$(SERVICES_VENV)/bin/logpond demo demo-hive --engine $(ENGINE)
 
-test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser, and the crash tests
+test-services: $(SERVICES_VENV)/installed ## Run the tests against real servers and a browser, and the other long ones
 	$(SERVICES_VENV)/bin/pytest -n 2 --dist loadgroup $(LONG_TESTS) --durations 15
 
 bench: install ## Time Logpond beside DuckDB, Spark and GoAccess (needs JDK 17 and goaccess)
