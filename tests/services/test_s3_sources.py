@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from logpond.api.detection import detect_format
 from logpond.config.connections import Connection
 from logpond.maintenance.doctor.setup import check_sources
 from logpond.pipeline.run import land
@@ -244,6 +245,14 @@ def test_credentials_come_from_the_usual_places(tmp_path, server, proxy, monkeyp
     assert proxy.reads
     for file in project.root.rglob("*"):
         assert not (file.is_file() and SECRET.encode() in file.read_bytes())
+
+
+def test_detect_reads_a_bucket_with_no_project(tmp_path, server, monkeypatch):
+    server.put("unknown/2024/03/01/a.gz", gzip.compress(text(1, 3)))
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "reader")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", SECRET)
+    found = detect_format("s3://logs/unknown", tmp_path)
+    assert found.source() == {"format": "operator_flow", "path": "s3://logs/unknown"}
 
 
 def test_a_connection_gives_its_region_and_session_token(tmp_path, proxy, monkeypatch):

@@ -7,6 +7,7 @@ from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 
 from logpond.base.errors import InputError
 from logpond.config.site import SiteSettings
+from logpond.maintenance.doctor.setup import check_references
 from logpond.parsing.countries import countries_of
 from logpond.pipeline.run import land
 from logpond.sites.agents import describe_agents
@@ -69,6 +70,14 @@ def test_another_kind_of_file_is_refused(tmp_path, content):
     (tmp_path / "c.mmdb").write_bytes(content)
     with pytest.raises(InputError, match=r"not a whole \.mmdb file"):
         countries_of(ADDRESSES, tmp_path / "c.mmdb")
+
+
+def test_the_doctor_names_a_missing_file(tmp_path):
+    project = make_project(tmp_path, sources={}, site={"geoip": "c.mmdb"})
+    (finding,) = check_references(project)
+    assert "'site.geoip' names" in str(finding)
+    write_mmdb(tmp_path / "c.mmdb")
+    assert list(check_references(project)) == []
 
 
 def test_under_a_hash_key_the_country_is_found_while_landing(tmp_path):

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import gettempdir
 
+import polars as pl
+
 from logpond.base.errors import InputError, LogpondError
 from logpond.base.findings import Finding
 from logpond.catalog.database import Catalog, HasCatalog
 from logpond.config.project import HasSettings, Source
 from logpond.landing.preview import preview_source
+from logpond.parsing.countries import countries_of
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.references import references_for
 from logpond.pipeline.suites import load_checks
@@ -47,6 +50,11 @@ def _check_group(group: str) -> Iterator[Finding]:
 
 def check_references(project: HasPipeline) -> Iterator[Finding]:
     """Read what a build would. Before the first run, an empty catalog in memory stands in."""
+    if geoip := project.settings.site.geoip:
+        try:
+            countries_of(pl.Series(dtype=pl.String), project.root / geoip)
+        except InputError as error:
+            yield Finding(str(error), f"{FIX_FILE} Until then, no day with a site is built.")
     catalog = project.catalog if project.has_catalog else Catalog("sqlite://")
     with catalog.read() as db:
         for each in references_for(project, project.datasets):
