@@ -93,12 +93,15 @@ def built(demo, ports, tmp_path_factory):
 
 @cache
 def contents(project, relation):
-    """Column names, and rows in an order that rounding cannot change."""
+    """Column names, and rows in order. Floats may be rounded, so they only settle ties."""
     found = query(project, f"select * from {relation}")
     names = sorted(found[0].keys() - {"published_at"}) if found else []
     return names, sorted(
         (tuple(row[name] for name in names) for row in found),
-        key=lambda row: repr([value for value in row if not isinstance(value, float)]),
+        key=lambda row: (
+            repr([... if isinstance(value, float) else value for value in row]),
+            [value for value in row if isinstance(value, float)],
+        ),
     )
 
 
