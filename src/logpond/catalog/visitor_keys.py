@@ -5,14 +5,18 @@ import secrets
 from collections.abc import Collection
 from hashlib import sha256
 
+from sqlalchemy import Connection, select
+
 from logpond.catalog.database import HasCatalog, mark, set_mark
+from logpond.catalog.schema import contents
 
 _MARK = "visitor keys"
 HEX_DIGITS = 32
+LEAST_LOG_BYTES = 100_000
 
 
 def visitor_key(project: HasCatalog) -> str:
-    """One that follows from the settings, or else the last one used, or else a random one.
+    """One that follows from the settings, or else the last one used, or else a new one.
 
     The catalog keeps them all, so that an erasure reaches days that were built with an older one.
     """
@@ -24,10 +28,22 @@ def visitor_key(project: HasCatalog) -> str:
             digest = hmac.digest(secret.get_secret_value().encode(), b"\0visitors", "sha256")
             key = digest.hex()[:HEX_DIGITS]
         else:
-            key = used[-1] if used else secrets.token_hex(HEX_DIGITS // 2)
+            key = used[-1] if used else _new_key(db)
         if used[-1:] != [key]:
             set_mark(db, _MARK, " ".join([*(each for each in used if each != key), key]))
     return key
+
+
+def _new_key(db: Connection) -> str:
+    """From the logs that have landed, so that the same logs give the same ids in any project.
+
+    Whoever could work it out has the logs, and so the addresses. A little text could be guessed.
+    """
+    first = select(contents.c.digest, contents.c.length).order_by(contents.c.file_id).limit(1000)
+    landed = db.execute(first).all()
+    if sum(each.length for each in landed) < LEAST_LOG_BYTES:
+        return secrets.token_hex(HEX_DIGITS // 2)
+    return sha256("".join(sorted(each.digest for each in landed)).encode()).hexdigest()[:HEX_DIGITS]
 
 
 def subscriber_hashes(project: HasCatalog, subscribers: Collection[str]) -> set[str]:
