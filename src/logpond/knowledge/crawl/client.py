@@ -1,4 +1,4 @@
-"""Makes one guarded GET request.
+"""Makes one guarded request.
 
 It is built on httpcore, the layer below httpx, where the connection can be pinned to a checked
 address and where there are no cookies, `.netrc` or proxy variables to switch off.
@@ -19,9 +19,11 @@ from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.guard import RefusedError, literal_address
 from logpond.knowledge.crawl.network import AddressBook, Deadline, PinnedBackend, Resolver
 from logpond.knowledge.crawl.outcome import Reply, Result, described
-from logpond.knowledge.crawl.replies import read_page, read_robots
+from logpond.knowledge.crawl.replies import read_page, read_resource, read_robots
+from logpond.knowledge.crawl.request import Request
 
 Reader = Callable[[httpcore.Response], Reply]
+_PLAIN_GET = Request()
 
 
 class Client:
@@ -35,18 +37,29 @@ class Client:
 
     def get_page(self, url: httpx.URL) -> Reply:
         """Fetch HTML. A redirect is reported, not followed."""
-        return self._get(url, lambda response: read_page(response, self._settings.max_page_size))
+        return self._send(url, lambda response: read_page(response, self._settings.max_page_size))
 
     def get_robots(self, url: httpx.URL) -> Reply:
         """Fetch a robots.txt. A redirect is reported, not followed."""
-        return self._get(url, read_robots)
+        return self._send(url, read_robots)
 
-    def _get(self, url: httpx.URL, read: Reader) -> Reply:
+    def get_resource(self, url: httpx.URL, request: Request) -> Reply:
+        """Fetch what a rendered page asks for. A redirect is reported, not followed."""
+        limit = self._settings.max_page_size
+        return self._send(url, lambda response: read_resource(response, limit), request)
+
+    def _send(self, url: httpx.URL, read: Reader, request: Request = _PLAIN_GET) -> Reply:
+        method = "GET" if request.body is None else "POST"
         seconds = self._settings.timeout.total_seconds()
         try:
             with (
                 self._pool(url, Deadline(time.monotonic() + seconds)) as pool,
-                pool.stream("GET", _core_url(url), headers=self._headers(url)) as response,
+                pool.stream(
+                    method,
+                    _core_url(url),
+                    headers=self._headers(url, request),
+                    content=request.body,
+                ) as response,
             ):
                 return read(response)
         except RefusedError as error:
@@ -67,13 +80,16 @@ class Client:
             backend = PinnedBackend(self._addresses.resolve, deadline)
         return httpcore.ConnectionPool(self._tls, proxy=self._proxy, network_backend=backend)
 
-    def _headers(self, url: httpx.URL) -> list[tuple[bytes, bytes]]:
+    def _headers(self, url: httpx.URL, request: Request) -> list[tuple[bytes, bytes]]:
+        given = {name.title().encode(): value.encode() for name, value in request.headers}
+        accept = given.pop(b"Accept", b"text/html,application/xhtml+xml,*/*;q=0.1")
         return [
             (b"Host", url.netloc),
             (b"User-Agent", self._settings.user_agent.encode()),
-            (b"Accept", b"text/html,application/xhtml+xml,*/*;q=0.1"),
+            (b"Accept", accept),
             (b"Accept-Encoding", b"gzip"),
             (b"Connection", b"close"),
+            *given.items(),
         ]
 
 

@@ -5,6 +5,7 @@ thread, between outcomes, so a slow caller slows the crawl rather than filling m
 """
 
 import math
+import threading
 import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
@@ -16,19 +17,22 @@ import httpx
 
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.client import Client
-from logpond.knowledge.crawl.frontier import Frontier, Job, host_of
+from logpond.knowledge.crawl.frontier import Frontier, Job, Priority, host_of
 from logpond.knowledge.crawl.guard import RefusedError, check_url
 from logpond.knowledge.crawl.network import Resolver, system_resolver
-from logpond.knowledge.crawl.outcome import Outcome, Reply, Result
+from logpond.knowledge.crawl.outcome import Outcome, Reply, Result, outcome_of
+from logpond.knowledge.crawl.request import Request
 from logpond.knowledge.crawl.robots import Robots, robots_url
 
 _ROBOTS_REDIRECTS = 5  # As RFC 9309 asks, whatever the limit for pages is.
+_AWAITED = -1  # The rank of a URL that a caller is waiting for: ahead of the whole queue.
 
 
 class Crawler:
     """One crawl of `urls`, most important first. Iterate over it for the outcomes as they finish.
 
     A URL that the budget does not reach has no outcome, and so stays in the caller's queue.
+    For one page after another, give no `urls` and call `fetch`.
     """
 
     def __init__(
@@ -46,6 +50,10 @@ class Crawler:
         self._pages_by_host: Counter[str] = Counter()
         self._arrivals = count()
         self._links_left = settings.max_links
+        self._fetches_left = settings.max_pages + settings.max_links
+        self._fetch_until: float | None = None
+        self._fetched: dict[Priority, Outcome] = {}
+        self._fetching = threading.Lock()
         for url in urls:
             self._add_seed(url)
             if len(self._ranks) >= settings.max_pages:
@@ -79,6 +87,48 @@ class Crawler:
         self._admit(str(target), found_on.seed, target)
         return True
 
+    def fetch(self, url: str) -> Outcome:
+        """Fetch one page and wait for it. All calls share one budget, and take turns."""
+        return self._fetch(url, None)
+
+    def request(self, url: str, request: Request) -> Outcome:
+        """As `fetch`, for what a rendered page asks for: the reply may be of any type."""
+        return self._fetch(url, request)
+
+    def _fetch(self, url: str, request: Request | None) -> Outcome:
+        try:
+            target = check_url(url)
+        except RefusedError as error:
+            return outcome_of(url, url, url, Reply(Result.REFUSED, str(error)))
+        with self._fetching:
+            if self._fetch_until is None:
+                self._fetch_until = time.monotonic() + self._settings.max_time.total_seconds()
+            if setting := self._spent_budget(target, self._fetch_until):
+                return _over_budget(url, setting)
+            self._fetches_left -= 1
+            self._pages_by_host[host_of(target)] += 1
+            job = Job((_AWAITED, next(self._arrivals)), url, url, target, request=request)
+            return self._complete(job, self._fetch_until)
+
+    def _spent_budget(self, target: httpx.URL, stop_at: float) -> str | None:
+        if time.monotonic() >= stop_at:
+            return "crawl.max_time"
+        if not self._fetches_left:
+            return "crawl.max_pages and crawl.max_links"
+        return None if self._has_room(target) else "crawl.max_pages_per_host"
+
+    def _complete(self, job: Job, stop_at: float) -> Outcome:
+        self._frontier.add(job)
+        with ThreadPoolExecutor(self._settings.concurrency, "crawl") as workers:
+            while job.priority not in self._fetched:
+                wake_at = self._start_jobs(workers, stop_at)
+                if job.priority in self._fetched:
+                    break
+                if not self._running and wake_at == math.inf:
+                    return _over_budget(job.url, "crawl.max_time")
+                self._collect_replies(wake_at)
+        return self._fetched.pop(job.priority)
+
     def _add_seed(self, url: str) -> None:
         if url in self._ranks:
             return
@@ -86,7 +136,7 @@ class Crawler:
             target = check_url(url)
         except RefusedError as error:
             self._ranks[url] = len(self._ranks)
-            self._finished.append(_outcome(url, url, url, Reply(Result.REFUSED, str(error))))
+            self._finished.append(outcome_of(url, url, url, Reply(Result.REFUSED, str(error))))
             return
         if self._has_room(target):
             self._ranks[url] = len(self._ranks)
@@ -115,9 +165,13 @@ class Crawler:
         if deferral := self._frontier.deferral(job.target):
             self._finish(job, deferral)
         elif job.is_robots or self._passes_robots(job):
-            get = self._client.get_robots if job.is_robots else self._client.get_page
             self._frontier.begin(job.target)
-            self._running[workers.submit(get, job.target)] = job
+            self._running[workers.submit(self._send, job)] = job
+
+    def _send(self, job: Job) -> Reply:
+        if job.request is not None:
+            return self._client.get_resource(job.target, job.request)
+        return (self._client.get_robots if job.is_robots else self._client.get_page)(job.target)
 
     def _passes_robots(self, job: Job) -> bool:
         """A job that does not pass is finished, or set aside until the rules are in."""
@@ -151,6 +205,8 @@ class Crawler:
             self._finish(job, reply)
 
     def _may_retry(self, job: Job) -> bool:
+        if job.request and job.request.body is not None:  # The first POST may have had its effect.
+            return False
         return job.retries < self._settings.retries and not self._frontier.deferral(job.target)
 
     def _redirect(self, job: Job, reply: Reply, location: str) -> None:
@@ -160,15 +216,25 @@ class Crawler:
             return
         try:
             target = check_url(location, job.target)
+            request = job.request and job.request.redirected(reply.status, job.target, target)
         except RefusedError as error:
             self._finish(job, Reply(Result.REFUSED, f"redirect: {error}", reply.status))
             return
-        self._frontier.add(replace(job, target=target, redirects=job.redirects + 1))
+        self._frontier.add(
+            replace(job, target=target, request=request, redirects=job.redirects + 1)
+        )
 
     def _finish(self, job: Job, reply: Reply) -> None:
-        if not job.is_robots:
-            self._finished.append(_outcome(job.url, job.seed, str(job.target), reply))
+        if job.is_robots:
+            self._apply_robots(job, reply)
             return
+        outcome = outcome_of(job.url, job.seed, str(job.target), reply)
+        if job.priority[0] == _AWAITED:
+            self._fetched[job.priority] = outcome
+        else:
+            self._finished.append(outcome)
+
+    def _apply_robots(self, job: Job, reply: Reply) -> None:
         robots = self._robots[job.url] = Robots.from_reply(reply, self._settings.user_agent)
         self._frontier.slow_down(httpx.URL(job.url), robots.delay)
         for waiting in self._awaiting_robots.pop(job.url):
@@ -178,15 +244,5 @@ class Crawler:
                 self._frontier.add(waiting)
 
 
-def _outcome(url: str, seed: str, final_url: str, reply: Reply) -> Outcome:
-    return Outcome(
-        url=url,
-        seed=seed,
-        final_url=final_url,
-        result=reply.result,
-        detail=reply.detail,
-        status=reply.status,
-        body=reply.body,
-        charset=reply.charset,
-        retry_after=reply.retry_after,
-    )
+def _over_budget(url: str, setting: str) -> Outcome:
+    return outcome_of(url, url, url, Reply(Result.DEFERRED, f"the budget is used up ({setting})"))

@@ -9,6 +9,7 @@ import httpx
 
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.outcome import Reply, Result
+from logpond.knowledge.crawl.request import Request
 
 Priority = tuple[int, int]
 """The place in the queue of the URL that led here, then the order of arrival. Lowest first."""
@@ -25,6 +26,7 @@ class Job:
     is_robots: bool = field(default=False, compare=False)
     redirects: int = field(default=0, compare=False)
     retries: int = field(default=0, compare=False)
+    request: Request | None = field(default=None, compare=False)
 
 
 def host_of(url: httpx.URL) -> str:

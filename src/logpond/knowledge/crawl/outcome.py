@@ -1,5 +1,6 @@
 """What became of a URL."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
@@ -16,9 +17,11 @@ class Result(StrEnum):
     UNAVAILABLE = "unavailable"  # any other reply that asking again would not change
     DISALLOWED = "disallowed"  # by robots.txt
     REFUSED = "refused"  # by the guard
+    CAPTCHA = "captcha"
+    LOGIN_REQUIRED = "login_required"
     TIMED_OUT = "timed_out"
     FAILED = "failed"  # name lookup, connection, TLS, a broken reply, 408, 429 or 5xx
-    DEFERRED = "deferred"  # not tried: its host is failing, or asked for a long pause
+    DEFERRED = "deferred"  # not tried: over the budget, or its host is failing or wants a pause
 
     @property
     def transient(self) -> bool:
@@ -37,6 +40,7 @@ class Reply:
     charset: str | None = None
     location: str | None = None
     retry_after: timedelta | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,24 @@ class Outcome:
     """From the Content-Type header."""
     retry_after: timedelta | None
     """The pause that the host asked for, if any."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """By their names in lower case. Only `Crawler.request` gives them."""
+
+
+def outcome_of(url: str, seed: str, final_url: str, reply: Reply) -> Outcome:
+    """A reply as the last word on `url`."""
+    return Outcome(
+        url=url,
+        seed=seed,
+        final_url=final_url,
+        result=reply.result,
+        detail=reply.detail,
+        status=reply.status,
+        body=reply.body,
+        charset=reply.charset,
+        retry_after=reply.retry_after,
+        headers=reply.headers,
+    )
 
 
 def described(error: Exception) -> str:

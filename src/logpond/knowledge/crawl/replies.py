@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from string import punctuation
@@ -11,6 +12,7 @@ from urllib.parse import quote
 import httpcore
 
 from logpond.knowledge.crawl.outcome import Reply, Result
+from logpond.knowledge.crawl.walls import wall_announced, wall_in
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _HTML = ("text/html", "application/xhtml+xml")
@@ -19,21 +21,30 @@ _PAGES = (200, 203)
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]{1,40})""", re.ASCII)
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 _ROBOTS_SIZE = 500 * 1024  # The least that RFC 9309 has a crawler read.
+_WALL_STATUSES = (403, 429, 503)
+_WALL_SIZE = 128 * 1024
 _LONGEST_RETRY_AFTER = timedelta(days=30)
 
 
 def read_page(response: httpcore.Response, limit: int) -> Reply:
-    """Read an HTML page of at most `limit` bytes. No other body is downloaded."""
+    """Read an HTML page of at most `limit` bytes. No other body is kept."""
+    if wall := _wall(response, limit):
+        return wall
     if (status := response.status) not in _PAGES:
         return _without_body(response)
     content_type = _header(response, b"content-type")
-    if re.split(r"[;,\s]", content_type.lower())[0] not in _HTML:
+    if not is_html(content_type):
         return Reply(Result.NOT_HTML, content_type[:100] or "no Content-Type", status)
-    body = _read_body(response, limit)
-    if len(body) > limit:
-        return Reply(Result.TOO_LARGE, f"over {limit} bytes (crawl.max_page_size)", status)
-    charset = _CHARSET.search(content_type.lower())
-    return Reply(Result.FETCHED, "", status, body, charset[1] if charset else None)
+    return _with_body(response, limit)
+
+
+def read_resource(response: httpcore.Response, limit: int) -> Reply:
+    """Read a reply of any content type, with its headers."""
+    reply = _wall(response, limit)
+    if reply is None:
+        is_success = 200 <= response.status < 300
+        reply = _with_body(response, limit) if is_success else _without_body(response)
+    return replace(reply, headers=_headers(response))
 
 
 def read_robots(response: httpcore.Response) -> Reply:
@@ -58,6 +69,39 @@ def parse_retry_after(value: str, now: datetime) -> timedelta | None:
     return min(max(pause, timedelta(0)), _LONGEST_RETRY_AFTER)
 
 
+def is_html(content_type: str) -> bool:
+    """Whether a Content-Type header is that of a page."""
+    return re.split(r"[;,\s]", content_type.lower())[0] in _HTML
+
+
+def too_large(limit: int, status: int | None = None) -> Reply:
+    """The reply for a page of more than `limit` bytes."""
+    return Reply(Result.TOO_LARGE, f"over {limit} bytes (crawl.max_page_size)", status)
+
+
+def _wall(response: httpcore.Response, limit: int) -> Reply | None:
+    status, content_type = response.status, _header(response, b"content-type")
+    if wall := wall_announced(status, _headers(response)):
+        return wall
+    if status not in _WALL_STATUSES or not is_html(content_type):
+        return None
+    limit = min(limit, _WALL_SIZE)
+    try:
+        body = _read_body(response, limit)
+    except (httpcore.TimeoutException, httpcore.NetworkError, httpcore.ProtocolError, zlib.error):
+        return None  # The status and its Retry-After still count.
+    wall = wall_in(body, content_type) if len(body) <= limit else None
+    return wall and Reply(wall.result, f"HTTP {status}: {wall.detail}", status)
+
+
+def _with_body(response: httpcore.Response, limit: int) -> Reply:
+    body = _read_body(response, limit)
+    if len(body) > limit:
+        return too_large(limit, response.status)
+    charset = _CHARSET.search(_header(response, b"content-type").lower())
+    return Reply(Result.FETCHED, "", response.status, body, charset[1] if charset else None)
+
+
 def _without_body(response: httpcore.Response) -> Reply:
     status, detail = response.status, f"HTTP {response.status}"
     if status in _REDIRECTS and (location := _header(response, b"location")):
@@ -73,6 +117,12 @@ def _without_body(response: httpcore.Response) -> Reply:
 def _header(response: httpcore.Response, name: bytes) -> str:
     values = (value for key, value in response.headers if key.lower() == name)
     return next(values, b"").decode("latin-1")
+
+
+def _headers(response: httpcore.Response) -> dict[str, str]:
+    """The first value of each."""
+    pairs = reversed(response.headers)
+    return {name.decode("latin-1").lower(): value.decode("latin-1") for name, value in pairs}
 
 
 def _read_body(response: httpcore.Response, limit: int) -> bytes:
