@@ -17,7 +17,18 @@ BYTES_WEIGHT = 0.25
 SAMPLE_PER_DAY = 600
 
 QUOTED = "kids' {{ tv }}"
-LABELS = {"v.cn": "video", "n.cn": "news", "k.cn": QUOTED, "h.cn": "Health > Clinics", "x.cn": None}
+SITES = {"v.cn": "video", "n.cn": "news", "k.cn": QUOTED, "h.cn": "Health > Clinics", "x.cn": None}
+# A part of some sites' traffic goes to other hosts, chosen by size.
+SECTIONS = {("v.cn", 0): "vf.cn", ("n.cn", 0): "nf.cn", ("n.cn", 1): "np.cn", ("v.cn", 1): "vn.cn"}
+LABELS = SITES | {host: SITES[site] for (site, _), host in SECTIONS.items()}
+TOPICS = {
+    "vf.cn": "Football",
+    "nf.cn": "football",
+    "np.cn": "politics",
+    "vn.cn": "news",
+    "k.cn": "动画 短片",
+    "h.cn": "diet",
+}
 REGIONS = {"north": "Hebei", "south": "hunan"}
 PEOPLE = [f"1370000{n:04d}" for n in range(40)]
 OPTED_OUT = PEOPLE[5]
@@ -61,7 +72,7 @@ def _bursts(random, day):
                 at,
                 source,
                 subscriber=phone if random.random() < 0.95 else "",
-                host=leaning if random.random() < 0.6 else random.choice(list(LABELS)),
+                host=leaning if random.random() < 0.6 else random.choice(list(SITES)),
                 size=random.randrange(10**6),
                 cell=random.choice(["A-1", "b-2", "c-3", ""]),
                 agent=random.choice(["An iPad", "An iPad Mini", "Lynx", ""]),
@@ -72,10 +83,14 @@ def _bursts(random, day):
             at += timedelta(milliseconds=random.choice([0, 1500, 2000, 2001, 9000]))
 
 
+def _in_section(request):
+    return request._replace(host=SECTIONS.get((request.host, request.size % 4), request.host))
+
+
 def _requests():
     random, midnight = Random(6), datetime(2024, 3, 3, tzinfo=UTC)
     return [
-        *(request for day in DAYS for request in _bursts(random, day)),
+        *(_in_section(request) for day in DAYS for request in _bursts(random, day)),
         # A second apart, but on two days.
         Request(midnight - timedelta(seconds=1), "south", "owl", "v.cn", 0),
         Request(midnight, "south", "owl", "n.cn", 0),
@@ -113,7 +128,8 @@ def write_project(folder):
     devices = ["86001001,,phone", "860010019,,router", ",ipad,tablet", ",iPad Mini,small tablet"]
     deliver(project, "devices.csv", ["device_id,user_agent,kind", *devices])
     deliver(project, "opt_out.csv", [f"+86 {OPTED_OUT[:3]}-{OPTED_OUT[3:]}"])
-    save_rules(project.catalog, [Rule(host, label) for host, label in LABELS.items() if label])
+    rules = [Rule(host, label, topic=TOPICS.get(host)) for host, label in LABELS.items() if label]
+    save_rules(project.catalog, rules)
     return project
 
 

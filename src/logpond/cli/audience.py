@@ -41,11 +41,15 @@ app = typer.Typer(
 @app.command()
 def select(
     context: typer.Context,
-    category: Annotated[str, typer.Argument(help="A category, in any letter case.")],
+    category: Annotated[
+        str, typer.Argument(help="A category or topic, or several with and, or, not and brackets.")
+    ],
     days: WindowDays = 30,
     last: WindowEnd = None,
     region: Annotated[str, typer.Option(help="Count only this region's sources.")] = "",
-    min_visits: Annotated[int, typer.Option(min=1, help="The fewest visits to it.")] = 1,
+    min_visits: Annotated[
+        int, typer.Option(min=1, help="The fewest visits to each wanted name.")
+    ] = 1,
     top: Annotated[int | None, typer.Option(min=1, help="Keep only the highest scores.")] = None,
     observed_only: Annotated[
         bool, typer.Option("--observed-only", help="Leave out the tree's predictions.")
@@ -57,13 +61,21 @@ def select(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
     ] = None,
+    with_country_code: Annotated[
+        bool,
+        typer.Option("--with-country-code", "--e164", help="Write numbers as +8613700000001."),
+    ] = False,
+    words: Annotated[
+        list[str] | None, typer.Argument(help="The rest of an expression that is not in quotes.")
+    ] = None,
 ) -> None:
-    """Write the subscribers interested in a category as CSV.
+    """Write the subscribers interested in categories or topics as CSV.
 
+    Combine them as in "video and (sport or topic:football) and not games".
     The strongest interest comes first. With `-o video.csv`, the control group goes to
     `video.control.csv`. The word `select` may be left out.
     """
-    from logpond.interests import audience
+    from logpond.interests import audience, country_codes
     from logpond.interests.window import window_of
 
     if not 0 <= control < 1:
@@ -78,10 +90,17 @@ def select(
             "Choose another file name, or delete it."
         )
     project = open_project(context)
+    if with_country_code:
+        country_codes.require_country(project.numbering)
     window = window_of(project, days, last)
-    criteria = audience.Criteria(category, region, min_visits, observed_only)
+    text = " ".join([category, *(words or [])])
+    criteria = audience.Criteria(text, region, min_visits, observed_only, with_country_code)
     members = audience.select_audience(project, window, criteria, top)
     campaign, held_out = audience.hold_out(members, control, seed)
+    if with_country_code:
+        campaign, held_out = country_codes.with_country_codes(
+            [campaign, held_out], project.numbering
+        )
     if output is None:
         audience.write_members(sys.stdout, campaign)
         return

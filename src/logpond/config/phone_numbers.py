@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from ipaddress import IPv4Address
 
 from logpond.base.errors import SettingsError
@@ -12,6 +15,7 @@ NUMBER = r"^\+?[0-9]{3,20}$"
 # A whole number as pandas and spreadsheets may save it.
 AS_FLOAT = r"^(\+?[0-9]+)\.00?$"
 TYPED_NUMBER = re.compile(r"\(?\+?[0-9][0-9\s().\-\u2010-\u2015]*")
+_INTERNATIONAL = r"\+[1-9][0-9]{7,14}"
 NUMBER_RULE = "an optional + and 3 to 20 digits"
 
 
@@ -37,6 +41,16 @@ class PhoneNumbering:
         """A subscriber may be an address or a name, and changes only where there is a country."""
         return (self.number(text) or text) if self.prefixed else text
 
+    def international(self, subscriber: str) -> str | None:
+        """As +8613700000001. None without a country, and for what is not a phone number."""
+        if not self.code or not (number := self.number(subscriber)):
+            return None
+        if number.startswith("+"):
+            # An account number such as 00123 only looks as if it were dialled abroad.
+            return number if "+" in subscriber or re.fullmatch(_INTERNATIONAL, number) else None
+        is_whole = "+" in subscriber or len(number) in _national_lengths(self.code)
+        return f"+{self.code}{number}" if is_whole else None
+
     def spellings(self, typed: str) -> set[str]:
         """How a subscriber that someone typed may have landed."""
         compact = re.sub(AS_FLOAT, r"\1", unicodedata.normalize("NFKC", typed))
@@ -52,6 +66,27 @@ class PhoneNumbering:
             spelled = (start + number.removeprefix("+") for start in starts)
             forms |= {n for n in spelled if not self.code or self.number(n) == self.number(number)}
         return forms
+
+
+@cache
+def _national_lengths(code: str) -> frozenset[int]:
+    from phonenumbers import PhoneMetadata, region_code_for_country_code
+
+    plan = PhoneMetadata.metadata_for_region(region_code_for_country_code(int(code)))
+    kinds = (plan.mobile, plan.fixed_line) if plan else ()
+    return frozenset(length for kind in kinds if kind for length in kind.possible_length)
+
+
+def commonest_country(subscribers: Iterable[str]) -> str | None:
+    """The calling code that most of the numbers with a `+` have."""
+    from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, SUPPORTED_REGIONS
+
+    regions = COUNTRY_CODE_TO_REGION_CODE.items()
+    known = {str(code) for code, (region, *_) in regions if region in SUPPORTED_REGIONS}
+    numbers = (each for each in subscribers if re.fullmatch(_INTERNATIONAL, each))
+    # No calling code is the start of another.
+    codes = Counter(code for n in numbers for code in (n[1:2], n[1:3], n[1:4]) if code in known)
+    return max(sorted(codes), key=codes.__getitem__, default=None)
 
 
 def _is_address(text: str) -> bool:

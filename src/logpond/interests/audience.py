@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple, TextIO
 
-from logpond.base.errors import SettingsError, suggest
+from logpond.base.errors import SettingsError
 from logpond.base.sheets import write_sheet
-from logpond.config.interests import is_sensitive
+from logpond.interests.expression import CATEGORY, Expression, Term, matches
+from logpond.interests.names import Names
 from logpond.interests.subscribers import keys_of, subscriber_key
-from logpond.interests.window import Window, permitted_rows, render
+from logpond.interests.tallies import tallies
+from logpond.interests.window import Window, permitted_rows
 from logpond.warehouse.engine import HasWarehouse, Rows
 
 
@@ -28,10 +30,13 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True)
 class Criteria:
+    # A category, or an expression over categories and topics.
     category: str = ""
     region: str = ""
     min_visits: int = 1
     observed_only: bool = False
+    # Take a number's spellings as one person for a lone category too, as an expression does.
+    merge_spellings: bool = False
 
 
 def profiles(
@@ -45,33 +50,47 @@ def profiles(
 def select_audience(
     project: HasWarehouse, window: Window, criteria: Criteria, top: int | None = None
 ) -> list[Member]:
-    """The subscribers with an interest in a category, strongest first."""
-    category, region = criteria.category.strip().lower(), criteria.region.strip().lower()
-    if not category:
+    """The subscribers who match a category or an expression, strongest first."""
+    if not (text := criteria.category.strip()):
         raise SettingsError("Name a category, as in `logpond audience video`.")
-    if is_sensitive(category, project.settings.interests.sensitive):
-        raise SettingsError(
-            f"'{category}' is a sensitive category ('interests.sensitive'), and has no audience."
+    criteria = replace(criteria, category=text.lower(), region=criteria.region.strip().lower())
+    names = Names(project, window)
+    expression = names.expression(text)
+    names.require_region(criteria.region)
+    if isinstance(expression, Term) and expression.kind == CATEGORY:
+        criteria = replace(criteria, category=expression.name)
+        if not criteria.merge_spellings:
+            return _in_category(project, window, criteria, top)
+    members = _matching(project, window, criteria, expression)
+    return sorted(members, key=lambda m: (-m.score, -m.visits, m.subscriber))[:top]
+
+
+def _in_category(
+    project: HasWarehouse, window: Window, criteria: Criteria, top: int | None
+) -> list[Member]:
+    with permitted_rows(project, "profiles.sql", window, keys=[], **asdict(criteria)) as result:
+        return [Member(*row) for row in islice(result.rows, top)]
+
+
+def _matching(
+    project: HasWarehouse, window: Window, criteria: Criteria, expression: Expression
+) -> list[Member]:
+    weight = project.settings.interests.bytes_weight
+    everyone = tallies(
+        project, window, expression, region=criteria.region, observed_only=criteria.observed_only
+    )
+    return [
+        Member(
+            tally.subscriber,
+            criteria.category,
+            tally.score(weight),
+            tally.visits,
+            tally.predicted_visits,
+            tally.total_bytes,
         )
-    values = asdict(criteria) | {"category": category, "region": region}
-    with permitted_rows(project, "profiles.sql", window, keys=[], **values) as result:
-        members = [Member(*row) for row in islice(result.rows, top)]
-    if not members:
-        _refuse_unknown_names(project, window, category, region)
-    return members
-
-
-def _refuse_unknown_names(
-    project: HasWarehouse, window: Window, category: str, region: str
-) -> None:
-    with project.engine.query(render(project, "categories.sql", window)) as result:
-        found = list(result.rows)
-    sensitive = project.settings.interests.sensitive
-    categories = {row[0] for row in found if not is_sensitive(row[0], sensitive)}
-    regions = {row[1] for row in found if row[1]}
-    for kind, name, known in (("category", category, categories), ("region", region, regions)):
-        if name and name not in known:
-            raise SettingsError(f"{window} has no {kind} '{name}'. {suggest(name, known)}")
+        for tally in everyone
+        if matches(expression, tally.by_term, criteria.min_visits)
+    ]
 
 
 def hold_out(

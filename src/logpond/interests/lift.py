@@ -7,7 +7,8 @@ from statistics import NormalDist
 
 from logpond.base.errors import InputError
 from logpond.base.sheets import read_sheet
-from logpond.config.subscriber_ids import SubscriberIds
+from logpond.config.phone_numbers import commonest_country
+from logpond.config.subscriber_ids import SubscriberIds, subscriber_ids
 from logpond.interests.subscribers import keys_of, read_subscribers, subscriber_key, unwrapped
 
 CONFIDENCE = 0.95
@@ -56,25 +57,35 @@ def measure_lift(
     responded: Path, audience: Path, control: Path, *, numbering: SubscriberIds, encoding: str
 ) -> Lift:
     reached, held_out = _members(audience), _members(control)
-    if both := reached & held_out:
+    if both := reached.keys() & held_out.keys():
         raise InputError(
             f"{len(both)} subscriber(s) are in both {audience} and {control}. "
             "Use the two files that one `logpond audience --control` wrote."
         )
+    listed = [*reached.values(), *held_out.values()]
+    if not numbering.code and numbering.pseudonyms.key is None:
+        # Away from its project, a file with country codes still says which country is meant.
+        numbering = subscriber_ids(commonest_country(listed), audience)
     responders = [keys_of(each, numbering) for each in read_subscribers(responded, encoding)]
     keys = {key for each in responders for key in each}
-    known = reached | held_out
+    known = {key for each in listed for key in _keys(each, numbering)}
     strangers = {frozenset(each) for each in responders if each.isdisjoint(known)}
-    return lift_of(
-        response(len(reached & keys), len(reached)),
-        response(len(held_out & keys), len(held_out)),
-        len(strangers),
+    campaign, unreached = (
+        response(sum(not keys.isdisjoint(_keys(m, numbering)) for m in group.values()), len(group))
+        for group in (reached, held_out)
     )
+    return lift_of(campaign, unreached, len(strangers))
 
 
-def _members(path: Path) -> set[str]:
+def _keys(member: str, numbering: SubscriberIds) -> set[str]:
+    """As listed, and without the country code. A member may be a hash already."""
+    return {subscriber_key(member), subscriber_key(numbering.subscriber(member))}
+
+
+def _members(path: Path) -> dict[str, str]:
+    """Each as the file lists them, by their key."""
     rows = read_sheet(path, ["subscriber"]).rows
     listed = (unwrapped(row.cells["subscriber"], path, row.line_no) for row in rows)
-    if not (members := {subscriber_key(each) for each in listed if each}):
+    if not (members := {subscriber_key(each): each for each in listed if each}):
         raise InputError(f"{path} lists nobody, so it has no response rate.")
     return members

@@ -14,6 +14,7 @@ from logpond.interests.context import USER_TEXTS, Record, read_cells, read_devic
 from logpond.interests.subscribers import opted_out
 from logpond.interests.tree import from_json, predict
 from logpond.interests.versions import VERSION, load_tree
+from logpond.interests.window import thinning
 from logpond.pipeline.plugins import Predictor, Reference, ReferenceSet, input_table
 from logpond.warehouse.quoting import quoting_for
 from logpond.warehouse.tables import Table
@@ -43,14 +44,9 @@ def _variables(project: HasSettings, db: Connection) -> dict[str, Any]:
     literal = quoting_for(project.settings.engine).text
     return {
         "interests_enabled": settings.enabled,
-        "thin_seconds": f"{settings.thin_within.total_seconds():.6f}",
+        **thinning(project),
         "sample_per_day": settings.sample_per_day,
         "bytes_weight": settings.bytes_weight,
-        "sources_with_devices": [
-            name
-            for name, source in project.sources.items()
-            if "device_id" in source.format.supplied
-        ],
         "sensitive_categories": [literal(name) for name in settings.sensitive],
         "match_agents": any(device["matched_by"] == "agent" for device in devices),
     }

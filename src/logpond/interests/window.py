@@ -65,6 +65,18 @@ def window_of(project: HasCatalog, days: int, last: str | None = None) -> Window
     return window
 
 
+def thinning(project: HasSettings) -> dict[str, Any]:
+    """What decides which requests are visits, in a build and in a query alike."""
+    return {
+        "thin_seconds": f"{project.settings.interests.thin_within.total_seconds():.6f}",
+        "sources_with_devices": [
+            name
+            for name, source in project.sources.items()
+            if "device_id" in source.format.supplied
+        ],
+    }
+
+
 def render(project: HasSettings, name: str, window: Window, **values: Any) -> str:
     """A query from `queries/`. Text enters it only through the filter `literal`."""
     loader = FileSystemLoader([QUERIES, DBT_PROJECT / "macros"])
