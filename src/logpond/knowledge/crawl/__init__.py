@@ -1,1 +1,1 @@
-"""A polite, guarded fetcher of untrusted URLs. Start at `crawler.Crawler`."""
+"""A polite, guarded fetcher of untrusted URLs. Start at `crawler.Crawler` or `browser.Browser`."""

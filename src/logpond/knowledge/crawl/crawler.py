@@ -95,6 +95,12 @@ class Crawler:
         """As `fetch`, for what a rendered page asks for: the reply may be of any type."""
         return self._fetch(url, request)
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether the budget of `fetch` is used up, whatever the host."""
+        is_late = self._fetch_until is not None and time.monotonic() >= self._fetch_until
+        return is_late or not self._fetches_left
+
     def _fetch(self, url: str, request: Request | None) -> Outcome:
         try:
             target = check_url(url)

@@ -37,7 +37,8 @@ _CAPTCHA_WORDS = re.compile(
     r"|完成(安全)?驗證|輸入.{0,6}驗證碼"
 )
 _LOGIN_WORDS = re.compile(
-    r"(log|sign) ?in to (continue|view|see|read|access)|(must|need to) (be )?(log|sign)(ged|ed)? ?in"
+    r"(log|sign) ?in to (continue|view|see|read|access)"
+    r"|(must|need to) (be )?(log|sign)(ged|ed)? ?in"
     r"|login required|请先?登录后|请先登录|登录后.{0,3}(查看|继续|访问|阅读|可见)|扫码登录|請先登入"
 )
 
