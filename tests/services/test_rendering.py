@@ -116,11 +116,12 @@ def test_each_kind_of_step(browser, web):
         <button hidden>Go</button><button onclick="add('click')">Go</button>
         <p onmouseenter="add('hover'); onmouseenter = null">Menu</p>
         <form onsubmit="add(q.value); return false"><input id=q value=old></form>
-        <select onchange="add(value)"><option>-<option value=new>Newest</select>
+        <select onchange="chosen(value)"><option>-<option value=new>Newest</select>
         <h2 id=far style="margin-top: 3000px">End</h2>"""
     script = """new IntersectionObserver(([seen]) => {
         if (seen.isIntersecting) setTimeout(add, 1000, 'late');
-    }).observe(far)"""
+    }).observe(far);
+    const chosen = add;"""
     steps = """
         - click: //button
         - hover: //p
