@@ -84,6 +84,16 @@ PAGERS = {
     "rel": pager("<div>{}</div>", "", "", '<a rel="nofollow next" href="{u}">Weiter</a>'),
     "more": pager("<div>{}</div>", "", "", '<a class="morelink" href="{u}">More</a>'),
     "button": pager("<div>{}</div>", "", "", '<button data-url="{u}">加载更多</button>'),
+    "cells": pager("<table><tr>{}</tr></table>", f"<td>{A}</td>", "<td><span>{n}</span></td>"),
+    "screen reader": pager(
+        '<nav class="navigation pagination"><div class="nav-links">{}</div></nav>',
+        '<a class="page-numbers" href="{u}"><span class="sr">Page </span>{n}</a>',
+        '<span class="page-numbers current"><span class="sr">Page </span>{n}</span>',
+        '<a class="next page-numbers" href="{u}">Suivant</a>',
+    ),
+    "picture": pager("<p>{}</p>", "", "", '<a href="{u}"><img src="/images/next.gif"></a>'),
+    "marked link": pager('<div id="pg">{}</div>', A, '<a class="on">{n}</a>'),
+    "show more": pager("<div>{}</div>", "", "", '<a href="{u}">Show 20 more stories</a>'),
     "none": pager("{}", "", ""),
 }
 
@@ -232,5 +242,40 @@ PAGES = [
           "</li>", 8, "semantic", "aria", 4),
     build("jobs", "<div>{}</div>", '<job-card><a class="job-title" href="{u}">{t}</a><ul><li>Leeds'
           "</li><li>Full time</li><li>£{n}0,000</li></ul></job-card>", 5, "semantic", "arrows", 3),
+    build("lead story", '<div class="river">{}</div>', '<div class="story s{n}"><a href="{u}">{img}'
+          '</a><h3>{a}</h3><ul class="more">' + links(3, words=6, to="also") + "</ul></div>", 5,
+          "divs", "screen reader", 2),
+    build("three notices", "<ul>{}</ul>", "<li>{a}<span>{d}</span></li>", 3, "divs", "marked link",
+          zh=True),
+    build("three titles", "<ul>{}</ul>", "<li>{a}</li>", 3, "semantic", "picture"),
+    build("table each", "{}", "<table><tr><td rowspan=2>{img}</td><td>{a}</td></tr><tr><td>{s}</td>"
+          "</tr></table>", 7, "table", "cells", 2),
+    build("arxiv", "<dl>{}</dl>", '<dt><a href="{u}">arXiv:2403.0{n}</a> [<a href="/pdf/{n}">pdf'
+          '</a>]</dt><dd><div class="list-title">{t}</div><div class="list-authors">{tags}</div>'
+          "<p>{s}</p></dd>", 10, "bare", "marked link", 2),
+    build("masonry", '<div class="wall"><div class="column">{}</div></div>', '<figure><a '
+          'href="{u}">{img}</a><figcaption>{t}</figcaption></figure>', 9, "semantic", "show more",
+          every=3, between='</div><div class="column">'),
+    build("named sections", '<section class="block world"><h2>World</h2>{}</section>',
+          "<article><h3>{a}</h3><p>{s}</p></article>", 12, "semantic", "none", every=4,
+          between='</section><section class="block s{n}"><h2>More</h2>'),
+    build("group rows", "<table><thead><tr><th>Title</th><th>By</th></tr></thead><tbody>{}</tbody>"
+          "</table>", "<tr><td>{a}</td><td>{by}</td><td>{d}</td></tr>", 12, "bare", "cells", 3,
+          every=4, between='<tr><td colspan=3><a href="/g/{n}">Group {n}</a></td></tr>'),
+    build("comments page", '<div class="content with-sidebar"><div class="filter-results">{}</div>'
+          "</div>", '<div class="tile">{img}<div>{by}</div><div>{a}</div></div>', 8, "bare",
+          "screen reader"),
+    build("div table", '<div class="tbl"><div class="tr head"><div>Name</div><div>Owner</div></div>'
+          "{}</div>", '<div class="tr"><div class="td">{a}</div><div class="td">{by}</div><div '
+          'class="td">{d}</div></div>', 10, "divs", "picture", 2),
+    build("overlay link", "<ul>{}</ul>", '<li><a class="cover" href="{u}"></a><div><strong>{t}'
+          "</strong><p>{s}</p>{by}</div></li>", 6, "semantic", "show more", 2),
+    build("flat divs", "<div>{}</div>", '<div class="hd">{a}</div><div class="bd">{s}</div><div '
+          'class="ft">{by} {d} {tags}</div>', 6, "divs", "cells"),
+    build("bare flat divs", "<div>{}</div>", "<div><b>{a}</b></div><div>{s} {by}</div>", 6, "bare",
+          "numbers"),
+    build("outside adverts", "<ul>{}</ul>", "<li><h3>{a}</h3><p>{s}</p></li>", 9, "semantic", "rel",
+          every=4, between='<li><h3><a href="http://click.example/{n}">Ten tricks for cheaper '
+          "flights</a></h3><p>Sponsored by Acme</p></li>"),
 ]
 # fmt: on

@@ -66,3 +66,16 @@ def test_an_article_is_not_a_list(chrome):
     read = {field.name: text(page.document, field.xpath) for field in found.fields}
     assert read.pop("text").startswith(phrase(0, 40))
     assert read == {"title": "Floods", "author": "Ann", "date": "2024-03-01"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<ul class='names'>{links(15, to='name')}</ul><a href='?page=2'>Next</a>",
+        "<div>" + "".join(f"<a href='/{n}'><img src='/{n}.jpg'></a>" for n in range(15)) + "</div>",
+    ],
+    ids=["single words before a pager", "pictures"],
+)
+def test_a_list_with_little_text_is_preferred_to_an_unmarked_footer(content):
+    page = Page.parse("http://site.example/", frame("bare", False).replace("@@", content).encode())
+    assert len(page.document.xpath(suggest(page).items)) == 15

@@ -13,6 +13,7 @@ from logpond.knowledge.pointing.outline import Outline
 from logpond.knowledge.pointing.records import Records
 
 _EMPHASIS = frozenset({"em", "b", "strong", "mark", "i", "font"})
+_NOT_TITLES = frozenset({"tag", "tags", "author", "user", "date", "price", "more"})
 _MOST_COLUMNS = 30
 
 
@@ -80,7 +81,8 @@ class Columns:
     def _namesakes(self, found: Sequence[tuple[HtmlElement, HtmlElement]]) -> list[HtmlElement]:
         """A second example, where each item has its own number of them, as with tags."""
         runs = [_run(element) for element, _ in found]
-        return runs[0][1:2] if len({len(run) for run in runs if len(run) > 1}) > 1 else []
+        varies = len({len(run) for run in runs if len(run) > 1}) > 1
+        return runs[0][1:2] if varies or markup.classes(found[0][0]) else []
 
     def _slots(self, item: HtmlElement, kind: str) -> Iterator[tuple[object, HtmlElement]]:
         """Each element of the kind, with a key that its like in other items will have too."""
@@ -106,8 +108,8 @@ def _is_of_kind(element: HtmlElement, kind: str) -> bool:
         return markup.is_link(element) if kind == "link" else element.tag == "img"
     parent = element.getparent()
     if element.tag in _EMPHASIS and parent is not None and not markup.classes(element):
-        is_running_text = parent.tag in {"a", "p", *markup.HEADINGS} and markup.own_text(parent)
-        if is_running_text:
+        around = markup.own_text(parent)
+        if len(around) > 40 or (around and parent.tag in {"a", "p", *markup.HEADINGS}):
             return False
     return any(character.isalnum() for character in markup.own_text(element))
 
@@ -139,5 +141,6 @@ def _title_score(column: Column) -> float:
         + 1.0 * is_named
         + 1.5 * min(length, 30) / 30
         - 1.0 * (length > 110)
+        - 2.0 * any(markup.name_words(holder) & _NOT_TITLES for holder in holders[:2])
     )
     return (1 + signs) * column.variety * (0.3 + 0.7 * letters)

@@ -1,5 +1,6 @@
 """Writes the path that selects a list's items and nothing between them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -87,6 +88,8 @@ def _signs(others: Sequence[HtmlElement]) -> Iterator[str]:
         for sign in islice(filter(is_advert_sign, markup.inside(other, 30)), 2):
             tests = [*steps.marks(sign, with_id=False)]
             tests += [f"@{name}" for name in _data_attributes(sign)]
+            if sponsor := re.match(r"(?i)\w+ by ", markup.opening_text(sign)):
+                tests.append(f"starts-with(normalize-space(),'{sponsor[0]}')")
             if not len(sign) and (text := steps.has_text(sign)):
                 tests.append(text)
             for test in tests:

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, median
 
 from lxml.html import HtmlElement
 
 from logpond.knowledge.pointing import markup
+from logpond.knowledge.pointing.next_link import is_next_or_number, is_paging_word
 from logpond.knowledge.pointing.outline import Outline
 from logpond.knowledge.pointing.records import Records
 from logpond.knowledge.pointing.repeats import (
@@ -22,6 +23,7 @@ _MOST_GROUPS = 60
 _LEAST_SCORE = 5
 _MENU_WIDTH = 18
 _MOST_PIECES = 60
+_MOST_BESIDE_ARTICLE = 500
 
 
 @dataclass(frozen=True)
@@ -71,10 +73,21 @@ def _listing(group: list[HtmlElement], outline: Outline) -> Listing | None:
         return None
     some, usual, records = markup.sample(items, 15), usual_shape(items), Records(items)
     likeness = fmean(markup.overlap(shape(item), usual) for item in some)
-    worth = fmean(_worth(records.parts(item), outline) for item in some)
+    worths = [_worth(records.parts(item), outline) for item in some]
+    worth = min(fmean(worths), 1.5 * median(worths))
     different = len({markup.opening_text(item) or item for item in some}) / len(some)
-    count = min(len(items), 60) ** 0.6 * (0.5 if len(items) == 2 else 1)
+    if _is_before_pager(items, records):
+        worth = 1.3 * max(worth, 2)
+    # Menus and footers have short links by the dozen, which must not add up to a list.
+    count = min(len(items), 60 if worth > 2 else 12) ** 0.6 * (0.5 if len(items) == 2 else 1)
     return Listing(items, worth * count * different * (0.2 + 0.8 * likeness))
+
+
+def _is_before_pager(items: Sequence[HtmlElement], records: Records) -> bool:
+    holders = markup.lineage(records.parts(items[-1])[-1], 2)
+    after = next((e for holder in holders if (e := holder.getnext()) is not None), None)
+    links = [] if after is None else list(filter(markup.is_link, markup.inside(after, 12)))
+    return any(map(is_next_or_number, links)) and not is_paging_word(items[-1])
 
 
 def _are_page_sections(items: Sequence[HtmlElement], outline: Outline) -> bool:
@@ -100,12 +113,15 @@ def _worth(parts: Sequence[HtmlElement], outline: Outline) -> float:
         is_text = item.tag in {"p", "section", "dt", *markup.HEADINGS} or text > 600
         return 4 if is_record and not is_text else 0.1
     has_heading, has_image = not tags.isdisjoint(markup.HEADINGS), "img" in tags
+    if has_image and not text:
+        return 2.5
     if item.tag == "p" and outline.prose[item] > 3 * outline.text[link] and "br" not in tags:
         return 0.5
     if item.tag == "td" and pieces < 2 and not has_image:
         return 0.5
     if pieces <= 1 and not has_image and not has_heading:
-        return float(min(text, 60) ** 0.5 * min(1, text / _MENU_WIDTH / 1.5) ** 2)
+        worth = float(min(text, 60) ** 0.5 * min(1, text / _MENU_WIDTH / 1.5) ** 2)
+        return worth * (0.4 if _is_in_submenu(item) else 1)
     links = [e for e in markup.inside(item, 60) if e.tag == "a" and e in outline.text]
     linked = sum(outline.text[e] for e in links)
     if len(links) > 4 and outline.text[link] < 1.5 * _MENU_WIDTH and linked > 0.8 * text:
@@ -113,6 +129,11 @@ def _worth(parts: Sequence[HtmlElement], outline: Outline) -> float:
     other = min(max(text - outline.text[link], 0), 100) / 100
     richness = 1 + 0.2 * min(pieces - 1, 3) + 0.5 * (other + has_heading + has_image)
     return float(min(max(outline.text[link], text / 3), 50) ** 0.5 * richness)
+
+
+def _is_in_submenu(item: HtmlElement) -> bool:
+    holders = markup.lineage(item, 4)[1:]
+    return any(holder.tag == "li" and holder[0].tag == "a" for holder in holders)
 
 
 def _best(listings: Sequence[Listing], outline: Outline) -> Listing:
@@ -132,7 +153,14 @@ def _fills(inner: Sequence[HtmlElement], outer: Sequence[HtmlElement], outline: 
         and all(item in outline.link for item in some)
         and fmean(markup.overlap(shape(item), usual) for item in some) > 0.8
         and _text(inner, outline) > 0.75 * _text(outer, outline)
+        and not _are_cells(inner, outer, outline)
     )
+
+
+def _are_cells(inner: Sequence[HtmlElement], rows: Sequence[HtmlElement], outline: Outline) -> bool:
+    """Whether bare links are the columns of the rows, such as a title and its author."""
+    is_bare = all(outline.pieces[e] == 1 and e.find(".//img") is None for e in markup.sample(inner))
+    return is_bare and len(inner) < 4 * len(rows) and len(inner) % len(rows) == 0
 
 
 def _text(elements: Collection[HtmlElement], outline: Outline) -> int:
@@ -140,6 +168,8 @@ def _text(elements: Collection[HtmlElement], outline: Outline) -> int:
 
 
 def _is_beside_article(items: Sequence[HtmlElement], outline: Outline) -> bool:
+    if len(items) > _MOST_BESIDE_ARTICLE and items[0] not in outline.furniture:
+        return False
     records = Records(items)
     listed = {part for item in items for part in records.parts(item)}
     size, holders = _text(listed, outline), {item.getparent() for item in items}

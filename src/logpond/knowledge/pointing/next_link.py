@@ -19,7 +19,7 @@ _NEXT = re.compile(
     re.I,
 )
 _MORE = re.compile(
-    r"\W*((load|show|view|see) more( \w+)?|more( results| posts| stories| articles| items)?"
+    r"\W*((load|show|view|see)( \d+)? more( \w+)?|more( results| posts| stories| articles| items)?"
     r"|(点击)?(加载|查看|显示|浏览)?更多\w{0,2})\W*",
     re.I,
 )
@@ -32,6 +32,7 @@ _PAGED = re.compile(
 )
 _PAGER = re.compile(r"pag(e|es|er|ing|ination|enavi|elist)|pg|fenye")
 _NOT_PAGER = frozenset({"sidebar", "side", "carousel", "slider", "swiper", "calendar", "comments"})
+_MOST_LINKS = 400
 _DATED = re.compile(r"20\d\d[/-]?[01]\d[/-]?[0-3]\d")
 
 
@@ -44,15 +45,15 @@ def next_links(page: Page, outline: Outline, items: Sequence[HtmlElement]) -> li
         places[element] = place
     end = max(places[element] for element in listed)
     around_list, ranks = set(items[0].iterancestors()), {}
-    for link in [*page.document.iterfind("head/link"), *outline.elements]:
-        if link in listed or not (address := address_of(link)):
-            continue
+    links = [e for e in outline.elements if e not in listed and address_of(e)]
+    nearest = sorted(links, key=lambda link: abs(places[link] - end))[:_MOST_LINKS]
+    for link in [*filter(address_of, page.document.findall("head/link")[:100]), *nearest]:
         after = places.get(link, end) - end
         if (
             (rank := _rank(link, is_just_after=0 < after < 12))
             and _is_live(link)
             and not _is_elsewhere(link, around_list)
-            and absolute(page.url, address) != page.url.partition("#")[0]
+            and absolute(page.url, address_of(link)) != page.url.partition("#")[0]
         ):
             ranks[link] = (-rank, after < 0, abs(after))
     return sorted(ranks, key=ranks.__getitem__)
@@ -94,6 +95,8 @@ def _rank(link: HtmlElement, *, is_just_after: bool) -> float:
         is_plain = bool(re.search("load|加载", text, re.I)) or address_attribute(link) != "href"
         return 1 if is_plain or (is_just_after and _is_paged(link)) else 0
     words = frozenset().union(*map(markup.name_words, [*markup.lineage(link, 1), *link[:1]]))
+    if not text and any("next" in e.get("src", "").lower() for e in markup.inside(link, 3)):
+        words |= {"next"}
     if not words.isdisjoint({"next", "nxt", "nextpage"}) and "last" not in words:
         return 6 if _is_paged(link) else 0
     if text in _ARROWS or (not text and "right" in words):
@@ -124,6 +127,10 @@ def _is_elsewhere(link: HtmlElement, around_list: Collection[HtmlElement]) -> bo
     """Whether it turns the pages of a sidebar, a carousel or a calendar."""
     holders = takewhile(lambda holder: holder not in around_list, markup.lineage(link, 8))
     return any(e.tag == "aside" or markup.name_words(e) & _NOT_PAGER for e in holders)
+
+
+def is_next_or_number(link: HtmlElement) -> bool:
+    return bool(numbered.page_number(link) or _NEXT.fullmatch(markup.opening_text(link)))
 
 
 def is_paging_word(link: HtmlElement) -> bool:

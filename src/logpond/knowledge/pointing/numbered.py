@@ -41,7 +41,7 @@ def numbers_beside(link: HtmlElement) -> list[HtmlElement]:
     """The numbered links of the pager that a link is in."""
     for holder in markup.lineage(link, 3)[1:]:
         links = filter(markup.is_link, markup.inside(holder, 120))
-        if numbered := [other for other in links if page_number(other) is not None]:
+        if numbered := [other for other in links if other is not link and page_number(other)]:
             return numbered
     return []
 

@@ -15,12 +15,14 @@ _FURNITURE = re.compile(
     r"|related|recommend(ed|ations)?|hot|popular|trending|comments?|dropdown|carousel|swiper|slider"
     r"|pagination|pager|friendlinks?|facets?|filters?|toc"
 )
-_LAYOUT = frozenset({"has", "with", "no", "without", "layout"})
+_LAYOUT = frozenset({"has", "with", "no", "without", "layout", "results"})
 _ADVERT = re.compile(
     r"(?:^|[\s_-])(?i:ads?|adv|ad(?:box|item|slot|unit)|advert[a-z]*|adsbygoogle|sponsor[a-z]*"
     r"|promoted|guanggao|tuiguang|gg)(?:[\s_-]|[A-Z][a-z]{2}|\d*$)"
 )
-_ADVERT_LABEL = re.compile(r"\W*(ad|advert(isement)?|sponsored|promoted|广告|推广|赞助)\W*", re.I)
+_ADVERT_LABEL = re.compile(
+    r"\W*(ad|advert(isement)?|(sponsored|promoted)( by .*| content| post)?|广告|推广|赞助)\W*", re.I
+)
 
 
 class Outline:

@@ -55,10 +55,15 @@ def _steps(link: HtmlElement) -> Iterator[str]:
             and not re.search(r"\d", value)
             and (quoted := steps.literal(value))
         ]
+        tests += [
+            f"contains(@src,'{word}')" for word in re.findall("(?i)next", part.get("src", ""))[:1]
+        ]
         for test in tests + _forward_marks(part):
             yield f"{name}[{test}]" if part is link else f"{name}[.//*[{test}]]"
     for holder in markup.lineage(link, 1)[1:]:
         yield from (f"{steps.tag(holder)}[{test}]/{name}" for test in _forward_marks(holder))
+    if word := re.search(r"(?i)\b(more|next)\b", markup.opening_text(link)):
+        yield f"{name}[contains(.,'{word[0]}')]"
     if words := re.match(r"[^\d'\"]{2,}", markup.opening_text(link)):
         quoted = steps.literal(words[0].strip())
         yield from [f"{name}[starts-with(normalize-space(),{quoted})]"] if quoted else []

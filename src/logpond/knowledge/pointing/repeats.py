@@ -1,7 +1,7 @@
 """Groups the elements of a page that are built alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lxml.html import HtmlElement
 
@@ -31,6 +31,24 @@ def repeated_groups(outline: Outline) -> Iterator[list[HtmlElement]]:
     for group in filter(repeats, groups.values()):
         yield group
         yield from filter(repeats, _unlike_parts(group))
+    known = {(group[0], len(group)) for group in groups.values()}
+    yield from (g for g in _namesakes(outline) if (g[0], len(g)) not in known and repeats(g))
+
+
+def _namesakes(outline: Outline) -> Iterable[list[HtmlElement]]:
+    """Elements of one class at one depth, in sections that each have a class of their own."""
+    depths: dict[HtmlElement | None, int] = {}
+    groups: dict[object, list[HtmlElement]] = defaultdict(list)
+    for element in outline.elements:
+        depths[element] = depths.get(element.getparent(), 0) + 1
+        if (
+            (element.tag == "article" or markup.classes(element))
+            and outline.pieces[element] > 1
+            and element.tag not in _NOT_ITEMS
+            and element not in outline.furniture
+        ):
+            groups[depths[element], element.tag, outline.kind(element)].append(element)
+    return groups.values()
 
 
 def _unlike_parts(group: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
@@ -72,6 +90,8 @@ def first_rows(group: list[HtmlElement]) -> list[HtmlElement]:
         turn, rest = shapes[start : start + period], shapes[start:]
         if len(rest) >= 3 * period and len(set(turn)) == period:
             firsts = [(form == turn[0]) == (n % period == 0) for n, form in enumerate(rest)]
-            if all(firsts) and group[start].tag == "tr":
+            are_unlike = markup.overlap(turn[0][0], turn[1][0]) < 0.4
+            is_run = group[0].getparent() is group[len(shapes) - 1].getparent()
+            if all(firsts) and is_run and (group[0].tag == "tr" or are_unlike):
                 return group[start::period]
     return group

@@ -21,7 +21,6 @@ def true_items(items: Sequence[HtmlElement], outline: Outline) -> list[HtmlEleme
     """With siblings that differ only in class, and without adverts and header rows."""
     usual, members, parents = usual_shape(items), set(items), {e.getparent() for e in items}
     first, records = items[0], Records(items)
-    continuations = {part for item in items for part in records.parts(item)[1:]}
     has_links = first in outline.link
     alike = [
         element
@@ -30,19 +29,21 @@ def true_items(items: Sequence[HtmlElement], outline: Outline) -> list[HtmlEleme
         or (
             element.getparent() in parents
             and element.tag == first.tag
-            and element not in continuations
             and (element in outline.link) == has_links
             and outline.text[element] > 0
             and element.tag != "a"
             and markup.overlap(shape(element), usual) >= 0.7
+            and records.owner(element) is None
         )
     ]
     has_text = sum(outline.text[item] > 0 for item in alike) * 2 > len(alike)
+    has_cells = first.tag == "tr" and sum(len(item) > 1 for item in items) * 2 > len(items)
     kept = [
         item
         for item in alike
         if (outline.text[item] or not has_text)
         and not (usual and usual.isdisjoint(shape(item)))
+        and not (has_cells and len(item) == 1 and item[0].get("colspan"))
         and not is_advert(item)
     ]
     # On a site of small ads every item is called one.
