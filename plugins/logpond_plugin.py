@@ -1,4 +1,4 @@
-"""Logpond's Airflow plugin: two macros, and the report and review pages."""
+"""Logpond's Airflow plugin: two macros, the report, the review page and the template editor."""
 
 # ruff: noqa: RUF012 (Airflow declares these lists on the class)
 
@@ -11,4 +11,8 @@ class LogpondPlugin(AirflowPlugin):
     name = "logpond"
     macros = [local_day, day_state]
     fastapi_apps = [{"name": "Logpond", "app": serve_pages, "url_prefix": PREFIX}]
-    external_views = [menu_entry("Logpond report", "report"), menu_entry("Label URLs", "review")]
+    external_views = [
+        menu_entry("Logpond report", "report"),
+        menu_entry("Label URLs", "review"),
+        menu_entry("Page templates", "templates"),
+    ]

@@ -11,16 +11,31 @@ substr({{ url }}, instr({{ url }}, '://') + 3)
 {%- endmacro %}
 
 {#
-    Each row of `requests`, with the labels of its URL or else those of its page. Tokens in queries
-    can make URLs as many as requests, while pages stay few enough to be joined in memory.
+    Each row of `requests`, with the labels of its URL, or else those of its page, or else those of
+    its host. Tokens in queries can make URLs as many as requests, while pages stay few enough to
+    be joined in memory.
 #}
-{% macro with_labels(requests, url_labels, page_labels) -%}
+{% macro with_labels(requests, url_labels, page_labels, hosts=none) -%}
 select
     {{ requests }}.*
     {%- for name in ['site', 'category', 'topic', 'author', 'label_source'] %},
-    case when of_url.url is null then of_page.{{ name }} else of_url.{{ name }} end as {{ name }}
+    case
+        when of_url.url is not null then of_url.{{ name }}
+        {{- logpond_host_label(name) if hosts }}
+        else of_page.{{ name }}
+    end as {{ name }}
     {%- endfor %}
 from {{ requests }}
 left join {{ url_labels }} as of_url on {{ requests }}.url = of_url.url
 left join {{ page_labels }} as of_page on {{ page_of(requests ~ '.url') }} = of_page.page
+{%- if hosts %}
+left join {{ hosts }} as of_host on {{ requests }}.host = of_host.host
+{%- endif %}
+{%- endmacro %}
+
+{# Lists know no topic or author. #}
+{% macro logpond_host_label(name) -%}
+{%- if name not in ['topic', 'author'] %}
+        when of_page.page is null then of_host.{{ name }}
+{%- endif -%}
 {%- endmacro %}

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 # From the old place to the new one, below `logpond`. A module's line stands for all of its names
 # that have no `module:name` line of their own.
 MOVED = {
+    "airflow.access:OWN_PAGE_HEADER": "api.own_page:OWN_PAGE_HEADER",
     "airflow.export_tasks": "airflow.tasks",
     "airflow.interest_tasks": "airflow.tasks",
     "airflow.knowledge_tasks": "airflow.tasks",
@@ -29,6 +30,8 @@ MOVED = {
     "catalog.announcements": "catalog.days",
     "catalog.record": "catalog.database",
     "cli.calls": "cli.query",
+    "cli.crawl:template": "cli.templates:app",
+    "cli.crawl:try_template": "cli.templates:try_template",
     "cli.groups": "cli.main",
     "cli.query:sql": "cli.sql:sql",
     "cli.stream": "cli.pipeline",
@@ -67,10 +70,14 @@ MOVED = {
     "interests.tree.dialects": "warehouse.quoting",
     "interests.tree.dialects:Dialect": "warehouse.quoting:Quoting",
     "interests.tree.dialects:dialect_of": "warehouse.quoting:quoting_for",
+    "knowledge.harvest:SAVE_EVERY_SECONDS": "knowledge.notebook:SAVE_EVERY_SECONDS",
     "knowledge.recognise.extraction": "knowledge.recognise.templates",
     "knowledge.recognise.links": "knowledge.recognise.templates",
     "knowledge.recognise.urls": "knowledge.recognise.templates",
     "knowledge.references": "knowledge.plugin",
+    "knowledge.review:ORIGIN": "knowledge.labelling:ORIGIN",
+    "knowledge.review:add_label": "knowledge.labelling:add_label",
+    "knowledge.review:undo_label": "knowledge.labelling:undo_label",
     "knowledge.rule_base:Rule": "catalog.rules:Rule",
     "knowledge.rule_base:VERSION": "catalog.rules:VERSION",
     "knowledge.rule_base:load_rules": "catalog.rules:load_rules",

@@ -17,8 +17,11 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, allowed, width=WIDE, **options):
-    """A page that fails the test if it asks for an address outside `allowed`, or has an error."""
+def watched_page(browser, allowed, width=WIDE, *, policy_is_tried=False, **options):
+    """A page that fails the test if it asks for an address outside `allowed`, or has an error.
+
+    So does whatever its security policy blocks, unless the test tries that on purpose.
+    """
     trouble = []
 
     def refuse(route):
@@ -30,9 +33,10 @@ def watched_page(browser, allowed, width=WIDE, **options):
         context.route(lambda url: not url.startswith(allowed), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: trouble.append(error))
-        page.on(
-            "console", lambda said: "Security Policy" in said.text and trouble.append(said.text)
-        )
+        if not policy_is_tried:
+            page.on(
+                "console", lambda said: "Security Policy" in said.text and trouble.append(said.text)
+            )
         yield page
     assert not trouble, trouble
 

@@ -9,6 +9,8 @@ from sqlalchemy import Table
 from logpond.api.project import Project
 from logpond.catalog import schema
 from logpond.catalog.partitions import load_partitions
+from logpond.knowledge.lists.importing import import_list
+from logpond.knowledge.lists.kinds import Kind
 from tests.apache_sample import HOST, apache_log
 from tests.models import derived_models, own_models
 from tests.sites import awkward
@@ -37,6 +39,11 @@ def awkward_lines():
     ]  # fmt: skip
 
 
+def import_awkward_list(project):
+    listed = deliver(project, "hosts.txt", ["0.0.0.0 张.例子.cn", HOST])
+    import_list(project, Kind.HOSTS, listed, category="it's 新闻")
+
+
 def build_again(demo, folder, **settings):
     """The demo's logs, knowledge and tree, with more sources, landed and built from nothing."""
     shutil.copytree(demo.root, folder, ignore=shutil.ignore_patterns("warehouse", "airflow"))
@@ -57,6 +64,7 @@ def build_again(demo, folder, **settings):
     with project.catalog.write() as db:
         for table in HISTORY:
             db.execute(table.delete())
+    import_awkward_list(project)
     logpond(folder, "connect")
     logpond(folder, "run")
     return project
@@ -66,6 +74,7 @@ def build_small(folder, **settings):
     """Only the awkward lines, for a cluster on which the demo would take too long."""
     project = flow_project(folder, timezone="Asia/Shanghai", **settings)
     deliver(project, "logs/awkward.log", awkward_lines())
+    import_awkward_list(project)
     logpond(folder, "run")
     return project
 

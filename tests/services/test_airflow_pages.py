@@ -11,8 +11,9 @@ import pytest
 
 from logpond.catalog.days import unannounced
 from logpond.catalog.rules import Rule, load_rules
-from logpond.knowledge.rule_base import load_history, save_rules
+from logpond.knowledge.rule_base import load_history, remove_rules, save_rules
 from logpond.knowledge.visits import Visit, save_visits
+from tests.knowledge.films import FILMS, list_page
 from tests.report.history import MARKUP, PHONE
 from tests.services.airflow_server import wait_for
 from tests.services.browser import NARROW, WIDE, chromium, overflow, watched_page
@@ -30,6 +31,7 @@ URLS = [
     "http://v.duanpian.example/pets/2.html",
     "http://v.duanpian.example/funny/3.html",
     f"http://pay.example/bill?msisdn={PHONE}",
+    f"http://long.example/{'x' * 20_000}",
 ]
 LABEL = {"pattern": "pay.example", "category": "finance"}
 FROM_PAGE = {"X-Logpond-Page": "review", "Sec-Fetch-Site": "same-origin"}
@@ -72,6 +74,7 @@ def project(tmp_path_factory, env):
         folder,
         airflow={"retries": 0, "notifiers": notifiers},
         derived={},
+        crawl={"enabled": True},
         sources={"web": {"format": "combined", "path": "logs", "host": "a.example"}},
     )
     for day, torn in (CLEAN, 0), (WARNED, 1), (FAILED, 12):
@@ -164,13 +167,13 @@ def test_notifiers_hear_what_they_asked_for_even_after_one_that_breaks(project):
     assert "many_rejects warned" in warning
     assert failure.startswith(f"failure | logpond_daily: publish failed | {FAILED} failed checks.")
     assert "Expected: At most 2%" in failure
-    assert "rejected 12, records_read 72" in failure
+    assert "rejected 12, records_read 82" in failure
     assert json.loads((project.root / "failures").read_text()) == failure
 
 
 def test_no_login_is_refused(project, url):
     stranger = client(url)
-    for page in "report", "review":
+    for page in "report", "review", "templates":
         reply = stranger.get(f"/logpond/{page}")
         assert (reply.status_code, "Sign in" in reply.text) == (401, True)
         assert "example" not in reply.text
@@ -194,6 +197,13 @@ def test_only_an_editor_on_the_page_can_label(project, url, user, headers):
     for method in "POST", "DELETE":
         reply = client(url, user).request(method, "/logpond/labels", json=LABEL, headers=headers)
         assert reply.status_code == 403
+    template = {"name": "pay", "draft": {"match": "pay.example", "labels": {"category": "a"}}}
+    for route in "save", "open", "queue", "table":
+        reply = client(url, user).post(
+            f"/logpond/templates/{route}", json=template, headers=headers
+        )
+        assert reply.status_code == 403
+    assert not (project.root / "templates/pay.yml").exists()
     assert "pay.example" not in rules(project)
 
 
@@ -265,7 +275,7 @@ def test_an_editor_signs_in_reads_the_report_and_labels_by_keyboard(
             page.keyboard.press(key)
         page.keyboard.type("<b>财经")
         page.keyboard.press("Enter")
-        expect(frame.locator("#progress-text")).to_contain_text("4 of 6 labelled")
+        expect(frame.locator("#progress-text")).to_contain_text("4 of 7 labelled")
         expect(frame.locator("#status")).to_contain_text("as <b>财经")
         page.screenshot(path=tmp_path / "review.png")
 
@@ -280,3 +290,77 @@ def test_an_editor_signs_in_reads_the_report_and_labels_by_keyboard(
         ("removed", "editor"),
         ("added", "editor"),
     ]
+
+
+@pytest.fixture
+def review(browser, project, url):
+    """The review page of an editor, with every URL unlabelled."""
+    remove_rules(project.catalog, rules(project))
+    with watched_page(browser, url) as page:
+        page.context.add_cookies(cookies(url, "editor"))
+        page.goto(f"{url}/logpond/review")
+        yield page
+    remove_rules(project.catalog, rules(project))
+
+
+def test_a_double_click_labels_one_url_however_long(review, project):
+    review.get_by_role("option", name="long.example").click()
+    review.get_by_role("button", name="news").dblclick(delay=150)
+    review.keyboard.press("j")
+    expect(review.locator("#title")).to_have_text(MARKUP)
+    assert rules(project) == {URLS[-1].removeprefix("http://"): "news"}
+
+
+def test_undo_outlasts_a_reload_and_a_colleagues_change(review, project):
+    first, second = (each.removeprefix("http://") for each in URLS[:2])
+    for key in "11":
+        review.keyboard.press(key)
+    expect(review.locator("#progress-text")).to_contain_text("2 of 7")
+    review.reload()
+    save_rules(project.catalog, [Rule(second, "theirs")], changed_by="colleague")
+    review.get_by_role("button", name="Undo").click()
+    expect(review.locator("#status")).to_contain_text("but one by colleague")
+    review.get_by_role("button", name="Undo").click()
+    expect(review.locator("#status")).to_contain_text(f"Took back the label of {first}")
+    assert rules(project) == {second: "theirs"}
+
+
+def test_a_label_whose_reply_is_lost_is_reported_as_saved(review, project):
+    def lose_the_reply(route):
+        route.fetch()
+        route.abort()
+
+    review.route("**/labels", lose_the_reply, times=1)
+    review.keyboard.press("1")
+    expect(review.locator("#status")).to_contain_text("Saved www.qiumi.example")
+    assert len(rules(project)) == 1
+
+
+def test_sites_are_labelled_whole_with_their_samples_and_share_in_view(review, project, tmp_path):
+    review.get_by_role("link", name="By site").click()
+    review.get_by_role("option", name="duanpian.example").click()
+    expect(review.locator("#samples code")).to_have_text(URLS[2:5])
+    share = sum(1 / rank for rank in (3, 4, 5)) / sum(1 / rank for rank in range(1, 8))
+    expect(review.locator("#scopes")).to_contain_text(f"3 URLs, +{share:.1%} of bytes")
+    review.screenshot(path=tmp_path / "sites.png")
+    review.keyboard.press("2")
+    expect(review.locator("#status")).to_contain_text("Saved duanpian.example")
+    assert rules(project) == {"duanpian.example": "视频"}
+
+
+def test_the_template_editor_saves_and_asks_airflow_to_collect(browser, project, url, env):
+    logpond(project.root, "airflow", "dags", "reserialize", env=env)
+    saved = b'<link rel="canonical" href="http://127.0.0.1/films">' + list_page(FILMS)
+    with watched_page(browser, (url, "blob:")) as page:
+        page.context.add_cookies(cookies(url, "editor"))
+        page.goto(f"{url}/plugin/logpond-templates")
+        editor = page.frame_locator("iframe")
+        file = {"name": "a.html", "mimeType": "text/html", "buffer": saved}
+        editor.get_by_label("Saved file").set_input_files(file)
+        editor.frame_locator("#frame").get_by_role("heading", name="Films", exact=True).click()
+        expect(editor.locator("#rows td", has_text="Films")).to_have_count(len(FILMS))
+        editor.get_by_role("button", name="Save and collect").click()
+        expect(editor.locator("#status")).to_contain_text("logpond_collect is queued")
+    assert (project.root / "templates/films.yml").exists()
+    [run] = client(url, "looker").get("/api/v2/dags/logpond_collect/dagRuns").json()["dag_runs"]
+    assert (run["conf"]["template"], run["triggering_user_name"]) == ("films", "editor")

@@ -1,7 +1,7 @@
 """Who may use Logpond's pages. Airflow asks nothing of a request to a plugin's app.
 
 Rights follow those on the daily DAG, which every auth manager can express: who may read it sees
-the pages, and who may edit it may label.
+the pages, and who may edit it may label and work on templates.
 """
 
 from dataclasses import dataclass
@@ -13,9 +13,8 @@ from airflow.api_fastapi.core_api.security import GetUserDep
 from airflow.models.dag import DagModel
 from fastapi import Depends, HTTPException, Request, status
 
+from logpond.api.own_page import require_own_page
 from logpond.api.project import Project
-
-OWN_PAGE_HEADER = "X-Logpond-Page"
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,7 @@ Reader = Annotated[Visitor, Depends(reader)]
 def editor(visitor: Reader, request: Request) -> Visitor:
     if not visitor.may_label:
         raise _refusal("Only those who may edit Logpond's daily DAG can label.")
-    # The login is a cookie, which another site's request may carry too. Its forms cannot set a
-    # header, and the browser says where a script's request comes from.
-    is_foreign = request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
-    if is_foreign or OWN_PAGE_HEADER not in request.headers:
-        raise _refusal("Labels are taken only from the review page.")
+    require_own_page(request)
     return visitor
 
 

@@ -14,7 +14,7 @@ from airflow.sdk import Asset, AssetAlias, Context, TriggerRule, get_current_con
 from logpond.api.project import Project
 from logpond.base.days import describe
 from logpond.catalog.days import is_derived, note_announced, unannounced
-from logpond.warehouse.tables import DERIVED_STATUS, Table
+from logpond.warehouse.tables import COLLECTED_PAGES, DERIVED_STATUS, Table
 
 log = logging.getLogger(__name__)
 
@@ -72,6 +72,6 @@ def _days_by_table(
     days = {
         name: sorted({dt for dataset, dt, _ in versions if is_in(table, dataset)})
         for name, table in project.tables.items()
-        if table.schema == "marts"
+        if table.schema == "marts" and table != COLLECTED_PAGES
     }
     return {name: found for name, found in days.items() if found}

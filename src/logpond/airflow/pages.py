@@ -1,26 +1,39 @@
-"""The report and the review page, served by Airflow's API server."""
+"""The report, the review page and the template editor, served by Airflow's API server."""
 
 from typing import Annotated
+from urllib.parse import quote
 
-from fastapi import Body, Depends, FastAPI, HTTPException, Query, Request, Response, status
+from fastapi import Body, Depends, FastAPI, Header, Query, Request, Response, status
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from logpond.airflow.access import Editor, Reader, reader
 from logpond.airflow.plugin import root_path
-from logpond.api.review_page import render_review
-from logpond.base.errors import InputError, LogpondError, SettingsError
-from logpond.knowledge import review
-from logpond.report.markup import render
+from logpond.api.editor_routes import Author, editor_routes
+from logpond.api.own_page import HEADERS as HEADERS
+from logpond.api.own_page import explain_errors
+from logpond.api.review_page import By, render_review
+from logpond.config.formats import LONGEST_LINE
+from logpond.knowledge import labelling
 from logpond.report.page import render_report
 
-LONGEST_PATTERN, LONGEST_CATEGORY = 10_000, 100
-# The pages hold personal data, and must not be cached or framed by another site.
-HEADERS = {"Cache-Control": "no-store", "Content-Security-Policy": "frame-ancestors 'self'"}
+# Room for any logged URL, with every byte escaped.
+LONGEST_PATTERN, LONGEST_CATEGORY = 3 * LONGEST_LINE, 100
 
 Pattern = Annotated[str, Body(embed=True, max_length=LONGEST_PATTERN)]
+Prefer = Annotated[str, Header()]
+
+
+def _author(visitor: Reader) -> Author:
+    dag_id = quote(f"{visitor.project.settings.airflow.dag_prefix}logpond_collect")
+    return Author(
+        visitor.project, visitor.name, visitor.may_label, f"{root_path()}/api/v2/dags/{dag_id}"
+    )
+
 
 # The login is asked for here as well, so that a route added later cannot forget it.
 app = FastAPI(openapi_url=None, dependencies=[Depends(reader)])
+app.include_router(editor_routes(_author))
+explain_errors(app, lambda: f"{root_path()}/")
 
 
 @app.get("/report")
@@ -36,39 +49,36 @@ def report_page(
 
 
 @app.get("/review")
-def review_page(visitor: Reader) -> Response:
-    page = render_review(visitor.project, visitor.name, may_label=visitor.may_label)
+def review_page(visitor: Reader, by: By = "url") -> Response:
+    page = render_review(visitor.project, visitor.name, may_label=visitor.may_label, by=by)
     return HTMLResponse(page, headers=HEADERS)
 
 
-@app.post("/labels", status_code=status.HTTP_204_NO_CONTENT)
+@app.post("/labels")
 def add_label(
-    visitor: Editor, pattern: Pattern, category: Annotated[str, Body(max_length=LONGEST_CATEGORY)]
-) -> None:
-    review.add_label(visitor.project, pattern, category, visitor.name)
+    visitor: Editor,
+    pattern: Pattern,
+    category: Annotated[str, Body(max_length=LONGEST_CATEGORY)],
+    prefer: Prefer = "",
+) -> Response:
+    last = labelling.add_label(visitor.project, pattern, category, visitor.name)
+    is_own = labelling.is_undoable(last, visitor.name)
+    return _done(prefer, category=last.rule.category, undoable=is_own)
 
 
-@app.delete("/labels", status_code=status.HTTP_204_NO_CONTENT)
-def undo_label(visitor: Editor, pattern: Pattern) -> None:
-    review.undo_label(visitor.project, pattern, visitor.name)
+@app.delete("/labels")
+def undo_label(visitor: Editor, pattern: Pattern, prefer: Prefer = "") -> Response:
+    labelling.undo_label(visitor.project, pattern, visitor.name)
+    return _done(prefer, category=None)
 
 
-@app.exception_handler(HTTPException)
-def _refused(request: Request, error: HTTPException) -> Response:
-    is_anonymous = error.status_code == status.HTTP_401_UNAUTHORIZED
-    message = "Sign in to Airflow, then open this page again." if is_anonymous else error.detail
-    return _problem(request, error.status_code, message)
+def _done(prefer: str, **rule: object) -> Response:
+    if "return=representation" in prefer:
+        return JSONResponse(rule, headers=HEADERS)
+    return Response(status_code=status.HTTP_204_NO_CONTENT)
 
 
-@app.exception_handler(LogpondError)
-def _failed(request: Request, error: LogpondError) -> Response:
-    is_usage = isinstance(error, SettingsError | InputError)
-    code = status.HTTP_400_BAD_REQUEST if is_usage else status.HTTP_503_SERVICE_UNAVAILABLE
-    return _problem(request, code, str(error))
-
-
-def _problem(request: Request, code: int, message: str) -> Response:
-    if request.method != "GET":
-        return JSONResponse({"detail": message}, code, HEADERS)
-    page = render("problem.html", code=code, message=message, airflow=f"{root_path()}/")
-    return HTMLResponse(page, code, HEADERS)
+@app.exception_handler(labelling.ChangedByAnotherError)
+def _changed_meanwhile(_: Request, error: labelling.ChangedByAnotherError) -> Response:
+    answer = {"detail": str(error), "category": error.category}
+    return JSONResponse(answer, status.HTTP_400_BAD_REQUEST, HEADERS)

@@ -18,7 +18,7 @@ from logpond.airflow.run_days import Request, request_of
 from logpond.api import learning, maintenance, steps
 from logpond.api.project import Project
 from logpond.base.days import describe
-from logpond.base.errors import InputError, SettingsError
+from logpond.base.errors import InputError, LogpondError, SettingsError
 
 log = logging.getLogger(__name__)
 
@@ -155,7 +155,23 @@ def crawl() -> None:
     if not project.settings.crawl.enabled:
         raise AirflowSkipException("Crawling is off. Set crawl.enabled in logpond.yml.")
     with _no_retry_on(SettingsError):
-        learning.crawl(project)
+        learning.crawl(project, with_scheduled=False)
+
+
+@task
+def collect(template: str | None = None) -> None:
+    """Collect with this template, or with the one that the form names. Red if it reads nothing."""
+    name = template or get_current_context()["params"]["template"]
+    with _no_retry_on(InputError, SettingsError):
+        if failed := learning.collect_with(Project.from_environment(), [name] if name else []):
+            raise LogpondError("\n".join(failed))
+
+
+@task(task_id="plan_builds")
+def plan_requested_relabelling() -> list[int]:
+    """Pin the recent days that were built with an older knowledge base, if the form asks."""
+    is_wanted = get_current_context()["params"]["relabel"]
+    return learning.plan_relabelling(Project.from_environment()) if is_wanted else []
 
 
 @task

@@ -2,32 +2,89 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from logpond.api.project import Project
 from logpond.api.steps import start_builds
+from logpond.base.errors import SettingsError
 from logpond.base.progress import SILENT, Progress
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.coverage import coverage, days_to_relabel
-from logpond.knowledge.seeds import seeds
+from logpond.knowledge.recognise.template_folder import find_template
 from logpond.knowledge.visits import resting_urls
-from logpond.pipeline.run import build_days, build_following
+from logpond.pipeline.run import after_publishing, build_days, build_following
+
+if TYPE_CHECKING:
+    from logpond.knowledge.collecting.runs import Run
 
 log = logging.getLogger(__name__)
 
 
 def due_urls(project: Project, max_pages: int | None = None) -> list[str]:
+    from logpond.knowledge.seeds import seeds
+
     settings = _crawl_settings(project, max_pages)
     with project.catalog.read() as db:
         resting = resting_urls(db, time.time())
     return list(islice(seeds(project, settings, resting), settings.max_pages))
 
 
-def crawl(project: Project, max_pages: int | None = None, progress: Progress = SILENT) -> None:
-    from logpond.knowledge.harvest import harvest
+def crawl(
+    project: Project,
+    max_pages: int | None = None,
+    progress: Progress = SILENT,
+    *,
+    with_scheduled: bool = True,
+) -> None:
+    """Templates with start URLs come first, since their lists label URLs that need no fetch."""
+    from logpond.knowledge.collecting.collection import collect
+    from logpond.knowledge.harvest import harvest, load_templates, require_enabled
 
-    log.info("%s", harvest(project, _crawl_settings(project, max_pages), progress=progress))
+    require_enabled(settings := _crawl_settings(project, max_pages))
+    started = [each for each in load_templates(project) if each.spec.start_urls]
+    if files := [each.path for each in started if with_scheduled or not each.spec.schedule]:
+        _log_runs(collect(project, settings, files, progress=progress), log.info)
+    log.info("%s", harvest(project, settings, progress=progress))
+
+
+def collect_with(
+    project: Project,
+    names: Sequence[str],
+    progress: Progress = SILENT,
+    tell: Callable[[str], None] = log.info,
+) -> list[str]:
+    """Run these templates, or all that have start URLs. Names those that read nothing at all."""
+    from logpond.knowledge.collecting.collection import collect
+    from logpond.knowledge.harvest import load_templates
+
+    files = list(dict.fromkeys(find_template(project, name) for name in names))
+    if not (files := files or [t.path for t in load_templates(project) if t.spec.start_urls]):
+        raise SettingsError("No template has 'start_urls'. Make one with `logpond template edit`.")
+    _log_runs(runs := collect(project, project.settings.crawl, files, progress=progress), tell)
+    return [f"{run.template} read nothing. {run.warning}" for run in runs if run.has_failed]
+
+
+def run_templates(
+    project: Project,
+    names: Sequence[str],
+    progress: Progress,
+    tell: Callable[[str], None],
+    *,
+    then_relabel: bool,
+) -> bool:
+    """Collect, label the recent days again and send the exports. False if any of that fails."""
+    failed = collect_with(project, names, progress, tell)
+    is_built = not then_relabel or relabel(project, progress, tell)
+    return not after_publishing(project, progress) and is_built and not failed
+
+
+def _log_runs(runs: Iterable["Run"], tell: Callable[[str], None]) -> None:
+    for run in runs:
+        tell(str(run))
+        if run.warning:
+            log.warning("%s: %s", run.template, run.warning)
 
 
 def retrain(project: Project) -> None:

@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Iterable, Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +11,17 @@ import typer
 
 from logpond.base.errors import InputError
 from logpond.base.sheets import write_sheet
+from logpond.cli import site_lists
 from logpond.cli.console import harmless
 from logpond.cli.options import AsJson, Encoding, open_project
 from logpond.cli.output import OutputFormat, print_json, print_rows
-from logpond.knowledge.patterns import parse_pattern
+from logpond.knowledge.patterns import parse_pattern, stored_pattern
 
 log = logging.getLogger(__name__)
 app = typer.Typer(
-    no_args_is_help=True, help="Manage the knowledge base: the rules that label URLs."
+    no_args_is_help=True, help="Manage the knowledge base: the rules and lists that label URLs."
 )
+app.add_typer(site_lists.app)
 
 Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not to standard output.")
@@ -26,6 +29,11 @@ Output = Annotated[
 ChangedBy = Annotated[
     str | None, typer.Option(metavar="NAME", help="Who made the change.", show_default="you")
 ]
+
+
+class ReviewBy(StrEnum):
+    URL = "url"
+    SITE = "site"
 
 
 @app.command("import")
@@ -92,20 +100,44 @@ def review(
     context: typer.Context,
     output: Output = None,
     days: Annotated[int, typer.Option(min=1, help="How many of the latest published days.")] = 7,
-    limit: Annotated[int, typer.Option(min=1, help="How many URLs.")] = 200,
+    limit: Annotated[int, typer.Option(min=1, help="How many rows.")] = 200,
+    by: Annotated[
+        ReviewBy, typer.Option(case_sensitive=False, help="A row for each URL, or for each site.")
+    ] = ReviewBy.URL,
 ) -> None:
-    """List the busiest unlabelled URLs as a CSV sheet to fill in.
+    """List the busiest unlabelled URLs or sites as a CSV sheet to fill in.
 
     Give some a category, widen their patterns if you like, and `kb import` the sheet.
     A suggestion counts only once you copy it into the category column.
     """
     from logpond.catalog.rules import Rule
-    from logpond.knowledge.review import unlabelled
-    from logpond.knowledge.rule_files import REVIEW_COLUMNS
+    from logpond.knowledge.labels_now import LabelsNow
+    from logpond.knowledge.review import url_queue
+    from logpond.knowledge.rule_files import REVIEW_COLUMNS, SITE_REVIEW_COLUMNS
+    from logpond.knowledge.site_review import unlabelled_sites
 
-    columns = [*Rule._fields, *REVIEW_COLUMNS]
-    rows = unlabelled(open_project(context), days, limit)
-    _write(output, columns, ([vars(row).get(name) for name in columns] for row in rows))
+    project = open_project(context)
+    if by == ReviewBy.SITE:
+        sites = unlabelled_sites(project, days, limit)
+        rows, left_out = [row.as_cells() for row in sites.rows], sites.left_out
+        if not sites.is_complete:
+            log.info("These sites have too many URLs to count, so 'urls' is a lower bound.")
+    else:
+        urls = url_queue(project, days, limit, LabelsNow(project))
+        rows, left_out = list(map(vars, urls.rows)), urls.left_out
+        if wider := [r for r in urls.rows if stored_pattern(r.pattern).kind != "page"]:
+            log.warning(
+                "No rule can name a page with * in its path, so %d row(s) have a wider pattern, "
+                "such as %.200s for %.200s.",
+                *(len(wider), wider[0].pattern, wider[0].url),
+            )
+    if left_out:
+        log.warning(
+            "Left out %d whose host is not a valid name, which no rule can match, such as %.200s.",
+            *(len(left_out), left_out[0]),
+        )
+    columns = [*Rule._fields, *(SITE_REVIEW_COLUMNS if by == ReviewBy.SITE else REVIEW_COLUMNS)]
+    _write(output, columns, ([row.get(name) for name in columns] for row in rows))
 
 
 @app.command()

@@ -82,10 +82,12 @@ class CrawlSettings(Section):
 
 
 class RecogniseSettings(Section):
-    """Where the templates are, and when the classifier abstains."""
+    """Where the templates and the lists' categories are, and when the classifier abstains."""
 
     templates: Path = Path("templates")
     """A folder with one YAML file a template."""
+    list_categories: Path = Path("list_categories.csv")
+    """Gives each category of an imported list one of the project's."""
     min_confidence: float = Field(default=0.7, ge=0, le=1)
     """Below this estimated chance of being right, the classifier gives no label."""
     expire_after: Duration = timedelta(days=90)

@@ -8,6 +8,8 @@ from logpond.catalog.leases import lease
 from logpond.knowledge.harvest import LEASE as CRAWLER
 from logpond.knowledge.instance_base import Instance, labelled_by_templates, save_instances
 from logpond.knowledge.learning import load_model, model_number
+from logpond.knowledge.lists.index import ListIndex
+from logpond.knowledge.patterns import host_of
 from logpond.knowledge.recognise.classifier import Classifier, Prediction
 from logpond.knowledge.rule_base import load_rule_index
 from logpond.knowledge.visits import Visit, load_visits, save_visits, urls_with_text
@@ -29,7 +31,7 @@ class Classified:
 
 
 def classify(project: HasCatalog) -> Classified:
-    """Label the fetched pages that no rule or template does, and that this model has not seen."""
+    """Label the fetched pages that nothing else does, and that this model has not seen."""
     threshold = project.settings.recognise.min_confidence
     rules = load_rule_index(project.catalog)
     labelled = 0
@@ -38,7 +40,9 @@ def classify(project: HasCatalog) -> Classified:
             model, number = load_model(db), model_number(db)
             stamp = f"model {number} at {threshold}"
             unseen = set(urls_with_text(db, stamp)) - labelled_by_templates(db)
-        urls = [url for url in sorted(unseen) if not rules.find(url)]
+            listed = ListIndex(project, db).labelled(map(host_of, unseen))
+        # A guess must not overrule a list, least of all one that calls the site sensitive.
+        urls = [url for url in sorted(unseen) if not rules.find(url) and host_of(url) not in listed]
         if model is None:
             return Classified(unsure=len(urls))
         for some in slices(urls, _PAGES_PER_BATCH):

@@ -18,10 +18,11 @@ class Shares:
     rule: float = 0.0
     instance: float = 0.0
     none: float = 0.0
+    list: float = 0.0
 
     @property
     def labelled(self) -> float:
-        return self.rule + self.instance
+        return self.rule + self.instance + self.list
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,11 @@ class Coverage:
     requests: Shares
 
     def __str__(self) -> str:
+        by_lists = f", {self.total_bytes.list:.1%} by lists" if self.total_bytes.list else ""
         return (
             f"{self.total_bytes.labelled:.1%} of bytes and {self.requests.labelled:.1%} of "
             f"requests are labelled ({self.total_bytes.rule:.1%} of bytes by rules, "
-            f"{self.total_bytes.instance:.1%} by instances)"
+            f"{self.total_bytes.instance:.1%} by instances{by_lists})"
         )
 
 
@@ -42,6 +44,11 @@ def coverage(project: HasWarehouse) -> Coverage:
     with ask(project, "coverage", project.settings.crawl.days) as result:
         rows = list(result)
     return Coverage(_shares(rows, "total_bytes"), _shares(rows, "requests"))
+
+
+def all_bytes(project: HasWarehouse, days: int) -> int:
+    with ask(project, "coverage", days) as rows:
+        return sum(row["total_bytes"] for row in rows)
 
 
 def days_to_relabel(project: HasCatalog) -> set[DayKey]:

@@ -1,23 +1,20 @@
 """Why a URL has the label that it has, or has none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import polars as pl
-
 from logpond.base.errors import InputError
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.rules import Rule
 from logpond.config.project import HasSettings
 from logpond.config.settings import Settings
-from logpond.config.sources import SourceSettings
 from logpond.knowledge.instance_base import Instance, load_instances
-from logpond.knowledge.patterns import stored_pattern
+from logpond.knowledge.landed_urls import as_landed
+from logpond.knowledge.lists.index import ListIndex, Listing
+from logpond.knowledge.patterns import host_of, stored_pattern
 from logpond.knowledge.rule_base import LABELS, Change, load_history, load_rule_index
 from logpond.knowledge.visits import Visit, load_visits
-from logpond.parsing.urls import clean_urls
 
 _WHY = {
     "page": "it names this page",
@@ -33,34 +30,66 @@ class Explanation:
     """The last change to each rule that matches, the winner first."""
     instance: Instance | None
     visit: Visit | None
+    listings: Sequence[Listing] = ()
+    """The entries of public lists that cover its host, the winner first."""
+
+    @property
+    def listing(self) -> Listing | None:
+        return next((each for each in self.listings if each.category), None)
+
+    @property
+    def labels(self) -> dict[str, str | None]:
+        if winner := self.rules[0].rule if self.rules else self.instance:
+            return {name: getattr(winner, name) for name in LABELS}
+        site = next((each.site for each in self.listings if each.site), None)
+        category = self.listing.category if self.listing else None
+        return dict.fromkeys(LABELS) | {"category": category, "site": site}
 
     def as_dict(self) -> dict[str, Any]:
-        winner = self.rules[0].rule if self.rules else self.instance
+        sources = {"rule": self.rules, "instance": self.instance, "list": self.listing}
         return {
             "url": self.url,
-            "label_source": "rule" if self.rules else winner and "instance",
-            **{name: getattr(winner, name, None) for name in LABELS},
+            "label_source": next((name for name, found in sources.items() if found), None),
+            **self.labels,
             "rules": [each._asdict() | {"rule": each.rule._asdict()} for each in self.rules],
             "instance": self.instance and vars(self.instance),
+            "lists": [each._asdict() for each in self.listings],
             "crawl": self.visit and vars(self.visit),
         }
 
     def lines(self, settings: Settings) -> Iterator[str]:
         yield self.url
+        if labels := ", ".join(f"{name}: {value}" for name, value in self.labels.items() if value):
+            yield labels
         if self.rules:
             yield from _rule_lines(self.rules, settings)
         if self.instance:
             yield from _instance_lines(self.instance, outranked=bool(self.rules))
         if not self.rules and not self.instance:
             yield "No rule or instance labels it."
+        yield from self._list_lines(settings)
         if self.visit:
             yield from _visit_lines(self.visit, settings, is_labelled=bool(self.instance))
-        elif not self.rules:
+        elif not (self.rules or self.instance or self.listing):
             yield (
                 f"It has not been crawled. Crawling is {'on' if settings.crawl.enabled else 'off'},"
                 f" and takes only pages that {settings.crawl.min_subscribers} subscribers or more"
                 " got by GET, with success, in one day."
             )
+
+    def _list_lines(self, settings: Settings) -> Iterator[str]:
+        winner = None if self.rules or self.instance else self.listing
+        for each in dict.fromkeys(self.listings):
+            entry = f"{each.domain} is in its '{each.listed_as}'"
+            if each == winner:
+                yield f"The list {each.list} labels it: {entry}."
+            elif each.category:
+                yield f"It outranks the list {each.list} ({each.category}): {entry}."
+            elif each.site:
+                yield f"The list {each.list} says that {each.domain} belongs to {each.site}."
+            else:
+                file = settings.recognise.list_categories
+                yield f"The list {each.list} is not used: {entry}, which has no category in {file}."
 
 
 def explain_url(project: HasCatalog, typed: str) -> Explanation:
@@ -73,6 +102,7 @@ def explain_url(project: HasCatalog, typed: str) -> Explanation:
             rules=[change for each in patterns for change in load_history(db, [each], limit=1)],
             instance=load_instances(db, [url]).get(url),
             visit=load_visits(db, [url]).get(url),
+            listings=ListIndex(project, db).listings(host_of(url)),
         )
 
 
@@ -81,14 +111,7 @@ def local_time(moment: float, settings: Settings) -> str:
 
 
 def _cleaned(project: HasSettings, typed: str) -> str:
-    """Sources may drop different parameters. Those that all of them drop are dropped here."""
-    dropped = [
-        set(source.settings.drop_params)
-        for source in project.sources.values()
-        if source.format.dataset == "http"
-    ] or [set(SourceSettings.model_fields["drop_params"].default)]
-    cleaned = clean_urls(pl.Series([typed.strip()]), sorted(set.intersection(*dropped)))
-    url: str | None = cleaned["url"].item()
+    [url] = as_landed(project, [typed.strip()])
     if url is None:
         raise InputError(f"'{typed}' names no host. Give a URL such as example.com/news/1.html.")
     return url
@@ -97,7 +120,6 @@ def _cleaned(project: HasSettings, typed: str) -> str:
 def _rule_lines(rules: list[Change], settings: Settings) -> Iterator[str]:
     winner, *outranked = rules
     pattern, origin = winner.rule.pattern, f", from {winner.origin}" if winner.origin else ""
-    yield _labels(winner.rule)
     yield f"The rule {pattern} labels it: {_WHY[stored_pattern(pattern).kind]}."
     yield (
         f"It was {winner.action} by {winner.changed_by} at "
@@ -109,10 +131,11 @@ def _rule_lines(rules: list[Change], settings: Settings) -> Iterator[str]:
 
 def _instance_lines(instance: Instance, *, outranked: bool) -> Iterator[str]:
     how = f"the {instance.method} ({instance.recogniser}), {instance.confidence:.0%} sure"
+    if instance.method == "item":
+        how = f"an item that links to it on a list page (the template {instance.recogniser})"
     if outranked:
         yield f"It outranks an instance ({instance.category}) from {how}."
         return
-    yield _labels(instance)
     yield f"No rule matches. An instance labels it, from {how}."
     for name, values in instance.extra.items():
         yield f"{name}: {', '.join(values)}"
@@ -130,7 +153,3 @@ def _visit_lines(visit: Visit, settings: Settings, *, is_labelled: bool) -> Iter
             f"The classifier guesses {visit.suggestion}, but is only {visit.confidence:.0%} sure "
             f"(recognise.min_confidence is {settings.recognise.min_confidence})."
         )
-
-
-def _labels(entry: Rule | Instance) -> str:
-    return ", ".join(f"{name}: {value}" for name in LABELS if (value := getattr(entry, name)))

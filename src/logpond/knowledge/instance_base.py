@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, select
 
 from logpond.base.fingerprints import hash_text
 from logpond.catalog.database import put, remove, rows_in, take_numbers
@@ -20,7 +20,8 @@ class Instance:
     site: str | None
     topic: str | None
     author: str | None
-    method: Literal["template", "classifier"]
+    method: Literal["template", "item", "classifier"]
+    """`item` if it has the label of an item in a list that links to it."""
     recogniser: str
     """The template's file, or the model's number."""
     confidence: float
@@ -48,10 +49,19 @@ def save_instances(db: Connection, found: Mapping[str, Instance | None]) -> None
 
 
 def expire_instances(db: Connection, crawled_before: float) -> int:
-    expired = db.execute(instances.delete().where(instances.c.crawled_at < crawled_before)).rowcount
-    if expired:
+    return _delete(db, instances.c.crawled_at < crawled_before)
+
+
+def forget_items(db: Connection, unless_from: Collection[str]) -> int:
+    """Take back the labels that list templates gave, but for those of these files."""
+    is_item = instances.c.method == "item"
+    return _delete(db, is_item & instances.c.recogniser.not_in(unless_from))
+
+
+def _delete(db: Connection, condition: ColumnElement[bool]) -> int:
+    if deleted := db.execute(instances.delete().where(condition)).rowcount:
         take_numbers(db, VERSION)
-    return expired
+    return deleted
 
 
 def instance_labels(db: Connection) -> Iterable[Mapping[Any, Any]]:
@@ -59,7 +69,16 @@ def instance_labels(db: Connection) -> Iterable[Mapping[Any, Any]]:
 
 
 def labelled_by_templates(db: Connection) -> set[str]:
-    return set(db.scalars(select(instances.c.url).where(instances.c.method == "template")))
+    return set(db.scalars(select(instances.c.url).where(instances.c.method != "classifier")))
+
+
+def labelled_by_items(db: Connection) -> set[str]:
+    return set(db.scalars(select(instances.c.url).where(instances.c.method == "item")))
+
+
+def recognised_among(db: Connection, urls: Iterable[str]) -> set[str]:
+    found = rows_in(db, select(instances.c.url), instances.c.url_hash, map(hash_text, urls))
+    return {row["url"] for row in found}
 
 
 def url_key(url: str) -> dict[str, str]:

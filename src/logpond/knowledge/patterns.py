@@ -58,6 +58,19 @@ def stored_pattern(text: str) -> Pattern:
     return Pattern("page", text)
 
 
+def can_be_written(text: str, meaning: Pattern | None = None) -> bool:
+    """Whether a person who typed this text would get that pattern, or else that domain."""
+    try:
+        return parse_pattern(text) == (meaning or Pattern("domain", text))
+    except ValueError:
+        return False
+
+
+def host_of(url: str) -> str:
+    """Of a cleaned URL."""
+    return re.sub(r":\d*$", "", url.partition("://")[2].partition("/")[0])
+
+
 def also_as_landed(by_pattern: Mapping[str, _Value]) -> dict[str, _Value]:
     """Landing spells %e4 as %E4, so a pattern that has the first stands for the second too."""
     respelled = {

@@ -1,20 +1,14 @@
 """The URLs that most need a person's label."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, field
 from typing import Any
 
-from logpond.base.errors import InputError
-from logpond.catalog.database import HasCatalog
-from logpond.knowledge import rule_base
-from logpond.knowledge.instance_base import load_instances
-from logpond.knowledge.patterns import parse_pattern
+from logpond.knowledge.labels_now import LabelsNow, Row
+from logpond.knowledge.patterns import can_be_written, covering
 from logpond.knowledge.queries import ask
 from logpond.knowledge.visits import Visit, load_visits
 from logpond.warehouse.engine import HasWarehouse
-
-_URLS_PER_LOOKUP = 1000
 
 
 @dataclass(frozen=True)
@@ -36,36 +30,49 @@ class ReviewRow:
     total_bytes: int
 
 
+@dataclass(frozen=True)
+class UrlQueue:
+    rows: list[ReviewRow] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    """URLs that no rule can name, since their host is none."""
+
+
 def unlabelled(project: HasWarehouse, days: int = 7, limit: int = 200) -> list[ReviewRow]:
     """The heaviest URLs of the latest `days` published days that still have no label."""
-    rows: dict[str, ReviewRow] = {}
+    return url_queue(project, days, limit, LabelsNow(project)).rows
+
+
+def url_queue(project: HasWarehouse, days: int, limit: int, labels: LabelsNow) -> UrlQueue:
+    found: dict[str, Row] = {}
+    left_out = []
     with ask(project, "unlabelled", days) as queue:
-        for row in _still_open(project, queue):
+        for row in (row for row, source in labels.with_sources(queue) if not source):
+            if (pattern := next(rules_for(row["url"]), None)) is None:
+                left_out.append(row["url"])
+                continue
             # A page's http and https URLs take one rule.
-            rows.setdefault(row.pattern, row)
-            if len(rows) == limit:
+            found.setdefault(pattern, row)
+            if len(found) == limit:
                 break
-    return list(rows.values())
+    with project.catalog.read() as db:
+        visits = load_visits(db, [row["url"] for row in found.values()])
+    rows = [
+        ReviewRow(**row, pattern=pattern, **_findings(visits.get(row["url"])))
+        for pattern, row in found.items()
+    ]
+    return UrlQueue(rows, left_out)
 
 
-def _still_open(project: HasCatalog, queue: Iterator[dict[str, Any]]) -> Iterator[ReviewRow]:
-    """Rules and instances from after a day was built have answered some of its queue already."""
-    rules = rule_base.load_rule_index(project.catalog)
-    while some := {row["url"]: row for row in islice(queue, _URLS_PER_LOOKUP)}:
-        with project.catalog.read() as db:
-            instances, visits = load_instances(db, some), load_visits(db, some)
-        for url, row in some.items():
-            if url not in instances and not rules.find(url) and (pattern := _page_pattern(url)):
-                yield ReviewRow(**row, pattern=pattern, **_findings(visits.get(url)))
+def rules_for(url: str) -> Iterator[str]:
+    """The patterns that a person could write for a URL, narrowest first.
 
-
-def _page_pattern(url: str) -> str | None:
-    """A URL that no page pattern can spell is left to a broader rule."""
-    try:
-        pattern = parse_pattern(url)
-    except ValueError:
-        return None
-    return str(pattern) if pattern.kind == "page" else None
+    A page with a `*` in its path has none of its own. None is wider than the URL's host.
+    """
+    for pattern in covering(url):
+        if can_be_written(str(pattern), pattern):
+            yield str(pattern)
+        if pattern.kind == "domain":
+            return
 
 
 def _findings(visit: Visit | None) -> dict[str, Any]:
@@ -75,31 +82,3 @@ def _findings(visit: Visit | None) -> dict[str, Any]:
         "title": visit and visit.title,
         "crawl": visit and visit.summary,
     }
-
-
-ORIGIN = "the review page"
-
-
-def add_label(project: HasCatalog, pattern: str, category: str, user: str) -> None:
-    """Add a rule. One that someone else has made since the page was opened is left alone."""
-    try:
-        rule = rule_base.make_rule(pattern, category)
-    except ValueError as error:
-        raise InputError(f"Not saved: {error}.") from None
-    with project.catalog.read() as db:
-        history = rule_base.load_history(db, [rule.pattern], limit=1)
-    if history and (last := history[0]).action != "removed" and last.rule != rule:
-        raise InputError(
-            f"Not saved: {last.changed_by} has labelled {rule.pattern} as {last.rule.category}. "
-            "Reload the page."
-        )
-    rule_base.save_rules(project.catalog, [rule], changed_by=user, origin=ORIGIN)
-
-
-def undo_label(project: HasCatalog, pattern: str, user: str) -> None:
-    """Remove a rule that `user` added on this page, unless it has been changed since."""
-    with project.catalog.read() as db:
-        history = rule_base.load_history(db, [pattern], limit=1)
-    if [(c.changed_by, c.origin, c.action) for c in history] != [(user, ORIGIN, "added")]:
-        raise InputError(f"Not undone: the last change to {pattern} is not your label.")
-    rule_base.remove_rules(project.catalog, [pattern], changed_by=user, origin=ORIGIN)

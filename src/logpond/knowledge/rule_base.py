@@ -2,6 +2,7 @@
 
 import getpass
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -13,6 +14,7 @@ from logpond.catalog.database import Catalog, counter, insert, remove, slices, t
 from logpond.catalog.rules import VERSION, Rule, load_rules, stored_rules
 from logpond.knowledge import schema
 from logpond.knowledge.patterns import also_as_landed, covering, parse_pattern, stored_pattern
+from logpond.knowledge.spellings import Spellings
 
 LABELS = ("category", "site", "topic", "author")
 
@@ -68,20 +70,35 @@ def save_rules(
     replace: bool = False,
     changed_by: str | None = None,
     origin: str | None = None,
+    only_new: bool = False,
 ) -> Imported:
     """Add or change these rules in one transaction. `replace` removes all the others.
 
     The history names `changed_by`, or else this process's user, and `origin`, such as a file.
+    With `only_new`, a rule that is there already stays as it is.
     """
     given = {rule.pattern: rule for rule in rules}
     with catalog.write() as db:
         before = {rule.pattern: rule for rule in stored_rules(db)}
+        if only_new:
+            given = {key: rule for key, rule in given.items() if key not in before}
+        staying = () if replace else (rule for key, rule in before.items() if key not in given)
+        given = _in_one_spelling(given, staying)
         added = [rule for key, rule in given.items() if key not in before]
         changed = [rule for key, rule in given.items() if before.get(key, rule) != rule]
         removed = [rule for key, rule in before.items() if replace and key not in given]
         _apply(db, {"added": added, "changed": changed, "removed": removed}, changed_by, origin)
         unchanged = len(given) - len(added) - len(changed)
         return Imported(len(added), len(changed), len(removed), unchanged, counter(db, VERSION))
+
+
+def _in_one_spelling(given: dict[str, Rule], staying: Iterable[Rule]) -> dict[str, Rule]:
+    """`Video` joins `video`. Saving all of a category's rules at once can respell it."""
+    spellings = Spellings()
+    for rules in (staying, given.values()):
+        spellings.learn(Counter(rule.category for rule in rules))
+    usual = ((rule, spellings.of(rule.category)) for rule in given.values())
+    return given | {r.pattern: r._replace(category=name) for r, name in usual if name != r.category}
 
 
 def remove_rules(
@@ -158,6 +175,9 @@ class RuleIndex:
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self._by_pattern = also_as_landed({rule.pattern: rule for rule in rules})
+
+    def __contains__(self, pattern: str) -> bool:
+        return pattern in self._by_pattern
 
     def matching(self, url: str) -> Iterator[Rule]:
         """Every rule that matches, the winner first."""

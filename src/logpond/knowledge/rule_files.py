@@ -20,6 +20,15 @@ REVIEW_COLUMNS = (
     "subscribers",
     "total_bytes",
 )
+SITE_REVIEW_COLUMNS = (
+    "suggestion",
+    "byte_share",
+    "total_bytes",
+    "requests",
+    "urls",
+    "already_labelled",
+    "samples",
+)
 PROBLEMS_SHOWN = 10
 # Patterns that are valid, but seldom match what the person meant.
 _DOUBTS = {
@@ -62,7 +71,7 @@ def read_rules(path: Path, encoding: str = "utf-8-sig") -> RuleFile:
     notes = [
         f"{path}: the column '{name}' is not imported. {suggest(name, Rule._fields)}"
         for name in sheet.columns
-        if name not in (*Rule._fields, *REVIEW_COLUMNS)
+        if name not in (*Rule._fields, *REVIEW_COLUMNS, *SITE_REVIEW_COLUMNS)
     ]
     if not is_review:  # A review sheet's patterns come from the logs.
         notes += _doubts(path, rules)

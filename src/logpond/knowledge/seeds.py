@@ -3,9 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Generator
+from itertools import islice
 
 from logpond.config.knowledge import CrawlSettings
+from logpond.knowledge.instance_base import labelled_by_items
+from logpond.knowledge.lists.index import ListIndex
+from logpond.knowledge.patterns import host_of
 from logpond.knowledge.queries import ask
+from logpond.knowledge.recognise.template_folder import templates_folder
+from logpond.knowledge.recognise.templates import Template, Templates
 from logpond.knowledge.rule_base import RuleIndex, load_rule_index
 from logpond.knowledge.visits import urls_with_text
 from logpond.warehouse.engine import HasWarehouse
@@ -17,6 +23,7 @@ _NOT_A_PAGE = re.compile(
     re.IGNORECASE,
 )
 _BUDGET_PER_EXAMPLE = 5
+_URLS_PER_LOOKUP = 2_000
 # Room for the style sheets and images among a host's most requested URLs.
 _CANDIDATES_PER_EXAMPLE = 5
 
@@ -32,10 +39,26 @@ def seeds(
     yield from _examples(project, settings, resting, rules)[
         : settings.max_pages // _BUDGET_PER_EXAMPLE
     ]
-    with ask(project, "crawlable", settings.days, min_subscribers=settings.min_subscribers) as rows:
-        for url in (row["url"] for row in rows):
-            if _is_wanted(url, resting) and not rules.find(url):
-                yield url
+    templates = Templates.load(templates_folder(project))
+    with project.catalog.read() as db:
+        lists, linked = ListIndex(project, db), labelled_by_items(db)
+    limits = {"min_subscribers": settings.min_subscribers, "domains": templates.hosts}
+    with ask(project, "crawlable", settings.days, **limits) as rows:
+        while some := [row["url"] for row in islice(rows, _URLS_PER_LOOKUP)]:
+            listed = lists.labelled(map(host_of, some))
+            for url in (url for url in some if _is_wanted(url, resting) and not rules.find(url)):
+                if not _is_answered(templates.find(url), url in linked, host_of(url) in listed):
+                    yield url
+
+
+def _is_answered(template: Template | None, by_an_item: bool, by_a_list: bool) -> bool:
+    """A list's label is worth a fetch only if a template would read the page itself.
+
+    The classifier would otherwise overrule what is known of a site, a sensitive one too.
+    """
+    if by_an_item:
+        return template is None or bool(template.spec.items)
+    return by_a_list and template is None
 
 
 def _examples(

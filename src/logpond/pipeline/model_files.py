@@ -3,6 +3,7 @@
 A file's *place* is its path in the dbt project that Logpond lays out.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -25,6 +26,8 @@ _EACH_DATASET = DBT_PROJECT / "each_dataset"
 PLACEHOLDER = "DATASET"
 _FOLDERS = ("models", "macros", "seeds", "tests")
 _TAKEN = ("ledger", "contacts", "search_forms", "rules", "instances", "day_status")
+# Daily marts that the first release did not have.
+_LATER = ("site_ranking",)
 _NOT_OF_A_PACKAGE = {"integration_tests", "target", INSTALLED}
 
 # Told of a file that cannot be used: its place, and why.
@@ -111,16 +114,25 @@ def find_model_files(
     return files
 
 
-def _giving_way(ours: Mapping[Path, Path], own: Collection[Path]) -> dict[Path, Path]:
+def _giving_way(ours: Mapping[Path, Path], own: Mapping[Path, Path]) -> dict[Path, Path]:
     """The project may have had its `sessions` before we had ours, and it keeps working."""
-    taken = {place.stem for place in own if is_model(place) and place not in ours}
+    named = [place for place in own if is_model(place) or place.suffix == ".csv"]
+    taken = {place.stem for place in named if place not in ours}
     has_site_name = bool(taken_site_names(own))
     return {
         place: file
         for place, file in ours.items()
         if not (has_site_name and is_for_sites(place))
-        and not (layer_of(place) == DERIVED and place.stem in taken)
+        and not ((layer_of(place) == DERIVED or place.stem in _LATER) and place.stem in taken)
+        and not (place.stem in _LATER and place.suffix == ".yml" and _is_described(place, own))
     }
+
+
+def _is_described(place: Path, own: Mapping[Path, Path]) -> bool:
+    """Whether the project has that model too, and describes it in a file of another name."""
+    named = re.compile(rf"name:\s*['\"]?{place.stem}\b".encode())
+    described = (file for other, file in own.items() if other.suffix == ".yml")
+    return place.with_suffix(".sql") in own and any(named.search(f.read_bytes()) for f in described)
 
 
 def _templates(datasets: Collection[str]) -> Iterator[tuple[Path, Path]]:

@@ -100,6 +100,15 @@ class ProvidesLookups(Protocol):
 
 
 @runtime_checkable
+class DescribesHosts(Protocol):
+    """Gives live visits the look-up that a build gets for its hosts."""
+
+    def host_describer(
+        self, project: HasCatalog, db: Connection
+    ) -> Callable[[Sequence[str]], Lookup]: ...
+
+
+@runtime_checkable
 class RunsFirst(Protocol):
     def before_run(self, project: HasPipeline, progress: Progress) -> None: ...
 

@@ -16,10 +16,14 @@ TEMPLATES = Path(__file__).parent / "templates"
 
 
 def render(
-    template: str, scripts: Sequence[str] = (), connect: str = "'none'", **values: Any
+    template: str,
+    scripts: Sequence[str] = (),
+    connect: str = "'none'",
+    in_frames: Sequence[str] = (),
+    **values: Any,
 ) -> str:
-    """A page. Its policy lets only `scripts` run, and lets them reach only `connect`."""
-    allowed = " ".join(f"'sha256-{_digest(script)}'" for script in scripts) or "'none'"
+    """A page. Only `scripts` and those `in_frames` may run, and they reach only `connect`."""
+    allowed = " ".join(f"'sha256-{_digest(each)}'" for each in (*scripts, *in_frames)) or "'none'"
     policy = (
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
         f"connect-src {connect}; form-action 'self'; base-uri 'none'"

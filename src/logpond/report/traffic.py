@@ -14,6 +14,7 @@ OTHER, UNLABELLED = "#7d8896", "#cbd2da"
 LABEL_SOURCES = {
     "rule": ("Rules", "#1f4e79"),
     "instance": ("Recognition", "#5fb7ab"),
+    "list": ("Public lists", "#7a63c4"),
     "none": ("Nothing", UNLABELLED),
 }
 ROWS_SHOWN = 8
@@ -87,14 +88,20 @@ class Traffic:
         """Each source of labels: its name and colour, and the requests and bytes that it took."""
         rows = self.figures["coverage"]
         requests, sizes = (_sums(rows, "label_source", m) for m in ("requests", "total_bytes"))
-        return [(*look, requests[source], sizes[source]) for source, look in LABEL_SOURCES.items()]
+        return [(*look, requests[source], sizes[source]) for source, look in self._sources.items()]
+
+    @property
+    def _sources(self) -> dict[str, tuple[str, str]]:
+        """Many projects import no list."""
+        has_lists = any(row.label_source == "list" for row in self.figures["coverage"])
+        return {name: look for name, look in LABEL_SOURCES.items() if has_lists or name != "list"}
 
     @property
     def coverage_by_day(self) -> list[dict[str, Any]]:
         totals = _sums(self.figures["coverage"], "dt", self.measure)
         days = [dt for dt, total in totals.items() if total]
         series = []
-        for source, (name, colour) in LABEL_SOURCES.items():
+        for source, (name, colour) in self._sources.items():
             rows = (row for row in self.figures["coverage"] if row.label_source == source)
             sums = _sums(rows, "dt", self.measure)
             shares = [round(sums[dt] / totals[dt], 4) for dt in days]

@@ -2,8 +2,12 @@
 
 import errno
 import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
+from uuid import uuid4
 
 from fsspec.implementations.local import LocalFileSystem
 
@@ -39,9 +43,32 @@ DISK = DiskFileSystem()
 
 def project_files(folder: Path, *suffixes: str, nested: bool = True) -> list[Path]:
     """The files of these kinds in one of a project's own folders, which need not exist."""
+    return [file for file in _files(folder, nested) if file.suffix in suffixes]
+
+
+def project_files_named(folder: Path, name: re.Pattern[str], nested: bool = True) -> list[Path]:
+    return [file for file in _files(folder, nested) if name.fullmatch(file.name)]
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write one of a project's own files so that a reader sees the old text or the new."""
+    written = path.with_name(f".{uuid4().hex}.tmp")
     try:
-        found = map(Path, DISK.find(str(folder), maxdepth=None if nested else 1))
-        return sorted(file for file in found if file.suffix in suffixes)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with written.open("x", encoding=encoding, newline="") as file:
+                yield file
+            written.replace(path)
+        finally:
+            written.unlink(missing_ok=True)
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def _files(folder: Path, nested: bool) -> list[Path]:
+    try:
+        return sorted(map(Path, DISK.find(str(folder), maxdepth=None if nested else 1)))
     except OSError as error:
         raise SettingsError(
             f"{error.filename} cannot be read: {error.strerror}. Logpond does not go on without "

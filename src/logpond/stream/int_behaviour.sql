@@ -1,6 +1,8 @@
 -- Labels a batch of live `visits`. It takes the place of the model that sums a day's requests.
 with labelled as (
-    {{ with_labels('visits', ref('int_url_labels'), ref('int_page_labels')) }}
+    {{ logpond_with_labels(
+        'visits', ref('int_url_labels'), ref('int_page_labels'), source('knowledge', 'hosts')
+    ) }}
 )
 
 select

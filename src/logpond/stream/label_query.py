@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 # How the query spells a model, or a reference table.
 NAMING = "dbt_{}"
 
-_SOURCES = ("inputs.yml", "http/inputs.yml", "http/interest_inputs.yml")
+_SOURCES = ("inputs.yml", "http/inputs.yml", "http/host_inputs.yml", "http/interest_inputs.yml")
 # These read a batch of `visits` in place of a day's requests.
 _OF_THE_BATCH = {
     "stg_http": b"select * from visits",

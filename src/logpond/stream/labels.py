@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from logpond.config.project import HasSettings
 from logpond.landing.forgotten import Forgotten
-from logpond.pipeline.plugins import HasPipeline, PredictsLabels
+from logpond.pipeline.plugins import DescribesHosts, HasPipeline, PredictsLabels
 from logpond.pipeline.references import references_for
 from logpond.stream.label_query import NAMING, label_query
 from logpond.warehouse.parquet import frame_of
@@ -44,6 +44,8 @@ class Labeller:
                     rows.create(NAMING.format(each.table.name))
             (feature,) = (each for each in project.features if isinstance(each, PredictsLabels))
             self._predictor = feature.predictor(project, db)
+            (lists,) = (each for each in project.features if isinstance(each, DescribesHosts))
+            self._describe_hosts = lists.host_describer(project, db)
         self._show(_NO_VISITS)
         self._query = label_query(project, variables, self._predictor.attributes, self._db.sql)
         self.sources_with_devices: list[str] = variables["sources_with_devices"]
@@ -72,6 +74,8 @@ class Labeller:
             *_TEXTS, dt=pl.col("dt").cast(pl.String), event_hour=pl.col("local_time").dt.hour()
         ).with_row_index("visit_no")
         self._db.register("visits", asked.to_arrow())
+        hosts = self._describe_hosts(visits["host"].drop_nulls().unique().to_list())
+        self._db.register(NAMING.format(hosts.table.name), pl.concat(hosts.parts).to_arrow())
 
     def _newest_versions(self, db: Connection) -> dict[str, int]:
         return {name: n for each in self._references for name, n in each.versions(db).items()}
@@ -80,7 +84,8 @@ class Labeller:
 def _file_stamps(project: HasSettings) -> list[tuple[int, int] | None]:
     given = project.settings.reference
     names = filter(None, (given.users, given.devices, given.cells, given.opt_out))
-    return [_stamp(project.root / name) for name in names]
+    categories = str(project.settings.recognise.list_categories)
+    return [_stamp(project.root / name) for name in (*names, categories)]
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -117,6 +117,16 @@ class Change:
         for staged in files:
             self.append(staged)
 
+    def write_rows(self, table: Table, dt: str, parts: Iterable[Sequence[Row]]) -> None:
+        """Replace a partition with a file for each part of its rows."""
+        folder = f"{self._staging}/{uuid4().hex}"
+        with self._project.storage.writing(folder) as local:
+            names = [write_frame(frame_of(table, rows), local) for rows in parts]
+        where = {"table_name": table.qualified, "dt": dt}
+        files = (DataFile(name=name, layout=table.layout) for name in names)
+        staged = [StagedFile(**where, path=f"{folder}/{file.name}", file=file) for file in files]
+        self.replace(table.qualified, dt, staged)
+
     def restore(self, replaced: Partition) -> None:
         """Make a replaced version the current one again."""
         self._after[replaced.key] = replaced

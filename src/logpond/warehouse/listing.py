@@ -4,7 +4,7 @@ from collections.abc import Container
 
 from logpond.config.project import HasSettings
 from logpond.warehouse.engine import HasWarehouse
-from logpond.warehouse.tables import Table
+from logpond.warehouse.tables import COLLECTED_PAGES, Table
 
 
 def listed_tables(project: HasWarehouse, with_rows: Container[str] = ()) -> set[str]:
@@ -34,7 +34,7 @@ def marts_read(view: str) -> set[str]:
 
 
 def _is_fed(project: HasSettings, table: Table) -> bool:
-    return table.dataset is None or any(
+    return (table.dataset is None and table != COLLECTED_PAGES) or any(
         source.format.dataset == table.dataset and (source.is_site or not table.is_for_sites)
         for source in project.sources.values()
     )

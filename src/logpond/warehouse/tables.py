@@ -101,6 +101,25 @@ DERIVED_STATUS = Table(
     "One row per day and derived mart: what an analyst may trust.",
 )
 
+COLLECTED_PAGES = Table(
+    "marts",
+    "collected_pages",
+    (
+        Column(name="template", description="The template's file, without its suffix."),
+        Column(name="url", description="The page that it was read from."),
+        Column(name="item_no", type="int", description="Its place in that page's list, from 1."),
+        Column(name="detail_url", description="The page that a list's item links to."),
+        Column(name="site", description="The site's name."),
+        Column(name="category", description="What it is about."),
+        Column(name="topic", description="A finer subject within the category."),
+        Column(name="author", description="Its author or performer."),
+        Column(name="fields", description="All of the template's fields, as a JSON object."),
+        Column(name="collected_at", type="timestamp", description="When it was read, in UTC."),
+        Column(name="record_id", description="The same for as long as its key is."),
+    ),
+    "One row per record that a template has read, under the day on which it was new or changed.",
+)
+
 LOAD_AUDIT = "marts.load_audit"
 
 
@@ -113,8 +132,9 @@ def declared_tables(datasets: Mapping[str, Dataset], models: Iterable[Table]) ->
     tables = [
         *(landed_table(name, dataset) for name, dataset in datasets.items()),
         REJECTS,
-        # Before the models, since a project may have had a mart of this name first.
+        # Before the models, since a project may have had a mart of such a name first.
         DERIVED_STATUS,
+        COLLECTED_PAGES,
         *(model for model in models if model.schema == "marts"),
         DAY_STATUS,
     ]

@@ -15,7 +15,9 @@ with unlabelled as (
 ),
 
 requests as (
-    {{ with_labels('unlabelled', ref('int_url_labels'), ref('int_page_labels')) }}
+    {{ logpond_with_labels(
+        'unlabelled', ref('int_url_labels'), ref('int_page_labels'), source('knowledge', 'hosts')
+    ) }}
 ),
 
 opt_outs as (

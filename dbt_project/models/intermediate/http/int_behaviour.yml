@@ -53,6 +53,8 @@ unit_tests:
         rows: [{url: clinic, category: Health/Clinics}]
       - input: ref('int_page_labels')
         rows: []
+      - input: source('knowledge', 'hosts')
+        rows: []
       - input: source('interests', 'opt_outs')
         rows: [{subscriber_key: "1"}]
       - input: source('inputs', 'ledger')
@@ -79,6 +81,8 @@ unit_tests:
         rows: []
       - input: ref('int_page_labels')
         rows: [{page: paper, category: news}]
+      - input: source('knowledge', 'hosts')
+        rows: []
       - input: source('interests', 'opt_outs')
         rows: []
       - input: source('inputs', 'ledger')

@@ -12,9 +12,9 @@ models:
       - {name: author, data_type: string, description: The page's author or performer.}
       - name: label_source
         data_type: string
-        description: rule, instance or NULL.
+        description: rule, instance, list or NULL.
         data_tests:
-          - accepted_values: {arguments: {values: [rule, instance]}}
+          - accepted_values: {arguments: {values: [rule, instance, list]}}
 
 unit_tests:
   - name: enrichment_keeps_every_request_and_never_mixes_two_labels
@@ -22,13 +22,16 @@ unit_tests:
     given:
       - input: ref('stg_http')
         rows:
-          - {url: known, subscriber: x}
+          - {url: known, host: listed, subscriber: x}
           - {url: "known?token", subscriber: y}
-          - {url: "known?special", subscriber: y}
+          - {url: "known?special", host: listed, subscriber: y}
           - {url: unknown, subscriber: x}
+          - {url: other, host: listed, subscriber: x}
           - {url: null, subscriber: z}
       - input: ref('int_page_labels')
         rows: [{page: known, category: news, topic: politics, label_source: rule}]
+      - input: source('knowledge', 'hosts')
+        rows: [{host: listed, category: video, label_source: list}]
       - input: ref('int_url_labels')
         rows:
           - {url: "known?special", category: sport, label_source: rule}
@@ -39,4 +42,5 @@ unit_tests:
         - {url: "known?token", subscriber: y, category: news, topic: politics, label_source: rule}
         - {url: "known?special", subscriber: y, category: sport, topic: null, label_source: rule}
         - {url: unknown, subscriber: x, category: null, topic: null, label_source: null}
+        - {url: other, subscriber: x, category: video, topic: null, label_source: list}
         - {url: null, subscriber: z, category: null, topic: null, label_source: null}

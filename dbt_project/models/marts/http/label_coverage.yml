@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, label_source]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: label_source, data_type: string, description: "rule, instance or none. Requests with no URL are under none."}
+      - {name: label_source, data_type: string, description: "rule, instance, list or none. Requests with no URL are under none."}
       - {name: requests, data_type: bigint, description: Requests.}
       - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
       - {name: request_share, data_type: double, description: Its share of the day's requests.}

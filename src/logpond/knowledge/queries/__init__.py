@@ -11,6 +11,7 @@ from logpond.base.bundled import DBT_PROJECT
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, load_days
 from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.quoting import quoting_for
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader([Path(__file__).parent, DBT_PROJECT / "macros"]),
@@ -27,12 +28,17 @@ def latest_days(project: HasCatalog, count: int) -> list[Day]:
 
 @contextmanager
 def ask(
-    project: HasWarehouse, name: str, days: int, **numbers: int
+    project: HasWarehouse, name: str, days: int, **values: object
 ) -> Iterator[Iterator[dict[str, Any]]]:
-    """Run the query of this name over the latest `days` published days."""
+    """Run the query of this name over the latest `days` published days.
+
+    Text enters it only through `literal`.
+    """
     if not (latest := latest_days(project, days)):
         yield iter(())
         return
-    sql = _TEMPLATES.get_template(f"{name}.sql").render(since=latest[0].dt, **numbers)
+    literal = quoting_for(project.settings.engine).text
+    template = _TEMPLATES.get_template(f"{name}.sql")
+    sql = template.render(since=latest[0].dt, literal=literal, **values)
     with project.engine.query(sql.strip()) as result:
         yield result.dicts()

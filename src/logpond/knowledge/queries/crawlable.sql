@@ -3,13 +3,18 @@
     heaviest. Days' subscribers are not added up, since one person may come back every day.
 
     Those that an instance labelled are not in the crawl queue. They are listed too, so that the
-    crawl in which a label expires can renew it.
+    crawl in which a label expires can renew it. So are those that a list labelled on one of the
+    `domains` that templates match on, since a template knows more.
 #}
 {% from "replay.sql" import is_replayable %}
+{% from "domains.sql" import is_under with context %}
 with recognised as (
     select dt, url, count(distinct subscriber) as served_subscribers
     from marts.http_enriched
-    where dt >= '{{ since }}' and label_source = 'instance' and {{ is_replayable() }}
+    where dt >= '{{ since }}' and {{ is_replayable() }} and (
+        label_source = 'instance'
+        {%- if domains %} or (label_source = 'list' and {{ is_under('host', domains) }}){% endif %}
+    )
     group by dt, url
 ),
 

@@ -2,7 +2,6 @@
 
 import csv
 import hashlib
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from logpond.base.errors import InputError
 from logpond.base.sheets import Row, read_sheet
 from logpond.knowledge.recognise.features import tokens
+from logpond.knowledge.spellings import Spellings
 
 _HELD_OUT_ONE_IN = 10
 _LONGEST_FIELD = 2**31 - 1
@@ -36,11 +36,9 @@ def read_examples(path: Path, encoding: str = "utf-8-sig") -> list[Example]:
 
 def in_one_spelling(examples: Sequence[Example]) -> list[Example]:
     """`Sport` and `sport` become whichever is commoner, or they would compete as two categories."""
-    counts = Counter(each.label for each in examples)
-    rarest_first = sorted(counts, key=lambda label: (counts[label], label))
-    folded = {label: unicodedata.normalize("NFKC", label).casefold() for label in rarest_first}
-    usual = {key: label for label, key in folded.items()}
-    return [Example(each.text, usual[folded[each.label]]) for each in examples]
+    spellings = Spellings()
+    spellings.learn(Counter(each.label for each in examples))
+    return [Example(each.text, spellings.of(each.label)) for each in examples]
 
 
 def text_hash(text: str) -> int:

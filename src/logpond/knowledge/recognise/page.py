@@ -38,6 +38,11 @@ _LONGEST_TITLE = 300
 _LONGEST_TEXT = 20_000
 
 
+def decoded(url: str, body: bytes, charset: str | None = None) -> str:
+    content_type = f"text/html; charset={charset}" if charset else None
+    return html_to_unicode(content_type, body, url=url)[1]
+
+
 @dataclass(frozen=True)
 class Page:
     """A parsed HTML page."""
@@ -48,8 +53,7 @@ class Page:
     @classmethod
     def parse(cls, url: str, body: bytes, charset: str | None = None) -> "Page":
         """Decode and parse as a browser would. `charset` is the Content-Type header's."""
-        content_type = f"text/html; charset={charset}" if charset else None
-        _, text = html_to_unicode(content_type, body, url=url)
+        text = decoded(url, body, charset)
         # Given as UTF-8 bytes, because lxml refuses text that opens with an XML declaration.
         # Without `huge_tree` it stops at 256 nested tags, which unclosed ones soon add up to.
         parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)

@@ -15,28 +15,20 @@ follow:
 import re
 from typing import Annotated, Self
 
-from lxml import etree
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from logpond.base.errors import suggest
-from logpond.config.section import ONE_OR_MANY, Name, Section
-
-NAMESPACES = {"re": "http://exslt.org/regular-expressions"}
-XPATH_ERRORS = (etree.Error, re.error, TypeError, ValueError)
-"""The `re:` functions are Python's, and raise Python's errors."""
+from logpond.config.section import ONE_OR_MANY, Section
+from logpond.knowledge.crawl.steps import Step
+from logpond.knowledge.recognise.collection_spec import PageRange, Schedule, Skip, StartUrl, Stop
+from logpond.knowledge.recognise.conditions import Condition
+from logpond.knowledge.recognise.field_spec import AnyField, FieldName
+from logpond.knowledge.recognise.xpath import NAMESPACES as NAMESPACES
+from logpond.knowledge.recognise.xpath import XPATH_ERRORS as XPATH_ERRORS
+from logpond.knowledge.recognise.xpath import XPath as XPath
 
 _PATTERN = re.compile(r"[\w-]+(\.[\w-]+)*(/\S*)?")
-
-
-def _xpath(expression: str) -> str:
-    try:
-        # Evaluated as well as compiled, since that is when an unknown function shows.
-        etree.XPath(expression, namespaces=NAMESPACES)(etree.Element("html"))
-    except XPATH_ERRORS as error:
-        raise ValueError(
-            f"'{expression}' is not XPath 1.0 ({error}). Write a path such as //h1 or //a/@href."
-        ) from None
-    return expression
+_AS_LIST = BeforeValidator(lambda given: [given] if isinstance(given, str | dict) else given)
 
 
 def _pattern(pattern: str) -> str:
@@ -49,7 +41,6 @@ def _pattern(pattern: str) -> str:
 
 
 _Pattern = Annotated[str, AfterValidator(_pattern)]
-XPath = Annotated[str, AfterValidator(_xpath)]
 
 
 class FixedLabels(Section):
@@ -73,22 +64,65 @@ class Follow(Section):
 class TemplateFile(Section):
     """One kind of page on one site."""
 
-    match: Annotated[list[_Pattern], Field(min_length=1), ONE_OR_MANY]
+    match: Annotated[list[_Pattern], ONE_OR_MANY] = Field(default_factory=list)
     labels: FixedLabels = FixedLabels()
-    fields: dict[Name, XPath] = Field(default_factory=dict)
+    fields: dict[FieldName, AnyField] = Field(default_factory=dict)
     required: tuple[str, ...] = ()
     """Fields without which the template gives no label: an error page, or a redesigned site."""
     follow: Follow = Follow()
 
+    items: XPath | None = None
+    """Makes it a list: `fields` and `follow.detail` are then read from each of these elements."""
+    detail_fields: dict[FieldName, AnyField] = Field(default_factory=dict)
+    """Read from each item's detail page, which is fetched only for them."""
+    skip: Skip = Skip()
+    filters: Annotated[tuple[Condition, ...], _AS_LIST] = ()
+    key: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+
+    start_urls: Annotated[tuple[StartUrl, ...], _AS_LIST] = ()
+    pages: PageRange = PageRange()
+    stop: Stop = Stop()
+    schedule: Schedule | None = None
+    render: bool = False
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def all_fields(self) -> dict[str, AnyField]:
+        return self.fields | self.detail_fields
+
+    @model_validator(mode="after")
+    def _names_its_own_fields(self) -> Self:
+        used = {
+            "required": self.required,
+            "key": self.key,
+            "filters": [each.field for each in self.filters],
+            "stop": [self.stop.when.field] if self.stop.when else [],
+        }
+        known = self.all_fields
+        for key, name in ((key, name) for key, names in used.items() for name in names):
+            if name not in known:
+                raise ValueError(f"{key}: '{name}' is no field. {suggest(name, known)}")
+        if twice := self.fields.keys() & self.detail_fields.keys():
+            raise ValueError(f"detail_fields: '{min(twice)}' is in 'fields' too. Rename one.")
+        return self
+
     @model_validator(mode="after")
     def _is_usable(self) -> Self:
-        for name in self.required:
-            if name not in self.fields:
-                raise ValueError(f"required: '{name}' is no field. {suggest(name, self.fields)}")
-        has_category = self.labels.category or "category" in self.fields
-        if not (has_category or self.follow.next_page or self.follow.detail):
+        has_category = self.labels.category or "category" in self.all_fields
+        collects = self.all_fields and (self.items or self.start_urls)
+        if not (self.match or self.start_urls):
+            raise ValueError("match: name the pages that it reads, as in example.com/watch/*.")
+        if not (has_category or collects or self.follow.next_page or self.follow.detail):
             raise ValueError(
                 "the template gives no category and follows no link. "
                 "Add labels.category, fields.category or follow."
             )
+        if self.detail_fields and not (self.items and self.follow.detail):
+            raise ValueError("detail_fields: they need 'items', and 'follow.detail' for the link.")
+        if self.skip != Skip() and not self.items:
+            raise ValueError("skip: only a list has items to skip. Add 'items'.")
+        if self.schedule and not self.start_urls:
+            raise ValueError("schedule: a scheduled run needs 'start_urls'.")
+        if self.steps and not self.render:
+            raise ValueError("steps: they need a browser. Add 'render: true'.")
         return self

@@ -1,26 +1,46 @@
 """Finds the template for a URL, and reads a page's fields and links with it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 from urllib.parse import SplitResult, unquote, urljoin, urlsplit
 
-from lxml import etree
+from lxml import etree, html
 
 from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
-from logpond.config.section import read_yaml
-from logpond.knowledge.recognise import template_file
-from logpond.knowledge.recognise.page import Page
+from logpond.knowledge.domains import registered_domain
+from logpond.knowledge.recognise.field_spec import OF_THE_PAGE, AnyField, in_long_form
+from logpond.knowledge.recognise.page import Page, page_title
 from logpond.knowledge.recognise.template_file import FixedLabels, TemplateFile
+from logpond.knowledge.recognise.template_folder import SUFFIXES, read_template
+from logpond.knowledge.recognise.values import finished, link_of, values_of
+from logpond.knowledge.recognise.xpath import NAMESPACES, XPATH_ERRORS
 from logpond.storage.disk import project_files
+
+MOST_ITEMS = 10_000
 
 _LONGEST_LABEL = 200
 _LONGEST_EXTRA = 2_000
 _MOST_EXTRAS = 100
+_LONGEST_VALUE = 100_000
+_MOST_VALUES = 1_000
+_FIRST_KEYS = {"labels", "fields", "required", "follow"}
+
+Fields = Mapping[str, tuple[str, ...]]
+
+
+class FailedXPathError(SettingsError):
+    """An XPath that was valid on an empty page has failed on a real one."""
+
+    def __init__(self, path: Path, key: str, why: str) -> None:
+        super().__init__(f"{path}: {key}: {why}")
+        self.key, self.why = key, why
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,15 @@ class Label:
     category: str
     topic: str | None
     author: str | None
+
+
+@dataclass(frozen=True)
+class Record:
+    """The values of a single page's fields, or of those of one item in a list."""
+
+    fields: Fields
+    item_no: int | None = None
+    detail_url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,6 +75,15 @@ class Extraction:
     """The fields that found nothing."""
     next_page: str | None
     details: tuple[str, ...]
+    records: tuple[Record, ...] = ()
+    """Those that have their required fields. No filter has been applied."""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the template does not fit the page. Fixed labels alone fit any."""
+        spec = self.template.spec
+        has_to_find = spec.items or spec.fields or not self.label
+        return bool(has_to_find) and not (self.records or self.details)
 
 
 @dataclass(frozen=True)
@@ -58,86 +96,168 @@ class Template:
     @classmethod
     def load(cls, path: Path) -> "Template":
         """Raises `SettingsError`, naming the file and the key."""
-        return cls(path, TemplateFile.parse(read_yaml(path) or {}, path))
+        return cls(path, read_template(path))
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything that could change what it finds on a page."""
-        return fingerprint(self.spec.model_dump(exclude={"match"}))
+        """Changes with anything that could change what it finds on a page.
+
+        Keys that later releases added count only when set, so an upgrade fetches nothing again.
+        """
+        unread = _FIRST_KEYS | {"match", "start_urls", "schedule"}
+        later = self.spec.model_dump(exclude=unread, exclude_defaults=True)
+        return fingerprint(self.spec.model_dump(include=_FIRST_KEYS) | later)
+
+    @property
+    def is_for_the_collector(self) -> bool:
+        """Whether a URL takes it more than one plain request."""
+        return bool(self.spec.items or self.spec.render)
 
     def extract(self, page: Page) -> Extraction:
         """Read a page, whether or not its URL matches."""
-        found = {
-            name: _texts(self._select(page, f"fields.{name}", xpath))
-            for name, xpath in self.spec.fields.items()
-        }
-        missing = tuple(name for name, values in found.items() if not values)
-        next_pages = self._links(page, "follow.next_page", self.spec.follow.next_page)
+        reader, follow = _PageReader(self, page), self.spec.follow
+        next_page = next(reader.links("follow.next_page", follow.next_page, page.document), None)
+        if self.spec.items:
+            return self._of_list(reader, next_page)
+        found = reader.fields("fields", self.spec.fields, page.document)
         return Extraction(
             template=self,
-            label=None if set(missing) & set(self.spec.required) else self._label(found),
-            extra={
-                name: tuple(value[:_LONGEST_EXTRA] for value in values[:_MOST_EXTRAS])
-                for name, values in found.items()
-                if values and name not in FixedLabels.model_fields
-            },
-            missing=missing,
-            next_page=next(iter(next_pages), None),
-            details=self._links(page, "follow.detail", self.spec.follow.detail),
+            label=None if self.lacks_required(found) else self.label_of(found),
+            extra=extra_of(found),
+            missing=tuple(name for name, values in found.items() if not values),
+            next_page=next_page,
+            details=tuple(
+                dict.fromkeys(reader.links("follow.detail", follow.detail, page.document))
+            ),
+            records=tuple(filter(self._is_record, [Record(found)])),
         )
 
-    def _label(self, found: Mapping[str, list[str]]) -> Label | None:
-        values = {
+    def detail_fields(self, page: Page) -> Fields:
+        reader = _PageReader(self, page)
+        return reader.fields("detail_fields", self.spec.detail_fields, page.document)
+
+    def items_on(self, page: Page) -> list[html.HtmlElement]:
+        return _PageReader(self, page).items()
+
+    def labels_of(self, found: Fields) -> dict[str, Any]:
+        return {
             name: found[name][0][:_LONGEST_LABEL] if found.get(name) else fixed
             for name, fixed in self.spec.labels
         }
+
+    def label_of(self, found: Fields) -> Label | None:
+        values = self.labels_of(found)
         return Label(**values) if values["category"] else None
 
-    def _links(self, page: Page, key: str, xpath: str | None) -> tuple[str, ...]:
-        if xpath is None:
-            return ()
-        base = absolute(page.url, page.document.xpath("string(//base/@href)")) or page.url
-        hrefs = (
-            node.get("href") if etree.iselement(node) else str(node)
-            for node in self._select(page, key, xpath)
-        )
-        links = (absolute(base, href) for href in hrefs if href)
-        return tuple(
-            dict.fromkeys(link for link in links if link != page.url and self._on_site(link, page))
-        )
+    def accepts(self, found: Fields) -> bool:
+        """Whether a record passes the filters, as far as its fields have been read."""
+        tests = (each for each in self.spec.filters if each.field in found)
+        return all(each.holds(found) for each in tests) and not self.lacks_required(found)
 
-    def _on_site(self, link: str, page: Page) -> bool:
-        """A page's author must not be able to send the crawler to other sites."""
-        own = {
-            split_url(page.url).hostname,
-            *(pattern_host(pattern) for pattern in self.spec.match),
-        }
-        parts = split_url(link)
-        return parts.scheme in ("http", "https") and not own.isdisjoint(domains(parts))
+    def lacks_required(self, found: Fields) -> bool:
+        return any(not found[name] for name in self.spec.required if name in found)
 
-    def _select(self, page: Page, key: str, xpath: str) -> list[object]:
-        try:
-            selected = page.document.xpath(
-                xpath, namespaces=template_file.NAMESPACES, smart_strings=False
+    def _of_list(self, reader: "_PageReader", next_page: str | None) -> Extraction:
+        spec, items = self.spec, list(enumerate(reader.items(), 1))
+        read = [
+            Record(
+                reader.fields("fields", spec.fields, item),
+                number,
+                next(reader.links("follow.detail", spec.follow.detail, item), None),
             )
-        except template_file.XPATH_ERRORS as error:
-            raise SettingsError(
-                f"{self.path}: {key}: '{xpath}' failed ({error}). "
-                "Use only the functions of XPath 1.0, re:test and re:replace."
+            for number, item in items[spec.skip.first : max(0, len(items) - spec.skip.last)]
+        ]
+        records = tuple(filter(self._is_record, read))
+        return Extraction(
+            template=self,
+            label=self.label_of({}) if records else None,
+            extra={},
+            missing=tuple(n for n in spec.fields if not any(each.fields[n] for each in read)),
+            next_page=next_page,
+            details=tuple(dict.fromkeys(each.detail_url for each in records if each.detail_url)),
+            records=records,
+        )
+
+    @cached_property
+    def _content_fields(self) -> list[str]:
+        fields = self.spec.fields
+        return [name for name in fields if in_long_form(fields[name]).kind not in OF_THE_PAGE]
+
+    def _is_record(self, record: Record) -> bool:
+        """Every page has a URL and a time, so those count only if there is nothing else to find."""
+        telling = self._content_fields or self.spec.fields
+        has_values = record.detail_url or any(record.fields[name] for name in telling)
+        return bool(has_values) and not self.lacks_required(record.fields)
+
+
+def extra_of(found: Fields) -> Fields:
+    """What an instance keeps of the fields that are not its label."""
+    return {
+        name: tuple(value[:_LONGEST_EXTRA] for value in values[:_MOST_EXTRAS])
+        for name, values in found.items()
+        if values and name not in FixedLabels.model_fields
+    }
+
+
+class _PageReader:
+    def __init__(self, template: Template, page: Page) -> None:
+        self._template, self._page = template, page
+        self._base = absolute(page.url, page.document.xpath("string(//base/@href)")) or page.url
+        host, spec = split_url(page.url).hostname or "", template.spec
+        # A list's items are often on another host of the site.
+        self._own = {
+            registered_domain(host) if spec.items else host,
+            *map(pattern_host, spec.match),
+        }
+
+    def items(self) -> list[html.HtmlElement]:
+        if (xpath := self._template.spec.items) is None:
+            return []
+        selected = self._select("items", xpath, self._page.document)
+        return [node for node in selected if isinstance(node, html.HtmlElement)][:MOST_ITEMS]
+
+    def fields(self, key: str, fields: Mapping[str, AnyField], within: html.HtmlElement) -> Fields:
+        found = {name: self._values(f"{key}.{name}", fields[name], within) for name in fields}
+        return {
+            name: tuple(value[:_LONGEST_VALUE] for value in values[:_MOST_VALUES])
+            for name, values in found.items()
+        }
+
+    def links(self, key: str, xpath: str | None, within: html.HtmlElement) -> Iterator[str]:
+        for node in self._select(key, xpath, within) if xpath else ():
+            if etree.iselement(node) and not self._template.spec.items:
+                href = node.get("href")
+            else:
+                href = link_of(node)
+            link = absolute(self._base, href) if href else self._page.url
+            if link != self._page.url and self._is_on_site(link):
+                yield link
+
+    def _values(self, key: str, given: AnyField, within: html.HtmlElement) -> list[str]:
+        if (field := in_long_form(given)).kind in OF_THE_PAGE:
+            return finished(field, [self._about_the_page[field.kind]])
+        nodes = (node for xpath in field.xpath for node in self._select(key, xpath, within))
+        return values_of(field, nodes, self._base)
+
+    @cached_property
+    def _about_the_page(self) -> dict[str, str]:
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return {"url": self._page.url, "title": page_title(self._page), "time": now}
+
+    def _is_on_site(self, link: str) -> bool:
+        """A page's author must not be able to send the crawler to other sites, or label them."""
+        parts = split_url(link)
+        return parts.scheme in ("http", "https") and not self._own.isdisjoint(domains(parts))
+
+    def _select(self, key: str, xpath: str, within: html.HtmlElement) -> list[object]:
+        try:
+            selected = within.xpath(xpath, namespaces=NAMESPACES, smart_strings=False)
+        except XPATH_ERRORS as error:
+            why = "Use only the functions of XPath 1.0, re:test and re:replace."
+            raise FailedXPathError(
+                self._template.path, key, f"'{xpath}' failed ({error}). {why}"
             ) from None
         return selected if isinstance(selected, list) else [selected]
-
-
-def _texts(nodes: Iterable[object]) -> list[str]:
-    return [text for node in nodes if (text := " ".join(_text(node).split()))]
-
-
-def _text(node: object) -> str:
-    if etree.iselement(node):
-        return str(node.xpath("string()"))
-    if isinstance(node, float):
-        return f"{node:.15g}".replace("nan", "")
-    return str(node).lower() if isinstance(node, bool) else str(node)
 
 
 class LinkLimits:
@@ -195,14 +315,23 @@ class Templates:
 
     def __init__(self, templates: Iterable[Template]) -> None:
         self._by_host: dict[str, dict[str, Template]] = defaultdict(dict)
-        for template in templates:
+        self._all = list(templates)
+        for template in self._all:
             for pattern in template.spec.match:
                 self._add(pattern, template)
 
     @classmethod
     def load(cls, folder: Path) -> "Templates":
         """Every `.yml` and `.yaml` file under a folder, which need not exist."""
-        return cls(Template.load(path) for path in project_files(folder, ".yml", ".yaml"))
+        return cls(Template.load(path) for path in project_files(folder, *SUFFIXES))
+
+    def __iter__(self) -> Iterator[Template]:
+        return iter(self._all)
+
+    @property
+    def hosts(self) -> list[str]:
+        """The hosts and domains that they match on."""
+        return sorted(self._by_host)
 
     def find(self, url: str) -> Template | None:
         """The most specific template for an absolute URL."""

@@ -11,7 +11,7 @@ from logpond.storage.warehouse_files import SET_ASIDE, move_what_is_there
 from logpond.warehouse.change import Change
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import WAREHOUSE_LEASE, add_partitions, show_partitions, stamp_warehouse
-from logpond.warehouse.tables import DAY_STATUS, DERIVED_STATUS, LOAD_AUDIT
+from logpond.warehouse.tables import COLLECTED_PAGES, DAY_STATUS, DERIVED_STATUS, LOAD_AUDIT
 from logpond.warehouse.unknown_files import KEEP_SET_ASIDE, find_set_aside, set_aside
 
 
@@ -100,9 +100,9 @@ def _point_all(project: HasWarehouse, keys: set[PartitionKey]) -> None:
 
 
 def _lost_bookkeeping(project: HasWarehouse, records: Records, found: Survey) -> list[LostFile]:
-    """The tables that are written from the catalog alone. Their files are tiny."""
+    """The tables that are written from the catalog alone: at once, or by the next run."""
     missing = {lost.path for lost in found.missing}
-    shared = (DAY_STATUS.qualified, DERIVED_STATUS.qualified, LOAD_AUDIT)
+    shared = (DAY_STATUS.qualified, DERIVED_STATUS.qualified, LOAD_AUDIT, COLLECTED_PAGES.qualified)
     names = [name for name in shared if project.tables[name].dataset is None]
     files = (
         LostFile(partition, file)

@@ -82,6 +82,10 @@ class Checksums:
         # Under a hash key, landing has looked the countries up.
         if has_sites and not settings.privacy.hash_key:
             files["site.geoip"] = settings.site.geoip
+        categories = settings.recognise.list_categories
+        # It comes with the first list.
+        if dataset == "http" and (self._project.root / categories).exists():
+            files["recognise.list_categories"] = categories
         return {name: self._file(self._project.root / file) for name, file in files.items() if file}
 
     def settings(
@@ -100,7 +104,8 @@ class Checksums:
             if source := self._project.sources.get(name):
                 yield f"sources.{name}.dedupe", source.format.dedupe
                 yield f"sources.{name}.host", source.settings.host if name in sites else None
-        if self.reference_files(dataset, has_sites=False):
+        files = self.reference_files(dataset, has_sites=False)
+        if any(name.startswith("reference.") for name in files):
             yield "country", settings.country
             yield from _given("reference", settings.reference, ["encoding"])
         if dataset == "search":

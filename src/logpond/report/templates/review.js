@@ -2,18 +2,18 @@
 
 // URLs, titles and categories are other people's text. They only ever go into `textContent`.
 const byId = (id) => document.getElementById(id);
-const { queue, categories, mayLabel } = JSON.parse(byId("data").textContent);
-const SCOPES = { page: "Page", prefix: "Folder", domain: "Site" };
+const { queue, categories, mayLabel, undoable, allBytes, isComplete } = JSON.parse(byId("data").textContent);
 const NUMBERED = 9;
+const TRIES = 3;
 
-// The rules made on this page, oldest first: pattern => {category, index}.
+// The rules made since the page was opened, by anyone: pattern => {category, scope}.
 const made = new Map();
 let current = 0;
-let scope = "page";
+let chosen = 0;
 
 const labelOf = ({ patterns }) => made.get(patterns.find((each) => made.has(each)))?.category;
-const scopeOf = ({ scopes }) => (scope in scopes ? scope : "page");
-const counted = (count, noun) => `${count} ${noun}${String(count) === "1" ? "" : "s"}`;
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const short = (text) => (text.length > 120 ? `${text.slice(0, 120)}…` : text);
 
 function element(tag, ...children) {
   const node = document.createElement(tag);
@@ -21,22 +21,30 @@ function element(tag, ...children) {
   return node;
 }
 
-function button(action, ...children) {
-  const node = element("button", ...children);
-  node.addEventListener("click", () => inTurn(action));
+// A click is meant for what was shown, so the second of a double click does nothing.
+function onClick(node, action) {
+  node.addEventListener("click", (event) => {
+    const shown = changes;
+    if (event.detail <= 1) inTurn(() => shown === changes && action());
+  });
   return node;
 }
 
+const button = (action, ...children) => onClick(element("button", ...children), action);
+
 function show() {
+  if (mayLabel) {
+    byId("undo").hidden = !undoable.length;
+    byId("undo").querySelector("bdi").textContent = short(undoable.at(-1)?.pattern ?? "");
+  }
   const entry = queue[current];
-  byId("title").textContent = entry.title || entry.url.split("/")[2];
-  byId("url").textContent = entry.url;
-  byId("facts").textContent = [
-    entry.traffic,
-    counted(entry.requests, "request"),
-    `up to ${counted(entry.subscribers, "subscriber")} a day`,
-    entry.crawl ? `crawl: ${entry.crawl}` : "not crawled",
-  ].join(" · ");
+  if (!entry) return;
+  const isUrl = entry.name.includes("/");
+  byId("title").textContent = entry.title || (isUrl ? entry.name.split("/")[2] : entry.name);
+  byId("url").textContent = isUrl ? entry.name : "";
+  byId("facts").textContent = entry.facts.join(" · ");
+  byId("samples").replaceChildren(...entry.samples.map(({ url, title }) =>
+    element("li", element("bdi", title), " ", element("code", short(url)))));
   showQueue();
   if (mayLabel) showChoices(entry);
 }
@@ -62,16 +70,33 @@ function showQueue() {
     `${done.length} of ${queue.length} labelled, ${Math.floor(100 * share)}% of their traffic`;
 }
 
+// What a rule would label, less what the narrower rules that were made here keep.
+function reachOf({ pattern, reach }) {
+  const inside = [...made.values()].map(({ scope }) => scope).filter(({ within }) => within.includes(pattern));
+  const widest = inside.filter(({ within }) => !inside.some((other) => within.includes(other.pattern)));
+  return reach.map((count, n) => widest.reduce((left, scope) => left - scope.reach[n], count));
+}
+
+function describeReach(scope) {
+  const [urls, relabelled, bytes] = reachOf(scope);
+  const percent = (100 * bytes) / (allBytes || 1);
+  return [
+    `${isComplete ? "" : "at least "}${counted(urls, "URL")}`,
+    relabelled ? `${relabelled.toLocaleString("en")} of them labelled already` : "",
+    `+${percent && percent < 0.1 ? "<0.1" : percent.toFixed(1)}% of bytes`,
+  ].filter(Boolean).join(", ");
+}
+
 function showChoices(entry) {
-  const scopes = Object.keys(SCOPES).filter((kind) => kind in entry.scopes).map((kind) => {
-    const pattern = entry.scopes[kind];
-    const reach = queue.filter(({ patterns }) => patterns.includes(pattern)).length;
-    const parts = [element("b", SCOPES[kind]), element("code", pattern), element("span", counted(reach, "URL"))];
-    const choice = button(() => (scope = kind), ...parts);
-    choice.ariaPressed = kind === scopeOf(entry);
+  byId("scopes").replaceChildren(...entry.scopes.map((scope, index) => {
+    const parts = [element("b", scope.name), element("code", short(scope.pattern)), element("span", describeReach(scope))];
+    const choice = button(() => (chosen = index), ...parts);
+    choice.ariaPressed = index === chosen;
     return choice;
-  });
-  byId("scopes").replaceChildren(...scopes);
+  }));
+  const outranks = reachOf(entry.scopes[chosen])[1] > 0;
+  byId("scope-note").textContent =
+    `${entry.note} ${outranks ? "A rule replaces the labels from recognition and from lists." : ""}`;
   byId("choices").replaceChildren(
     ...categories.slice(0, NUMBERED).map((name, index) =>
       button(() => label(name), element("kbd", index + 1), element("bdi", name))),
@@ -80,7 +105,6 @@ function showChoices(entry) {
   byId("suggestion").querySelector("bdi").textContent = entry.suggestion;
   byId("suggestion").querySelector("small").textContent =
     `suggested${entry.confidence ? `, ${entry.confidence} sure` : ""}`;
-  byId("undo").hidden = !made.size;
 }
 
 function say(message, isProblem = false) {
@@ -88,95 +112,110 @@ function say(message, isProblem = false) {
   byId("status").classList.toggle("problem", isProblem);
 }
 
+// Sending twice does no harm, so a request whose reply is lost is sent again.
 async function send(method, body) {
-  const headers = { "Content-Type": "application/json", "X-Logpond-Page": "review" };
-  const reply = await fetch("labels", { method, headers, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("Not saved: Airflow cannot be reached. Try again.");
-  });
-  if (reply.ok) return;
-  const { detail } = await reply.json().catch(() => ({}));
-  throw new Error(typeof detail === "string" ? detail : `Not saved: Airflow answered ${reply.status}.`);
+  const headers = { "Content-Type": "application/json", "X-Logpond-Page": "review", Prefer: "return=representation" };
+  for (let tried = 0; tried < TRIES; tried++) {
+    await new Promise((resume) => setTimeout(resume, 500 * tried));
+    const reply = await fetch("labels", { method, headers, body: JSON.stringify(body) }).catch(() => null);
+    const answer = await reply?.json().catch(() => null);
+    if (answer && "category" in answer) return answer;
+    if (typeof answer?.detail === "string") throw new Error(answer.detail);
+    if (reply && !reply.ok && reply.status < 500) throw new Error(`Not saved: Airflow answered ${reply.status}.`);
+  }
+  throw new Error("Airflow did not answer, so this may or may not have been saved. It is safe to try again.");
 }
 
-async function label(category) {
-  if (!category) return;
-  const pattern = queue[current].scopes[scopeOf(queue[current])];
-  if (made.has(pattern)) throw new Error(`You have labelled ${pattern} already. Undo that first.`);
-  await send("POST", { pattern, category });
-  made.set(pattern, { category, index: current });
+async function label(typed) {
+  if (!typed) return;
+  const scope = queue[current].scopes[chosen];
+  const { pattern } = scope;
+  if (made.has(pattern)) throw new Error(`${short(pattern)} is labelled already.`);
+  const { category, undoable: isOwn, detail } = await send("POST", { pattern, category: typed });
+  if (!category) throw new Error(detail);
+  changes += 1;
+  made.set(pattern, { category, scope });
+  if (isOwn) undoable.push({ pattern, index: current });
   if (!categories.includes(category)) {
     categories.push(category);
     byId("categories").append(new Option("", category));
   }
   const open = [...queue.keys()].filter((index) => !labelOf(queue[index]));
-  current = open.find((index) => index > current) ?? open[0] ?? current;
   // A whole site is labelled on purpose, never because the last one was.
-  scope = "page";
-  say(`Saved ${pattern} as ${category}.${open.length ? "" : " That is all here: reload for more."}`);
+  moveTo(open.find((index) => index >= current) ?? open[0] ?? current);
+  if (detail) throw new Error(detail);
+  say(`Saved ${short(pattern)} as ${category}.${open.length ? "" : " That is all here: reload for more."}`);
 }
 
 async function undo() {
-  if (!made.size) return;
-  const [pattern, { index }] = [...made].at(-1);
-  await send("DELETE", { pattern });
-  made.delete(pattern);
-  current = index;
-  say(`Took back the label of ${pattern}.`);
+  if (!undoable.length) return;
+  const { pattern, index } = undoable.at(-1);
+  const { detail, category } = await send("DELETE", { pattern });
+  changes += 1;
+  // Even if it is refused, or it would stand in the way of the labels before it.
+  undoable.pop();
+  if (!category) made.delete(pattern);
+  else if (made.has(pattern)) made.get(pattern).category = category;
+  if (detail) throw new Error(detail);
+  moveTo(index ?? current);
+  say(`Took back the label of ${short(pattern)}.${index === undefined ? " Reload to label it again." : ""}`);
 }
 
 function moveTo(index) {
   current = Math.max(0, Math.min(queue.length - 1, index));
-  scope = "page";
+  chosen = 0;
 }
 
-function nextScope() {
-  const kinds = Object.keys(SCOPES).filter((kind) => kind in queue[current].scopes);
-  scope = kinds[(kinds.indexOf(scopeOf(queue[current])) + 1) % kinds.length];
-}
+const focusQueue = () => byId("queue")?.focus({ preventScroll: true });
 
 // Keys pressed while a label is being saved wait for it. If it fails they are dropped, since they
 // were meant for the URLs after it.
 let waiting = Promise.resolve();
 let failures = 0;
+let changes = 0;
 function inTurn(action) {
   const seen = failures;
-  if (document.activeElement.matches("button")) byId("queue").focus({ preventScroll: true });
-  waiting = waiting.then(() => seen === failures && action()).then(show, (error) => {
+  if (document.activeElement.matches("button")) focusQueue();
+  waiting = waiting.then(() => seen === failures && action()).catch((error) => {
     failures += 1;
     say(error.message, true);
-  });
+  }).then(show);
 }
 
 const moves = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
-const edits = { s: nextScope, u: undo, Enter: () => label(queue[current].suggestion) };
-for (let n = 1; n <= NUMBERED; n++) edits[n] = () => label(categories[n - 1]);
+const edits = { u: undo };
+if (queue.length) {
+  edits.s = () => (chosen = (chosen + 1) % queue[current].scopes.length);
+  edits.Enter = () => label(queue[current].suggestion);
+  for (let n = 1; n <= NUMBERED; n++) edits[n] = () => label(categories[n - 1]);
+}
 
 document.addEventListener("keydown", (event) => {
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (key === "Escape") return byId("queue").focus({ preventScroll: true });
-  if (event.target.matches("input") || (key === "Enter" && event.target.matches("button"))) return;
+  if (key === "Escape") return focusQueue();
+  if (event.target.matches("input") || (key === "Enter" && event.target.matches("button, a"))) return;
   if (key in moves) inTurn(() => moveTo(current + moves[key]));
-  else if (mayLabel && key === "/") byId("typed").focus();
+  else if (mayLabel && key === "/") byId("typed")?.focus();
   else if (mayLabel && key in edits && !event.repeat) inTurn(edits[key]);
   else return;
   event.preventDefault();
 });
 
-[...byId("queue").children].forEach((row, index) =>
+[...(byId("queue")?.children ?? [])].forEach((row, index) =>
   row.addEventListener("click", () => inTurn(() => moveTo(index))));
 
-if (mayLabel) {
-  byId("suggestion").addEventListener("click", () => inTurn(edits.Enter));
-  byId("undo").addEventListener("click", () => inTurn(undo));
+if (mayLabel) onClick(byId("undo"), undo);
+if (mayLabel && queue.length) {
+  onClick(byId("suggestion"), edits.Enter);
   byId("other").addEventListener("submit", (event) => {
     event.preventDefault();
     const typed = byId("typed").value.trim();
     const known = categories.find((name) => name.toLowerCase() === typed.toLowerCase());
     byId("typed").value = "";
-    byId("queue").focus({ preventScroll: true });
+    focusQueue();
     inTurn(() => label(known ?? typed));
   });
 }
 show();
-byId("queue").focus({ preventScroll: true });
+focusQueue();

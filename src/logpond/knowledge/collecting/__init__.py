@@ -1,0 +1,1 @@
+"""Collecting records from pages with templates, and publishing them as a mart."""
