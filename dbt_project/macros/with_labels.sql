@@ -21,7 +21,7 @@ select
     {%- for name in ['site', 'category', 'topic', 'author', 'label_source'] %},
     case
         when of_url.url is not null then of_url.{{ name }}
-        {{- logpond_host_label(name) if hosts }}
+        {{- logpond_host_label(requests, name) if hosts }}
         else of_page.{{ name }}
     end as {{ name }}
     {%- endfor %}
@@ -33,9 +33,9 @@ left join {{ hosts }} as of_host on {{ requests }}.host = of_host.host
 {%- endif %}
 {%- endmacro %}
 
-{# Lists know no topic or author. #}
-{% macro logpond_host_label(name) -%}
+{# Lists know no topic or author. Like rules, they label no request that lacks a URL. #}
+{% macro logpond_host_label(requests, name) -%}
 {%- if name not in ['topic', 'author'] %}
-        when of_page.page is null then of_host.{{ name }}
+        when of_page.page is null and {{ requests }}.url is not null then of_host.{{ name }}
 {%- endif -%}
 {%- endmacro %}

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 import services
+from logpond.api.doctor import examine
 from logpond.catalog.partitions import load_partitions
 from logpond.maintenance.compaction import compact
 from logpond.maintenance.retention import expire
@@ -97,6 +98,7 @@ def story(request, ports, tmp_path_factory):
             return [(day, states[day], sum(n for dt, n in found if dt == day)) for day in DAYS]
 
         build_two_days_at_once(project)
+        seen.checked = examine(folder)
         deliver(project, "logs/dirty", lookups(DIRTY, 1) + ["junk"] * 10)
         with analyst(ports[engine]) as ask:
             seen.first = published(ask)
@@ -132,6 +134,10 @@ def test_a_killed_server_fails_the_run_and_the_next_one_ends_right(story):
 def test_scratch_tables_and_replaced_versions_are_cleared_away(story):
     assert leftovers(story.project) == []
     assert len(story.project.storage.names(f"_versions/marts/subscriber_dns/dt={LATE}")) == 1
+
+
+def test_the_doctor_makes_every_check_and_finds_no_problem(story):
+    assert [each for each in story.checked if each.state in ("problem", "skipped")] == []
 
 
 def test_each_partition_shows_the_folder_that_the_catalog_names(story):

@@ -222,12 +222,6 @@ def test_the_commands_that_read_marts_give_the_same_answers(built, engine):
 
 
 @on_each_engine
-def test_the_doctor_finds_nothing_wrong(built, engine):
-    checks = json.loads(logpond(built(engine).root, "doctor", "--json").stdout)["checks"]
-    assert [check for check in checks if check["state"] == "skipped"] == []
-
-
-@on_each_engine
 def test_columns_have_comments_and_a_build_leaves_nothing_behind(built, engine):
     described = rows(built(engine), "describe marts.url_traffic")
     assert ("total_bytes", "bigint", "Both together.") in described

@@ -24,7 +24,8 @@ FROM_PAGE = {"X-Logpond-Page": "templates"}
 ENDLESS = """<body><div id="feed"></div><script>
 let n = 0;
 const more = async () => feed.insertAdjacentHTML("beforeend", (await (await fetch("/more")).json())
-  .map(() => `<div class="post" style="height: 400px"><a href="/post/${++n}">Post ${n} of many</a></div>`).join(""));
+  .map(() => `<div style="height: 400px"><a href="/post/${++n}">Post ${n} of many</a></div>`)
+  .join(""));
 more(); onscroll = () => scrollY + innerHeight > feed.offsetHeight - 50 && more();
 </script>"""
 

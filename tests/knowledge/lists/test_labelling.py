@@ -40,8 +40,8 @@ TRAFFIC = {
     "http://old.example/": (50, "video", "rule"),
     "http://owned.example/": (1, None, None),
     "http://other.co.uk/a*b/c": (900, None, None),
-    "http://{host}.example/": (800, None, None),
-    "http://img.news.co.uk/logo": (500, None, None),
+    "http://a!b.example/": (800, None, None),
+    "http://img.news.co.uk/{logo}": (500, None, None),
     FOLDER[0]: (300, None, None),
     FOLDER[1]: (200, None, None),
     FOLDER[2]: (7, "video", "instance"),
@@ -120,7 +120,7 @@ def test_site_ranking_ranks_registered_domains(built):
     assert rows(built, f"{sql} order by traffic_rank limit 4") == [
         ("news.co.uk", 3 * 1018, 3 * 1000, 3),
         ("other.co.uk", 3 * 900, 3 * 900, 3),
-        ("{host}.example", 3 * 800, 3 * 800, 3),
+        ("a!b.example", 3 * 800, 3 * 800, 3),
         ("tube.example", 3 * 60, 0, 3),
     ]
 
@@ -149,7 +149,7 @@ def test_review_by_site_gives_each_decisions_share_and_its_sheet_can_be_imported
     ]
     assert float(news["byte_share"]) == pytest.approx(3 * 1000 / ALL_BYTES, abs=1e-6)
     assert (news["urls"], news["already_labelled"], news["requests"]) == ("5", "2", "9")
-    assert news["samples"] == f"http://img.news.co.uk/logo | {FOLDER[0]} | {FOLDER[1]}"
+    assert news["samples"] == f"http://img.news.co.uk/{{logo}} | {FOLDER[0]} | {FOLDER[1]}"
 
     with (project.root / "sites.csv").open("w", newline="") as file:
         writer = csv.DictWriter(file, news)
@@ -172,7 +172,7 @@ def test_urls_that_no_page_rule_can_name_are_not_left_out_in_silence(built):
     assert "with * in its path" in done.stderr
     assert "Left out 1 whose host is not a valid name" in done.stderr
     page = render_review(built, "ann", may_label=True)
-    assert "http://{host}.example/" in page
+    assert "http://a!b.example/" in page
     starred = page_data(built)["queue"][0]
     assert ([scope["name"] for scope in starred["scopes"]], bool(starred["note"])) == (
         ["Site"],

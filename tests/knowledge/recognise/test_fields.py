@@ -10,7 +10,8 @@ from logpond.knowledge.recognise.templates import Template
 
 PAGE = Page.parse(
     "http://a.example/films/1",
-    b'<title>One film</title><base href="/x/"><a href="2?a=1" data-ID="7"><b>Ann</b> &amp; <i>Bo</i>'
+    b'<title>One film</title><base href="/x/"><a href="2?a=1" data-ID="7">'
+    b"<b>Ann</b> &amp; <i>Bo</i>"
     b'</a>tail<p><img src="data:," data-src="p.jpg"></p><img id=wide srcset="s.jpg 1x, l.jpg 2x">'
     b'<a id=js href="javascript:go()">By: Cy (UK)</a>',
 )

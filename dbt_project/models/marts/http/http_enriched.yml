@@ -27,7 +27,7 @@ unit_tests:
           - {url: "known?special", host: listed, subscriber: y}
           - {url: unknown, subscriber: x}
           - {url: other, host: listed, subscriber: x}
-          - {url: null, subscriber: z}
+          - {url: null, host: listed, subscriber: z}
       - input: ref('int_page_labels')
         rows: [{page: known, category: news, topic: politics, label_source: rule}]
       - input: source('knowledge', 'hosts')

@@ -138,6 +138,8 @@ class Collector:
         outcome, found, settings = reading.outcome, reading.found, self._project.settings
         if found:
             keeper.run.note_page(is_empty=found.is_empty)
+            if found.is_empty and outcome.detail:
+                keeper.run.ended = f"A page gave nothing after a request failed: {outcome.detail}."
         failures, now = int(outcome.result.transient), time.time()
         rest = rest_after(
             outcome, failures, settings.recognise.expire_after, settings.crawl.retry_dead

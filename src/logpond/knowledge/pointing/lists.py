@@ -40,9 +40,21 @@ def main_list(outline: Outline) -> Sequence[HtmlElement]:
         for group in groups[:_MOST_GROUPS]
         if (found := _listing(group, outline))
     ]
-    if not listings or (best := _best(listings, outline)).score < _LEAST_SCORE:
+    if not listings:
+        return []
+    best = _best(listings, outline)
+    if best.score < _LEAST_SCORE and not _is_all_there_is(best.items, outline):
         return []
     return [] if _is_beside_article(best.items, outline) else true_items(best.items, outline)
+
+
+def _is_all_there_is(items: Sequence[HtmlElement], outline: Outline) -> bool:
+    """A few short links are a menu, unless the page has hardly anything else."""
+    furniture = outline.furniture
+    around = [each for each in furniture if each.getparent() not in furniture]
+    content = outline.text[outline.elements[0]] - _text(around, outline)
+    is_linked = len(items) >= 3 and all(item in outline.link for item in items)
+    return is_linked and items[0] not in furniture and _text(items, outline) >= 0.6 * content
 
 
 def list_around(examples: Sequence[HtmlElement], outline: Outline) -> Sequence[HtmlElement]:

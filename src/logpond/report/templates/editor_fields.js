@@ -85,6 +85,7 @@ function addField(name, given, isDetail) {
   model.fields.push((currentField = fieldFrom(name, given, isDetail)));
   changed();
   const added = all(".field").at(-1).querySelector("input");
+  added.closest(".field").scrollIntoView({ block: "nearest" });
   added.focus({ preventScroll: true });
   added.select();
 }
