@@ -71,6 +71,8 @@ FILES = {
         "select dt, count(*) as people from {{ ref('subscriber_traffic') }} group by dt"
     ),
     "models/marts/http/active_subscribers.yml": described("active_subscribers", people="int"),
+    "models/marts/http/site_ranking.sql": "select dt, host from {{ ref('host_traffic') }}",
+    "models/marts/http/schema.yml": described("site_ranking", host="string"),
 }
 
 
