@@ -112,6 +112,8 @@ def _differences(others: Sequence[HtmlElement]) -> Iterator[str]:
     for other in others:
         yield from (f"not({mark})" for mark in steps.marks(other))
         yield from (f"not(.//{steps.tag(part)})" for part in markup.inside(other, 8)[1:])
+        if start := re.match(r"#|mailto:|tel:|javascript:", other.get("href", "")):
+            yield f"not(starts-with(@href,'{start[0]}'))"
     yield from ("not(@class)", "not(td[@colspan])", "not(.//a[contains(@href,'sort=')])")
 
 

@@ -154,7 +154,18 @@ def _best(listings: Sequence[Listing], outline: Outline) -> Listing:
     for inner in sorted(listings, key=lambda listing: -listing.score):
         if inner.score > 0.4 * best.score and _fills(inner.items, best.items, outline):
             best = inner
+        elif _are_headed(best.items, outline) and _fills(inner.items, best.items, outline):
+            # The links of an index are short, and are a list only by being under its headings.
+            best = Listing(inner.items, best.score)
     return best
+
+
+def _are_headed(items: Sequence[HtmlElement], outline: Outline) -> bool:
+    """Whether each starts with a heading that leads nowhere, such as a letter or a month."""
+    return all(
+        len(item) and item[0].tag in markup.HEADINGS and item[0] not in outline.link
+        for item in markup.sample(items, 15)
+    )
 
 
 def _fills(inner: Sequence[HtmlElement], outer: Sequence[HtmlElement], outline: Outline) -> bool:

@@ -8,14 +8,15 @@ from lxml.html import HtmlElement
 
 from logpond.knowledge.pointing import markup, numbered
 from logpond.knowledge.pointing.outline import Outline
+from logpond.knowledge.pointing.records import Records
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import absolute
+from logpond.knowledge.recognise.templates import absolute, split_url
 
 _ADDRESS = re.compile(r"data-[a-z-]*(url|href|next|link)[a-z-]*")
 _NEXT = re.compile(
     r"\W*((go to )?(the )?next( \d+)?( page| results?| posts| entries| items)?"
     r"|(older|earlier)( posts| entries| articles| stories| news)?|[下后後]一?[页頁]|次へ|次のページ"
-    r")\W*",
+    r")(\W*(page )?\d+ ?(of|/) ?\d+)?\W*",
     re.I,
 )
 _MORE = re.compile(
@@ -23,6 +24,8 @@ _MORE = re.compile(
     r"|(点击)?(加载|查看|显示|浏览)?更多\w{0,2})\W*",
     re.I,
 )
+_ONWARD = re.compile(r"\W*(next|more|older)( \w+){1,3}\W*", re.I)
+_PAGE_ENDING = re.compile(r"([/_-](page|pg?|index|list)?[/_-]?\d*)?(\.\w+)?/?$")
 _ELSEWHERE = re.compile(
     r"prev|newer|last|first|上一?[页篇]|下一[篇条]|[尾末首]页|next (post|art)", re.I
 )
@@ -33,6 +36,7 @@ _PAGED = re.compile(
 _PAGER = re.compile(r"pag(e|es|er|ing|ination|enavi|elist)|pg|fenye")
 _NOT_PAGER = frozenset({"sidebar", "side", "carousel", "slider", "swiper", "calendar", "comments"})
 _MOST_LINKS = 400
+_JUST_AFTER = 12
 _DATED = re.compile(r"20\d\d[/-]?[01]\d[/-]?[0-3]\d")
 
 
@@ -44,13 +48,15 @@ def next_links(page: Page, outline: Outline, items: Sequence[HtmlElement]) -> li
             listed.add(element)
         places[element] = place
     end = max(places[element] for element in listed)
+    rest = [e for part in Records(items).parts(items[-1])[1:] for e in markup.inside(part)]
+    reach = _JUST_AFTER + sum(element in places for element in rest)
     around_list, ranks = set(items[0].iterancestors()), {}
     links = [e for e in outline.elements if e not in listed and address_of(e)]
     nearest = sorted(links, key=lambda link: abs(places[link] - end))[:_MOST_LINKS]
     for link in [*filter(address_of, page.document.findall("head/link")[:100]), *nearest]:
         after = places.get(link, end) - end
         if (
-            (rank := _rank(link, is_just_after=0 < after < 12))
+            (rank := _rank(link, page.url, is_just_after=0 < after < reach))
             and _is_live(link)
             and not _is_elsewhere(link, around_list)
             and absolute(page.url, address_of(link)) != page.url.partition("#")[0]
@@ -73,7 +79,7 @@ def address_of(element: HtmlElement) -> str:
     return element.get(attribute, "") if attribute else ""
 
 
-def _rank(link: HtmlElement, *, is_just_after: bool) -> float:
+def _rank(link: HtmlElement, page_url: str, *, is_just_after: bool) -> float:
     """How sure it is that a link leads to the next page. 0 if it does not."""
     text = markup.opening_text(link)
     labels = [
@@ -101,7 +107,14 @@ def _rank(link: HtmlElement, *, is_just_after: bool) -> float:
         return 6 if _is_paged(link) else 0
     if text in _ARROWS or (not text and "right" in words):
         return _arrow_rank(link, _ARROWS.get(text, 2))
-    return 0
+    is_onward = is_just_after and _ONWARD.fullmatch(text) and _is_paged(link)
+    return 1 if is_onward and _stem(absolute(page_url, address_of(link))) == _stem(page_url) else 0
+
+
+def _stem(url: str) -> tuple[str, str]:
+    """What the addresses of a list's pages have in common."""
+    parts = split_url(url)
+    return parts.netloc, _PAGE_ENDING.sub("", parts.path[:200])
 
 
 def _arrow_rank(link: HtmlElement, rank: int) -> int:

@@ -10,13 +10,20 @@ from lxml.html import HtmlElement
 from logpond.knowledge.pointing import markup, steps
 
 _NUMBER = re.compile(r"[\[(【第\s]*(?:page\s*)?([0-9]{1,5})[\])】页\s]*(?:\(current\))?", re.I)
+_RANGE = re.compile(r"\[?([0-9]{0,4}[16]) ?[-–] ?([0-9]{1,5})]?")
 _CURRENT = re.compile(r"(.*[-_])?(active|cur|curr|current\w*|selected|on|now|this\w*)", re.I)
 _HAS_DIGIT = "translate(.,'0123456789','')!=."
 
 
 def page_number(element: HtmlElement) -> int | None:
-    found = _NUMBER.fullmatch(markup.opening_text(element))
-    return int(found[1]) if found else None
+    return numbers[0] if (numbers := _numbers(element)) else None
+
+
+def _numbers(element: HtmlElement) -> range:
+    """A page is called by its own number, or by those of its items: 26-50."""
+    text = markup.opening_text(element)
+    found = _NUMBER.fullmatch(text) or _RANGE.fullmatch(text)
+    return range(int(found[1]), int(found.groups()[-1]) + 1) if found else range(0)
 
 
 def path_after_current(link: HtmlElement) -> str | None:
@@ -72,7 +79,7 @@ def _current_steps(cell: HtmlElement, number: int) -> Iterator[str]:
     text = earlier[0].tail if earlier else (None if parent is None else parent.text)
     if re.search(rf"(^|[\s\[|]){number}[\s\]|]*$", (text or "")[-40:]):
         yield from (f"text()[{_HAS_DIGIT}]{which}" for which in ("[last()]", ""))
-    current = next((other for other in earlier if page_number(other) == number), None)
+    current = next((other for other in earlier if number in _numbers(other)[-1:]), None)
     if current is None:
         return
     name, parts = steps.tag(current), markup.inside(current, 4)
