@@ -52,6 +52,7 @@ def project(tmp_path_factory, site):
     )
     urls = [site.url(HOST, path) for path in ("/about", *(film["path"] for film in FILMS))]
     deliver(project, "logs/a", [line for url in urls for line in requests(url, 10)])
+    deliver(project, "logs/b", requests(site.url(HOST, "/reset?code=1"), 9_000, people=1))
     assert run(project).ok
     return project
 
@@ -153,6 +154,16 @@ def test_a_list_goes_from_its_url_to_labelled_traffic_and_a_table_by_clicks_and_
     with sqlite3.connect(project.root / "bi.db") as db:
         sent = db.execute("select fields from collected_pages where template = 'films'").fetchall()
     assert {json.loads(fields)["title"] for (fields,) in sent} == {f["title"] for f in FILMS}
+
+
+def test_the_queue_offers_only_what_a_crawl_may_fetch(page, site):
+    press(page, "From the queue")
+    expect(page.locator("#queue")).to_contain_text("/about")
+    assert "/reset" not in page.locator("#queue").text_content()
+    press(page, site.url(HOST, "/about"))
+    page.frame_locator("#frame").get_by_text("page").click()
+    expect(page.locator("#rows")).to_contain_text("page")
+    expect(page.get_by_label("Single page")).to_be_checked()
 
 
 def test_a_page_runs_nothing_loads_nothing_and_cannot_reach_cookies(page, site):

@@ -2,7 +2,9 @@
 
 import io
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -13,13 +15,15 @@ from pydantic import Base64Bytes, BaseModel, Field
 from logpond.api.own_page import HEADERS, require_own_page
 from logpond.api.project import Project
 from logpond.base.errors import InputError
+from logpond.knowledge.collecting.collection import discard_records
 from logpond.knowledge.collecting.overview import template_statuses
 from logpond.knowledge.collecting.start_urls import urls_in
 from logpond.knowledge.collecting.table import write_table
 from logpond.knowledge.editor import opening, picking, preview, proposal, saving, view
 from logpond.knowledge.editor.drafts import usable_part
+from logpond.knowledge.instance_base import labelled_by_templates
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.review import unlabelled
+from logpond.knowledge.seeds import seeds
 from logpond.knowledge.trial import NO_URL
 from logpond.report.markup import own_script, render
 
@@ -108,7 +112,12 @@ def editor_routes(visitor: Callable[..., Author]) -> APIRouter:
 
     @router.post("/queue")
     def queue(project: Edited) -> list[str]:
-        return [row.url for row in unlabelled(project, limit=_QUEUE_LENGTH)]
+        """Only what a crawl may fetch: a URL that few people have opened may be private."""
+        settings = project.settings.crawl.model_copy(update={"examples_per_category": 0})
+        with project.catalog.read() as db:
+            done = labelled_by_templates(db)
+        with closing(seeds(project, settings, done)) as urls:
+            return list(islice(urls, _QUEUE_LENGTH))
 
     @router.post("/open")
     def open_page(project: Edited, asked: _Opening) -> dict[str, Any]:
@@ -143,6 +152,10 @@ def editor_routes(visitor: Callable[..., Author]) -> APIRouter:
     def save(project: Edited, asked: _Save) -> dict[str, Any]:
         version, problems = saving.save_draft(project, asked.name, asked.draft, asked.version)
         return {"version": version, "problems": problems}
+
+    @router.post("/discard")
+    def discard(project: Edited, asked: _Text) -> int:
+        return discard_records(project, asked.text)
 
     @router.post("/table")
     def table(project: Edited, asked: _Text) -> Response:

@@ -71,6 +71,7 @@ EXAMPLES = {
         "template run films",
         "template list",
         "template export films -o films.csv",
+        "template discard films --yes",
         "train tree --days 14",
         "train text headlines.csv",
         "evaluate interests",

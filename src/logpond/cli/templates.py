@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logpond.base import errors
 from logpond.base.errors import InputError
 from logpond.cli.console import Bars
 from logpond.cli.options import AsJson, open_project
@@ -171,6 +172,27 @@ def export(
     with replacing(output, "utf-8-sig") as file:
         write_table(project, name, file)
     log.info("Wrote %s.", output)
+
+
+@app.command()
+def discard(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="TEMPLATE")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only count.")] = False,
+) -> None:
+    """Delete a template's records and the labels that its items gave, to start again."""
+    from logpond.knowledge.collecting.collection import discard_records
+    from logpond.knowledge.collecting.records import record_counts
+
+    project = open_project(context)
+    with project.catalog.read() as db:
+        counts = record_counts(db)
+    if name not in counts:
+        raise InputError(f"No record is from a template '{name}'. {errors.suggest(name, counts)}")
+    if yes:
+        log.info("Discarded %d record(s).", discard_records(project, name))
+    else:
+        log.info("%s has %d record(s). To discard them, add --yes.", name, counts[name])
 
 
 def _is_url(page: str) -> bool:

@@ -58,6 +58,10 @@ def forget_items(db: Connection, unless_from: Collection[str]) -> int:
     return _delete(db, is_item & instances.c.recogniser.not_in(unless_from))
 
 
+def forget_items_from(db: Connection, file: str) -> int:
+    return _delete(db, (instances.c.method == "item") & (instances.c.recogniser == file))
+
+
 def _delete(db: Connection, condition: ColumnElement[bool]) -> int:
     if deleted := db.execute(instances.delete().where(condition)).rowcount:
         take_numbers(db, VERSION)

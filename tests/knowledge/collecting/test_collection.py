@@ -131,8 +131,37 @@ def test_another_run_adds_only_what_is_new_and_a_key_replaces_what_changed(proje
     by_day = rows(project, "select count(*) from marts.collected_pages group by dt order by dt")
     assert by_day == [(11,), (2,)]
 
-    collected(project, web, key="title", stop={"at_known": True}, **DIRECTOR)
+
+def test_a_run_stops_at_a_known_record_only_if_the_last_one_finished(project, web):
+    keys = {"key": "title", "stop": {"at_known": True}, **DIRECTOR}
+    collected(configured(project.root, "crawl", max_pages_per_host=3), web, **keys)
+    collected(project, web, **keys)
+    assert [record["director"] for record in records(project)] == [f["director"] for f in FILMS]
+    collected(project, web, **keys)
     assert fetched(web) == ["/list/1"]
+
+
+def test_renaming_a_field_adds_no_copies_and_discarding_starts_again(project, web):
+    collected(project, web)
+    collected(
+        project, web, fields={k.replace("year", "made"): v for k, v in LIST["fields"].items()}
+    )
+    assert [record["made"] for record in records(project)] == [film["year"] for film in FILMS]
+    invoke(project, "template", "discard", "cinema")
+    assert titles(project) == TITLES
+    invoke(project, "template", "discard", "cinema", "--yes")
+    assert (titles(project), [url for url in instances(project) if "/film/" in url]) == ([], [])
+
+
+def test_a_logged_list_does_not_take_away_what_detail_pages_gave(project, web):
+    web.routes["new.test", "/travel"] = [
+        (200, {}, list_page([FILMS[0] | {"path": f"http://{HOST}/film/1"}]))
+    ]
+    keys = {"match": ["new.test/travel", f"{HOST}/none"], "detail_fields": {"author": "//h1"}}
+    collected(project, web, **keys)
+    harvest(project, project.settings.crawl.model_copy(update={"examples_per_category": 0}))
+    assert "/travel" in web.paths("new.test")
+    assert instances(project)[f"http://{HOST}/film/1"][3] == TITLES[0]
 
 
 def test_without_a_key_equal_items_are_all_kept_but_a_repeated_last_page_is_not(project, web):

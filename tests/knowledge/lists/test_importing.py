@@ -21,7 +21,7 @@ V2FLY = {
     "category-games": "include:chess @-cn\n",
     "category-entertainment": "include:tube\ninclude:category-games\nfun.example\n",
     "category-companies": "include:mega-cn\n",
-    "category-porn": "fun.example\n",
+    "category-porn": "fun.example\nads.fun.example @ads\n",
     "category-knitting-!cn": "include:chess @cn\n",
     "tld-cn": "cn\n",
 }
@@ -63,10 +63,11 @@ def test_v2fly_gives_categories_through_includes_and_owners_from_its_files(proje
         "mega.example": (None, "mega"),
         "my.bank.mega.example": ("finance", "mega"),
         "fun.example": ("adult", None),
+        "ads.fun.example": ("adult", None),
     }
     assert labels(project, *expected, "a.cdn.other.example", "notube.example", "b.cn") == expected
     assert done.passed_over == {"keyword: lines": 1, "regexp: lines": 1}
-    assert (done.about.domains, done.with_category, done.with_site) == (8, 7, 7)
+    assert (done.about.domains, done.with_category, done.with_site) == (9, 8, 7)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ PAGE = Page.parse(
     b'<title>One film</title><base href="/x/"><a href="2?a=1" data-ID="7">'
     b"<b>Ann</b> &amp; <i>Bo</i>"
     b'</a>tail<p><img src="data:," data-src="p.jpg"></p><img id=wide srcset="s.jpg 1x, l.jpg 2x">'
-    b'<a id=js href="javascript:go()">By: Cy (UK)</a>',
+    b'<a id=js href="javascript:go()">By: Cy (UK)</a>'
+    b"<article><p>One.</p><p>Two.<br>Three wo<s>r</s>ds<script>go()</script></p></article>",
 )
 BASE = {"match": "a.example", "labels": {"category": "video"}}
 
@@ -32,6 +33,8 @@ def template(**keys):
         ({"xpath": "//p", "as": "image"}, ["http://a.example/x/p.jpg"]),
         ({"xpath": "//*[@id='wide']", "as": "image"}, ["http://a.example/x/s.jpg"]),
         ({"xpath": "//a", "as": "attribute", "attribute": "data-ID"}, ["7"]),
+        ("//article", ["One. Two. Three words"]),
+        ("//script", ["go()"]),
         ({"as": "url"}, ["http://a.example/films/1"]),
         ({"as": "title", "trim_end": "film"}, ["One"]),
         ({"xpath": ["//i", "//u", "//b"], "join": " and "}, ["Bo and Ann"]),
@@ -74,6 +77,7 @@ def test_conditions(test, values, expected):
         ({"start_urls": "http://a.example/{1-9}"}, r"page=\{1\.\.20\}"),
         ({"start_urls": "http://a.example/", "schedule": "daily"}, "not a schedule"),
         ({"schedule": "@daily"}, "needs 'start_urls'"),
+        ({"fields": {"a": "//b"}, "stop": {"when": {"field": "a", "contains": ""}}}, "stop.when"),
         ({"pages": "5-2"}, "comes before"),
         ({"steps": [{"scroll": "bottom"}]}, "render: true"),
         ({"detail_fields": {"a": "//b"}}, "need 'items'"),
@@ -90,3 +94,8 @@ def test_an_upgrade_does_not_make_the_first_releases_templates_fetch_their_pages
         template(fields={"topic": "//b"}, items="//a").fingerprint
         != "7b7ead4c244915e8d5c2bb3138299976"
     )
+
+
+def test_a_page_without_a_body_tag_has_its_content_in_the_body():
+    page = Page.parse("http://a.example/", b"<title>T</title><nav>a</nav><main>b</main><p>c")
+    assert template(fields={"all": "//body"}).extract(page).extra["all"] == ("ab c",)

@@ -1,4 +1,6 @@
-{%- set measures = ['requests', 'up_bytes', 'down_bytes', 'unlabelled_requests', 'unlabelled_bytes'] -%}
+{%- set measures = [
+    'requests', 'up_bytes', 'down_bytes', 'unlabelled_requests', 'unlabelled_bytes'
+] -%}
 {%- set ranked_by = var('ranking').by -%}
 
 with requests as (
@@ -13,15 +15,15 @@ hosts as (
 by_subscriber as (
     select
         requests.dt,
-        coalesce(hosts.domain, requests.host) as domain,
+        coalesce(hosts.domain, requests.host) as domain,  -- noqa: RF04
         requests.subscriber,
         count(*) as requests,
         sum(requests.up_bytes) as up_bytes,
         sum(requests.down_bytes) as down_bytes,
         sum(case when requests.label_source is null then 1 else 0 end) as unlabelled_requests,
-        sum(
-            case when requests.label_source is null then requests.up_bytes + requests.down_bytes else 0 end
-        ) as unlabelled_bytes
+        sum(case
+            when requests.label_source is null then requests.up_bytes + requests.down_bytes else 0
+        end) as unlabelled_bytes
     from requests
     left join hosts on requests.host = hosts.host
     where requests.host is not null

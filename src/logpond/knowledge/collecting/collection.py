@@ -12,14 +12,16 @@ from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.collecting.collector import Collector
 from logpond.knowledge.collecting.mart import publish_records, require_own_name
 from logpond.knowledge.collecting.paging import Pages
+from logpond.knowledge.collecting.records import delete_records
 from logpond.knowledge.collecting.runs import Run
 from logpond.knowledge.collecting.start_urls import start_urls
 from logpond.knowledge.crawl.browser import Browser
 from logpond.knowledge.crawl.crawler import Crawler
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.harvest import LEASE, require_enabled
+from logpond.knowledge.instance_base import forget_items_from
 from logpond.knowledge.notebook import Notebook
-from logpond.knowledge.recognise.template_folder import template_files, templates_folder
+from logpond.knowledge.recognise.template_folder import SUFFIXES, template_files, templates_folder
 from logpond.knowledge.recognise.templates import Template, Templates
 from logpond.knowledge.visits import load_visits
 from logpond.warehouse.engine import HasWarehouse
@@ -57,6 +59,16 @@ def collect(
     publish_records(project)
     require_own_name(project)
     return list(notebook.runs.values())
+
+
+def discard_records(project: HasWarehouse, name: str) -> int:
+    """Delete a template's records and its items' labels. Its own file may be gone already."""
+    with lease(project.catalog, LEASE), project.catalog.write() as db:
+        for suffix in SUFFIXES:
+            forget_items_from(db, Path(name).name + suffix)
+        deleted = delete_records(db, name)
+    publish_records(project)
+    return deleted
 
 
 def _others(project: HasCatalog, files: Collection[Path]) -> Iterator[Template]:

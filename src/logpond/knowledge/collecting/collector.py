@@ -12,6 +12,7 @@ from logpond.base.fingerprints import fingerprint
 from logpond.catalog.database import HasCatalog
 from logpond.knowledge.collecting.keeper import Keeper, StopError
 from logpond.knowledge.collecting.paging import Pages, Reading
+from logpond.knowledge.collecting.runs import load_runs
 from logpond.knowledge.crawl.outcome import Result
 from logpond.knowledge.landed_urls import as_logged
 from logpond.knowledge.notebook import Notebook
@@ -52,10 +53,19 @@ class Collector:
         spec, keeper = template.spec, self.keeper(template)
         is_limited = "max_next_pages" in spec.follow.model_fields_set
         last = spec.pages.last or (spec.follow.max_next_pages + 1 if is_limited else None)
+        keeper.stops_at_known = spec.stop.at_known and self._was_finished(keeper)
         for url in urls:
             if self._is_full(keeper):
                 break
             self._walk(keeper, url, spec.pages.first, last)
+        if not any(Result(name).transient for name in keeper.run.failures):
+            keeper.run.finished_with = template.fingerprint
+
+    def _was_finished(self, keeper: Keeper) -> bool:
+        """After a run that was cut short, new records may lie behind the known ones."""
+        with self._project.catalog.read() as db:
+            last = load_runs(db).get(keeper.run.template)
+        return last is not None and last.finished_with == keeper.template.fingerprint
 
     def read_logged(self, template: Template, url: str) -> None:
         """A list that has start URLs gets its records from those alone, and here only labels."""
@@ -65,8 +75,10 @@ class Collector:
         # Its own, since this is no run of the template.
         keeper = Keeper(self._project, template, self._notebook)
         for _, records, _ in self._new_records(keeper, url):
-            for record in (each for each in records if template.accepts(each.fields)):
-                keeper.label_detail(record)
+            for record in records:
+                # Without its detail page, a label would be poorer than the one that a run gives.
+                if template.accepts(record.fields) and not template.spec.detail_fields:
+                    keeper.label_detail(record)
 
     def _walk(self, keeper: Keeper, start: str, first: int, last: int | None) -> None:
         try:

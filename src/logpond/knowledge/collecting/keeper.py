@@ -29,6 +29,7 @@ class Keeper:
         name = template_name(project, template.path)
         self.run = Run(name)
         self._identities = Identities(name, template)
+        self.stops_at_known = False
         self._taken: set[str] = set()
         self.content = self._identities.content
 
@@ -81,7 +82,7 @@ class Keeper:
     def _is_first(self, record_id: str) -> bool:
         if record_id in self._taken:
             return False
-        if self.template.spec.stop.at_known and self._is_known(record_id):
+        if self.stops_at_known and self._is_known(record_id):
             raise StopError("It stopped at a record that it had collected before.")
         self._taken.add(record_id)
         return True

@@ -58,8 +58,9 @@ class Identities:
         self._alike: Counter[str] = Counter()
 
     def content(self, record: Record) -> str:
+        """Without the fields' names, so that renaming one makes no record new."""
         found = record.fields
-        return fingerprint(record.detail_url, {n: found[n] for n in self._lasting if n in found})
+        return fingerprint(record.detail_url, [found[n] for n in self._lasting if n in found])
 
     def by_key(self, record: Record) -> str | None:
         key = [record.fields.get(name) for name in self._template.spec.key]
@@ -82,7 +83,7 @@ class Identities:
             detail_url=record.detail_url,
             **labels,
             fields=json.dumps(as_values(record.fields), ensure_ascii=False),
-            digest=fingerprint(self.content(record), labels),
+            digest=fingerprint(self.content(record), labels, list(record.fields)),
             collected_at=time.time(),
         )
 
@@ -103,6 +104,10 @@ def save_records(db: Connection, found: Collection[Collected], zone: ZoneInfo) -
     days = (local_day(datetime.fromtimestamp(each.collected_at, UTC), zone) for each in changed)
     put(db, records, [asdict(each) | {"dt": dt} for each, dt in zip(changed, days, strict=True)])
     return Counter(each.template for each in changed)
+
+
+def delete_records(db: Connection, template: str) -> int:
+    return db.execute(records.delete().filter_by(template=template)).rowcount
 
 
 def record_counts(db: Connection) -> dict[str, int]:

@@ -29,6 +29,8 @@ class Run:
     first_failure: str = ""
     ended: str = ""
     """Why it left pages unread, if it did."""
+    finished_with: str = ""
+    """The template's fingerprint, if the run left nothing that another try would get."""
 
     def note_page(self, *, is_empty: bool) -> None:
         self.pages += 1

@@ -1,7 +1,6 @@
 """A whole template for a page, with no rule typed."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,12 +29,14 @@ def propose(page: Page) -> Draft:
         "fields": fields,
         "follow": {key: xpath for key, xpath in follow.items() if xpath},
     }
+    links = [record.fields.get("link") for record in as_template(draft).extract(page).records]
+    if found.items and all(links) and len(set(links)) == len(links):
+        draft["key"] = ["link"]
     host = split_url(page.url).hostname or ""
     if page.url != NO_URL and _HOST.fullmatch(host):
-        next_page = as_template(draft).extract(page).next_page if found.next_page else None
-        urls = [page.url, *filter(None, [next_page])]
         draft = {
-            "match": list(dict.fromkeys(_patterns(urls, is_list=bool(found.items)))),
+            # A list's neighbours, such as /channel/2 or ?cat=2, are about something else.
+            "match": [] if found.items else [_pages_like(page.url)],
             "start_urls": [page.url.replace("{", "%7B").replace("}", "%7D")],
             "labels": {"site": registered_domain(host)},
             **draft,
@@ -58,10 +59,10 @@ def proposed_name(page: Page) -> str:
     ).lower()
 
 
-def _patterns(urls: list[str], *, is_list: bool) -> Iterator[str]:
-    """A list's pages differ in their numbers, and single pages in their last segment too."""
-    for url in map(split_url, urls):
-        folder, _, name = re.sub(r"\d+|\s|\*", "*", url.path or "/").rstrip("/").rpartition("/")
-        ending = "/" if url.path.endswith("/") or not url.path else ""
-        last = name + ending if is_list or not folder else "*"
-        yield re.sub(r"\*+", "*", f"{url.hostname}{folder}/{last}".replace("//", "/"))
+def _pages_like(page_url: str) -> str:
+    """Those in its folder, or in that folder for any other date."""
+    url = split_url(page_url)
+    folder, _, name = re.sub(r"[\s*]", "*", url.path).rstrip("/").rpartition("/")
+    folder = re.sub(r"/(19|20)\d\d([/-]?\d\d?){0,2}(?=/|$)", "/*", folder)
+    last = "*" if folder else re.sub(r"\d+", "*", name) + "/" * url.path[1:].endswith("/")
+    return f"{url.hostname}{folder}/{last}"

@@ -75,7 +75,7 @@ class ListIndex:
         return list(map(Listing._make, rows))
 
     def _matches(self, hosts: Collection[str]) -> pl.DataFrame:
-        """The longest domain wins, then a sensitive category, then the file's order."""
+        """A sensitive category wins, then the longest domain, then the file's order."""
         rows = [
             (host, domain, depth)
             for host in hosts
@@ -90,7 +90,14 @@ class ListIndex:
             pl.concat(found)
             .filter(~pl.col("is_exact") | (pl.col("depth") == 0))
             .join(self._mapping, on=["list", "listed_as"], how="left")
-            .sort("depth", ~pl.col("is_sensitive"), "place", "list", "site", nulls_last=True)
+            .sort(
+                ~pl.col("is_sensitive").fill_null(False),
+                "depth",
+                "place",
+                "list",
+                "site",
+                nulls_last=True,
+            )
         )
 
 

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from logpond.config.section import Section
 
@@ -15,7 +15,9 @@ _DATE = re.compile(r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})")
 _NUMBER = re.compile(r"((?<!\w)-)?(\d{1,3}(,\d{3})+(?!\d)|\d+)(\.\d+)?")
 
 # YAML reads 2024-03-01 as a date.
-_Value = Annotated[str, BeforeValidator(lambda v: v.isoformat() if isinstance(v, date) else v)]
+_Value = Annotated[
+    str, Field(min_length=1), BeforeValidator(lambda v: v.isoformat() if isinstance(v, date) else v)
+]
 
 
 class Condition(Section):

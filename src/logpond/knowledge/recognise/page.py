@@ -32,6 +32,10 @@ _FURNITURE_NAMES = (
     r"(ads?|advert[a-z]*|sponsor[a-z]*|guanggao|banner|nav|navbar|navigation|menu|breadcrumbs?"
     r"|sidebar|footer)([\s\d_-]|$)"
 )
+_CONTENT_IN_HEAD = etree.XPath(
+    "/html/head/*[self::nav or self::main or self::article or self::section or self::header"
+    " or self::aside or self::footer or self::figure]"
+)
 _MOST_ELEMENTS = 5_000
 _DEEPEST = etree.XPath("/*" * 100)
 _LONGEST_TITLE = 300
@@ -58,9 +62,19 @@ class Page:
         # Without `huge_tree` it stops at 256 nested tags, which unclosed ones soon add up to.
         parser = html.HTMLParser(encoding="utf-8", remove_comments=True, huge_tree=True)
         try:
-            return cls(url, html.document_fromstring(text.encode(), parser=parser))
+            return cls(url, _with_body(html.document_fromstring(text.encode(), parser=parser)))
         except etree.ParserError:  # There is no element in it.
             return cls(url, html.Element("html"))
+
+
+def _with_body(document: html.HtmlElement) -> html.HtmlElement:
+    """Where `<body>` is left out, lxml keeps a leading `<nav>` or `<main>` in the head."""
+    if strays := _CONTENT_IN_HEAD(document):
+        if (body := document.find("body")) is None:
+            document.append(body := html.Element("body"))
+        strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
+        body[:0] = strays
+    return document
 
 
 @dataclass(frozen=True)

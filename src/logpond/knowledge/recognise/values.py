@@ -1,16 +1,25 @@
 """Reading a field's values from what its XPath selects."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from html import escape
 from urllib.parse import urljoin
 
 from lxml import etree, html
+from lxml.html import defs
 
 from logpond.knowledge.recognise.field_spec import FieldSpec
 
 # A page that loads its images late keeps a stand-in in `src`.
 _IMAGE_ATTRIBUTES = ("data-src", "data-original", "data-lazy-src", "src", "data-srcset", "srcset")
+_UNSEEN = {"script", "style"}
+_ON_A_LINE_OF_ITS_OWN = (defs.block_tags - {"del", "ins"}) | {
+    "br",
+    "article",
+    "section",
+    "figcaption",
+    "option",
+}
 
 
 def values_of(field: FieldSpec, nodes: Iterable[object], base: str) -> list[str]:
@@ -69,7 +78,18 @@ def _image_of(node: object) -> str:
 
 def _text(node: object) -> str:
     if etree.iselement(node):
-        return str(node.xpath("string()"))
+        return "".join(_pieces(node)) if len(node) else node.text or ""
     if isinstance(node, float):
         return f"{node:.15g}".replace("nan", "")
     return str(node).lower() if isinstance(node, bool) else str(node)
+
+
+def _pieces(root: etree._Element) -> Iterator[str]:
+    """The text that a reader sees, with a space where one block ends and the next begins."""
+    for event, element in etree.iterwalk(root, ("start", "end")):
+        if element.tag in _ON_A_LINE_OF_ITS_OWN:
+            yield " "
+        if event == "start" and element.tag not in _UNSEEN:
+            yield element.text or ""
+        elif event == "end" and element is not root:
+            yield element.tail or ""

@@ -19,6 +19,7 @@ async function showHome() {
         button("Edit", () => edit(template)),
         has_start_urls && mayFetch ? button("Collect", () => collect(template, false)) : "",
         all_records ? button("Download", () => download(template)) : "",
+        all_records ? button("Discard records", (event) => discard(event, template, all_records)) : "",
       ] : []))));
   const none = element("tr", {}, element("td", { colSpan: 6 }, `There is no template yet.${mayEdit ? " Open a page to make one." : ""}`));
   byId("templates").tBodies[0].replaceChildren(...(rows.length ? rows : [none]));
@@ -45,6 +46,8 @@ async function openInEditor(asked) {
   const page = await openPage(asked);
   if (!isWorking()) start({ ...page.proposal, render: byId("render").checked }, page.name, null);
   byId("queue").replaceChildren();
+  const [first, added] = [pages[0] ?? page, page].map(({ url }) => URL.parse(url)?.hostname);
+  if (first !== added) say("This page is on another host. To make a template of its own for it, go back to All templates.");
   addPage(page);
 }
 
@@ -93,6 +96,15 @@ async function collectInAirflow(template, relabel) {
 async function download(template) {
   const href = URL.createObjectURL(await (await request("templates/table", { text: template })).blob());
   element("a", { href, download: `${template}.csv` }).click();
+}
+
+// Airflow's frame allows no dialog, so the button itself asks again.
+async function discard({ target, detail }, template, count) {
+  const question = `Yes, discard ${counted(count, "record")}`;
+  if (target.textContent !== question || detail > 1) return (target.textContent = question);
+  await ask("discard", { text: template });
+  await showHome();
+  say(`Discarded the records of ${template}, and the labels that its items gave.`);
 }
 
 async function chosenFile({ target }) {
