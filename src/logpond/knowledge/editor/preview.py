@@ -14,7 +14,8 @@ from logpond.knowledge.editor.proposal import Draft
 from logpond.knowledge.editor.view import elements_of
 from logpond.knowledge.recognise.field_spec import in_long_form
 from logpond.knowledge.recognise.page import Page
-from logpond.knowledge.recognise.templates import FailedXPathError, Record, Template
+from logpond.knowledge.recognise.page_reader import FailedXPathError
+from logpond.knowledge.recognise.templates import Record, Template
 from logpond.knowledge.recognise.xpath import NAMESPACES, XPATH_ERRORS
 
 MOST_ROWS = 200

@@ -3,44 +3,32 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, unquote, urljoin, urlsplit
+from urllib.parse import SplitResult, unquote
 
-from lxml import etree, html
+from lxml import html
 
 from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
-from logpond.knowledge.domains import registered_domain
-from logpond.knowledge.recognise.field_spec import OF_THE_PAGE, AnyField, in_long_form
-from logpond.knowledge.recognise.page import Page, page_title
+from logpond.knowledge.recognise.field_spec import OF_THE_PAGE, in_long_form
+from logpond.knowledge.recognise.page import Page
+from logpond.knowledge.recognise.page_reader import Fields as Fields
+from logpond.knowledge.recognise.page_reader import PageReader
+from logpond.knowledge.recognise.page_urls import absolute as absolute
+from logpond.knowledge.recognise.page_urls import domains as domains
+from logpond.knowledge.recognise.page_urls import pattern_host as pattern_host
+from logpond.knowledge.recognise.page_urls import split_url as split_url
 from logpond.knowledge.recognise.template_file import FixedLabels, TemplateFile
 from logpond.knowledge.recognise.template_folder import SUFFIXES, read_template
-from logpond.knowledge.recognise.values import finished, link_of, values_of
-from logpond.knowledge.recognise.xpath import NAMESPACES, XPATH_ERRORS
 from logpond.storage.disk import project_files
-
-MOST_ITEMS = 10_000
 
 _LONGEST_LABEL = 200
 _LONGEST_EXTRA = 2_000
 _MOST_EXTRAS = 100
-_LONGEST_VALUE = 100_000
-_MOST_VALUES = 1_000
 _FIRST_KEYS = {"labels", "fields", "required", "follow"}
-
-Fields = Mapping[str, tuple[str, ...]]
-
-
-class FailedXPathError(SettingsError):
-    """An XPath that was valid on an empty page has failed on a real one."""
-
-    def __init__(self, path: Path, key: str, why: str) -> None:
-        super().__init__(f"{path}: {key}: {why}")
-        self.key, self.why = key, why
 
 
 @dataclass(frozen=True)
@@ -115,7 +103,7 @@ class Template:
 
     def extract(self, page: Page) -> Extraction:
         """Read a page, whether or not its URL matches."""
-        reader, follow = _PageReader(self, page), self.spec.follow
+        reader, follow = PageReader(self.path, self.spec, page), self.spec.follow
         next_page = next(reader.links("follow.next_page", follow.next_page, page.document), None)
         if self.spec.items:
             return self._of_list(reader, next_page)
@@ -133,11 +121,11 @@ class Template:
         )
 
     def detail_fields(self, page: Page) -> Fields:
-        reader = _PageReader(self, page)
+        reader = PageReader(self.path, self.spec, page)
         return reader.fields("detail_fields", self.spec.detail_fields, page.document)
 
     def items_on(self, page: Page) -> list[html.HtmlElement]:
-        return _PageReader(self, page).items()
+        return PageReader(self.path, self.spec, page).items()
 
     def labels_of(self, found: Fields) -> dict[str, Any]:
         return {
@@ -157,7 +145,7 @@ class Template:
     def lacks_required(self, found: Fields) -> bool:
         return any(not found[name] for name in self.spec.required if name in found)
 
-    def _of_list(self, reader: "_PageReader", next_page: str | None) -> Extraction:
+    def _of_list(self, reader: PageReader, next_page: str | None) -> Extraction:
         spec, items = self.spec, list(enumerate(reader.items(), 1))
         read = [
             Record(
@@ -199,67 +187,6 @@ def extra_of(found: Fields) -> Fields:
     }
 
 
-class _PageReader:
-    def __init__(self, template: Template, page: Page) -> None:
-        self._template, self._page = template, page
-        self._base = absolute(page.url, page.document.xpath("string(//base/@href)")) or page.url
-        host, spec = split_url(page.url).hostname or "", template.spec
-        # A list's items are often on another host of the site.
-        self._own = {
-            registered_domain(host) if spec.items else host,
-            *map(pattern_host, spec.match),
-        }
-
-    def items(self) -> list[html.HtmlElement]:
-        if (xpath := self._template.spec.items) is None:
-            return []
-        selected = self._select("items", xpath, self._page.document)
-        return [node for node in selected if isinstance(node, html.HtmlElement)][:MOST_ITEMS]
-
-    def fields(self, key: str, fields: Mapping[str, AnyField], within: html.HtmlElement) -> Fields:
-        found = {name: self._values(f"{key}.{name}", fields[name], within) for name in fields}
-        return {
-            name: tuple(value[:_LONGEST_VALUE] for value in values[:_MOST_VALUES])
-            for name, values in found.items()
-        }
-
-    def links(self, key: str, xpath: str | None, within: html.HtmlElement) -> Iterator[str]:
-        for node in self._select(key, xpath, within) if xpath else ():
-            if etree.iselement(node) and not self._template.spec.items:
-                href = node.get("href")
-            else:
-                href = link_of(node)
-            link = absolute(self._base, href) if href else self._page.url
-            if link != self._page.url and self._is_on_site(link):
-                yield link
-
-    def _values(self, key: str, given: AnyField, within: html.HtmlElement) -> list[str]:
-        if (field := in_long_form(given)).kind in OF_THE_PAGE:
-            return finished(field, [self._about_the_page[field.kind]])
-        nodes = (node for xpath in field.xpath for node in self._select(key, xpath, within))
-        return values_of(field, nodes, self._base)
-
-    @cached_property
-    def _about_the_page(self) -> dict[str, str]:
-        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-        return {"url": self._page.url, "title": page_title(self._page), "time": now}
-
-    def _is_on_site(self, link: str) -> bool:
-        """A page's author must not be able to send the crawler to other sites, or label them."""
-        parts = split_url(link)
-        return parts.scheme in ("http", "https") and not self._own.isdisjoint(domains(parts))
-
-    def _select(self, key: str, xpath: str, within: html.HtmlElement) -> list[object]:
-        try:
-            selected = within.xpath(xpath, namespaces=NAMESPACES, smart_strings=False)
-        except XPATH_ERRORS as error:
-            why = "Use only the functions of XPath 1.0, re:test and re:replace."
-            raise FailedXPathError(
-                self._template.path, key, f"'{xpath}' failed ({error}). {why}"
-            ) from None
-        return selected if isinstance(selected, list) else [selected]
-
-
 class LinkLimits:
     """Counts the links followed from each URL of the queue, through all the pages it leads to."""
 
@@ -278,31 +205,6 @@ class LinkLimits:
                 if self._followed[seed, kind] >= limit:
                     break
                 self._followed[seed, kind] += add(link)
-
-
-def pattern_host(pattern: str) -> str:
-    return pattern.partition("/")[0].lower()
-
-
-def domains(url: SplitResult) -> list[str]:
-    """The host, then each domain that it is under."""
-    labels = (url.hostname or "").split(".")
-    return [".".join(labels[start:]) for start in range(len(labels))]
-
-
-def split_url(url: str) -> SplitResult:
-    """A URL from a log or a page may be malformed."""
-    try:
-        return urlsplit(url)
-    except ValueError:
-        return urlsplit("")
-
-
-def absolute(base: str, href: str) -> str:
-    try:
-        return urljoin(base, href.strip()).partition("#")[0]
-    except ValueError:
-        return ""
 
 
 class Templates:
