@@ -20,7 +20,9 @@ def test_only_the_pythons_that_dbt_starts_on_are_allowed():
 def test_the_image_has_every_extra_that_a_project_can_need():
     dockerfile = (REPOSITORY / COMPOSE["services"]["airflow"]["build"]["dockerfile"]).read_text()
     [extras] = re.findall(r"/opt/logpond\[(.*)\]", dockerfile)
-    assert set(extras.split(",")) == PROJECT["optional-dependencies"].keys() - {"dev", "services"}
+    # The image has no Chromium for `render` to drive.
+    left_out = {"dev", "services", "render"}
+    assert set(extras.split(",")) == PROJECT["optional-dependencies"].keys() - left_out
 
 
 def test_hives_pid_file_goes_with_its_process():

@@ -6,6 +6,7 @@ import yaml
 
 from logpond.api.project import Project
 from logpond.base.bundled import DBT_PROJECT
+from logpond.knowledge.hosts import HOSTS
 from logpond.pipeline.references import LEDGER, references_for
 from logpond.sites import history, lookups
 
@@ -34,7 +35,7 @@ def test_a_model_has_a_description_a_data_test_and_a_unit_test(model):
 
 
 def test_the_sources_have_the_columns_that_a_build_gives_them(project):
-    inputs = [LEDGER, history.HISTORY]
+    inputs = [LEDGER, history.HISTORY, HOSTS]
     inputs += [lookups.SOURCES, lookups.AGENTS, lookups.CAMPAIGNS, lookups.COUNTRIES]
     inputs += [r.table for each in references_for(project, project.datasets) for r in each.tables]
     given = {table.name: {c.name: c.type for c in table.columns} for table in inputs}

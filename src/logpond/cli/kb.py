@@ -18,9 +18,7 @@ from logpond.cli.output import OutputFormat, print_json, print_rows
 from logpond.knowledge.patterns import parse_pattern, stored_pattern
 
 log = logging.getLogger(__name__)
-app = typer.Typer(
-    no_args_is_help=True, help="Manage the knowledge base: the rules and lists that label URLs."
-)
+app = typer.Typer(no_args_is_help=True, help="Manage the rules and public lists that label URLs.")
 app.add_typer(site_lists.app)
 
 Output = Annotated[

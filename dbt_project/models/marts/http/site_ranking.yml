@@ -1,6 +1,8 @@
 models:
   - name: site_ranking
     description: One row per day and registered domain, ranked by traffic.
+    data_tests:
+      - has_grain: {arguments: {columns: [dt, domain]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
       - name: domain
