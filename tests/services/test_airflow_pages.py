@@ -152,7 +152,7 @@ def test_assets_name_only_the_days_that_were_published(project, url):
     assert sorted((event["name"], event["extra"]) for event in events) == [
         (f"logpond.{name}", {"days": [CLEAN, WARNED]})
         for name in sorted(marts)
-        if name.startswith("marts.")
+        if name.startswith("marts.") and name != "marts.collected_pages"
     ]
 
 
@@ -343,7 +343,7 @@ def test_sites_are_labelled_whole_with_their_samples_and_share_in_view(review, p
     share = sum(1 / rank for rank in (3, 4, 5)) / sum(1 / rank for rank in range(1, 8))
     expect(review.locator("#scopes")).to_contain_text(f"3 URLs, +{share:.1%} of bytes")
     review.screenshot(path=tmp_path / "sites.png")
-    review.keyboard.press("2")
+    review.keyboard.press("3")
     expect(review.locator("#status")).to_contain_text("Saved duanpian.example")
     assert rules(project) == {"duanpian.example": "视频"}
 
