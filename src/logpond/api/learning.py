@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logpond.api.project import Project
@@ -12,7 +13,7 @@ from logpond.base.errors import SettingsError
 from logpond.base.progress import SILENT, Progress
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.coverage import coverage, days_to_relabel
-from logpond.knowledge.recognise.template_folder import find_template
+from logpond.knowledge.recognise.template_folder import find_template, read_template, template_files
 from logpond.knowledge.visits import resting_urls
 from logpond.pipeline.run import after_publishing, build_days, build_following
 
@@ -40,13 +41,19 @@ def crawl(
 ) -> None:
     """Templates with start URLs come first, since their lists label URLs that need no fetch."""
     from logpond.knowledge.collecting.collection import collect
-    from logpond.knowledge.harvest import harvest, load_templates, require_enabled
+    from logpond.knowledge.harvest import harvest, require_enabled
 
     require_enabled(settings := _crawl_settings(project, max_pages))
-    started = [each for each in load_templates(project) if each.spec.start_urls]
-    if files := [each.path for each in started if with_scheduled or not each.spec.schedule]:
+    if files := templates_with_start_urls(project, with_scheduled=with_scheduled):
         _log_runs(collect(project, settings, files, progress=progress), log.info)
     log.info("%s", harvest(project, settings, progress=progress))
+
+
+def templates_with_start_urls(project: Project, *, with_scheduled: bool = True) -> list[Path]:
+    specs = {file: read_template(file) for file in template_files(project).values()}
+    return [
+        f for f, spec in specs.items() if spec.start_urls and (with_scheduled or not spec.schedule)
+    ]
 
 
 def collect_with(
@@ -57,10 +64,9 @@ def collect_with(
 ) -> list[str]:
     """Run these templates, or all that have start URLs. Names those that read nothing at all."""
     from logpond.knowledge.collecting.collection import collect
-    from logpond.knowledge.harvest import load_templates
 
     files = list(dict.fromkeys(find_template(project, name) for name in names))
-    if not (files := files or [t.path for t in load_templates(project) if t.spec.start_urls]):
+    if not (files := files or templates_with_start_urls(project)):
         raise SettingsError("No template has 'start_urls'. Make one with `logpond template edit`.")
     _log_runs(runs := collect(project, project.settings.crawl, files, progress=progress), tell)
     return [f"{run.template} read nothing. {run.warning}" for run in runs if run.has_failed]

@@ -39,6 +39,8 @@ def crawl(
         for url in (urls := learning.due_urls(project, max_pages)):
             print(url)
         log.info("%d logged URL(s) are due. Nothing was fetched.", len(urls))
+        if started := learning.templates_with_start_urls(project):
+            log.info("These templates would collect first: %s.", ", ".join(f.name for f in started))
         return
     learning.crawl(project, max_pages, Bars())
     learning.retrain(project)
