@@ -11,6 +11,7 @@ from tests.api.example import EXAMPLE, PRINTED, make_pond
 from tests.support import REPOSITORY
 
 UV = Path(sys.executable).with_name("uv")
+DBT_FOLDERS = ("each_dataset", "macros", "models", "tests")
 
 
 def call(*command, cwd):
@@ -32,11 +33,17 @@ def shipped(package):
     return {p.relative_to(package) for p in package.rglob("*") if "__pycache__" not in p.parts}
 
 
-def test_the_demo_and_the_python_example_run_from_a_wheel_built_from_the_source_archive(tmp_path):
+def files_in(folder):
+    return {path for path in shipped(folder) if (folder / path).is_file()}
+
+
+def test_a_wheel_built_from_the_source_archive_has_every_file_and_runs_the_example(tmp_path):
     call(UV, "build", "--out-dir", tmp_path, cwd=REPOSITORY)
     package = install(tmp_path, next(tmp_path.glob("*.whl")))
     before = shipped(package)
-    assert "The top URLs" in call("env/bin/logpond", "demo", cwd=tmp_path)
+    assert files_in(REPOSITORY / "src/logpond") <= before
+    for folder in "dags", "plugins", "sql", *(f"dbt_project/{name}" for name in DBT_FOLDERS):
+        assert files_in(REPOSITORY / folder) == files_in(package / "_bundled" / folder)
     make_pond(tmp_path)
     (tmp_path / "example.py").write_text(EXAMPLE)
     assert call("env/bin/python", "example.py", cwd=tmp_path) == PRINTED

@@ -13,10 +13,10 @@ import trustme
 from logpond.base.errors import EngineError, SettingsError
 from logpond.pipeline.run import land, run
 from services import kdc
-from tests.services.equal_rows import build_small, differences, tables_with_rows
+from tests.services.equal_rows import MOMENTS, TEXTS, differences, tables_with_rows
 from tests.services.places import changed, place_on
 from tests.services.yarn import applications
-from tests.support import deliver, flow_lines, flow_project, logpond, resettled, rows
+from tests.support import deliver, flow_lines, flow_project, logpond, make_project, resettled, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -29,12 +29,29 @@ def place():
         yield changed(settings, reader_group="analysts")
 
 
+def lookups(*moments):
+    lines = (
+        f"{moment}\t10.0.0.{n}\t{text[0]}.cn" for moment in moments for n, text in enumerate(TEXTS)
+    )
+    return ["#fields\tts\tid.orig_h\tquery", *lines]
+
+
+def build_lookups(folder, **settings):
+    """DNS has the fewest models, and on YARN each takes many seconds."""
+    project = make_project(
+        folder, sources={"dns": {"format": "zeek_dns", "path": "logs"}}, **settings
+    )
+    deliver(project, "logs/first", lookups(*(f"{utc.replace(' ', 'T')}Z" for utc, _ in MOMENTS)))
+    logpond(folder, "run")
+    return project
+
+
 @pytest.fixture(scope="module")
 def project(place, tmp_path_factory):
     """Its build outlasts several tickets."""
     kdc.kadmin(f"modprinc -maxlife {TICKET_SECONDS}s logpond")
     try:
-        yield build_small(tmp_path_factory.mktemp("secured"), **place)
+        yield build_lookups(tmp_path_factory.mktemp("secured"), **place)
     finally:
         kdc.kadmin("modprinc -maxlife 1d logpond")
 
@@ -46,8 +63,9 @@ def doctors_findings(folder, settings):
     return " ".join(f"{finding['what']} {finding['remedy']}" for finding in found)
 
 
-def test_every_table_is_equal_to_duckdbs(small, project):
-    assert differences(small, project, tables_with_rows(small)) == {}
+def test_every_table_is_equal_to_duckdbs(project, tmp_path):
+    embedded = build_lookups(tmp_path)
+    assert differences(embedded, project, tables_with_rows(embedded)) == {}
 
 
 def test_the_models_share_a_few_applications_in_the_queue_as_logponds_account(project):
@@ -57,7 +75,7 @@ def test_the_models_share_a_few_applications_in_the_queue_as_logponds_account(pr
 
 
 def began(project):
-    return (project.root / "logs/awkward.log").stat().st_mtime
+    return (project.root / "logs/first").stat().st_mtime
 
 
 def test_an_analyst_reads_the_marts_and_a_stranger_does_not(project, place, tmp_path):
@@ -111,12 +129,12 @@ def test_the_doctor_says_what_to_ask_for(place, tmp_path, change, cause):
 
 
 def test_a_full_queue_leaves_the_day_stale_and_its_marts_as_they_were(project, place):
-    before = rows(project, "select * from marts.host_traffic")
-    deliver(project, "logs/late", flow_lines("2024-02-10", 2))
+    before = rows(project, "select * from marts.subscriber_dns")
+    deliver(project, "logs/late", lookups("2024-02-10T12:00:00Z"))
     land(project)
     (report,) = run(resettled(project, **changed(place, queue="full"))).builds
     assert "The YARN queue is full" in str(report.errors)
     assert rows(project, "select state from marts.day_status where dt = '2024-02-10'") == [
         ("stale",)
     ]
-    assert rows(project, "select * from marts.host_traffic") == before
+    assert rows(project, "select * from marts.subscriber_dns") == before

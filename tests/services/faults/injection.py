@@ -1,7 +1,7 @@
 """Failing each storage call in turn.
 
-Calls from the same lines of code, as for one file after another, are tried once, at a seeded turn.
-With LOGPOND_EVERY_FAULT=1, every turn is tried.
+Calls from the same lines of code, as for one file after another, are tried once, at a seeded turn and
+in one seeded way. With LOGPOND_EVERY_FAULT=1, every turn is tried in every way.
 """
 
 import os
@@ -21,6 +21,10 @@ def noted(turn, call, way):
     except Exception as error:
         error.add_note(f"The fault was {way}, at turn {turn}: {call}")
         raise
+
+
+def ways_to_try(ways, turn):
+    return ways if os.environ.get("LOGPOND_EVERY_FAULT") else [random.Random(turn).choice(ways)]
 
 
 class Injector:

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from tests.services.faults.injection import Injector, noted
+from tests.services.faults.injection import Injector, noted, ways_to_try
 from tests.services.faults.steps import (
     DAY,
     EACH_STEP,
@@ -63,7 +63,7 @@ def test_a_failed_call_loses_nothing(name, tmp_path_factory, tmp_path, monkeypat
     assert {"rename", "scandir", "unlink"} <= {call[0] for _, call in turns}
 
     for turn, call in turns:
-        for way in WAYS if call[0] in WRITES else WAYS[:2]:
+        for way in ways_to_try(WAYS if call[0] in WRITES else WAYS[:2], turn):
             with noted(turn, call, way):
                 rewind(project)
                 injector.attempt(work, turn, way)

@@ -1,7 +1,6 @@
 """Whichever request to real HDFS fails, the next clean run leaves the tables right."""
 
 from functools import partial
-from itertools import product
 from unittest.mock import patch
 
 import pytest
@@ -12,7 +11,7 @@ from logpond.pipeline.run import land
 from tests.maintenance.phone_calls import call_lines, call_project
 from tests.services.cluster import hdfs, leftovers, own_place
 from tests.services.faults.embedded import EmbeddedOnServer
-from tests.services.faults.injection import Injector, noted
+from tests.services.faults.injection import Injector, noted, ways_to_try
 from tests.services.faults.proxy import ANSWERS, TORN, webhdfs_proxy
 from tests.services.faults.steps import (
     DAY,
@@ -54,7 +53,8 @@ def test_a_failed_request_loses_nothing(name, tmp_path_factory, tmp_path, locati
         turns = injector.turns()
         assert {"GETFILESTATUS", "RENAME", "CREATE", "DELETE"} <= {call[0] for _, call in turns}
 
-        for (turn, call), way in product(turns, REFUSALS):
+        faults = ((turn, call, way) for turn, call in turns for way in ways_to_try(REFUSALS, turn))
+        for turn, call, way in faults:
             with noted(turn, call, way):
                 engine.rewind()
                 injector.attempt(work, turn, way)
