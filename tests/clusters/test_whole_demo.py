@@ -56,6 +56,8 @@ def test_the_commands_that_read_marts_give_the_same_answers(embedded, cluster):
         ["calls", phone, "--month", "2024-03", "--format", "csv"],
         ["audience", "video", "--days", "7", "--region", "henan", "--min-visits", "5"],
         ["kb", "review", "--days", "3", "--limit", "20"],
+        ["kb", "review", "--days", "3", "--limit", "5", "--by", "site"],
+        ["audience", "topic:pets and not topic:funny", "--days", "7"],
         ["crawl", "--dry-run"],
     ):
         expected, found = (logpond(each.root, *arguments).stdout for each in (embedded, cluster))

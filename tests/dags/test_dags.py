@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import make_url
 
 from logpond.airflow.launch import airflow_environment
-from tests.support import built_once, flow_project
+from tests.support import built_once, flow_project, write_files
 
 DESCRIBE = """
 import json, sys
@@ -22,6 +22,10 @@ json.dump({
     "plugins": {plugin["name"]: plugin["macros"] for plugin in get_plugin_info()},
     "macros": [local_day(datetime.fromisoformat("2024-02-29 16:00Z")), day_state("2024-03-01")],
     "patience": bag.dags["logpond_daily"].get_task("wait_until_ready").timeout,
+    "schedules": {
+        dag_id: [dag.schedule, dag.timezone.name]
+        for dag_id, dag in bag.dags.items() if "collect_" in dag_id
+    },
     "dags": {
         dag_id: {
             t.task_id: [t.retries, bool(t.execution_timeout), sorted(t.upstream_task_ids)]
@@ -37,7 +41,11 @@ json.dump({
 def loaded(tmp_path_factory):
     def load(folder):
         exports = {"bi": {"url": "sqlite:///bi.db", "rules": True}}
-        project = flow_project(folder, timezone="Asia/Shanghai", exports=exports)
+        project = flow_project(
+            folder, timezone="Asia/Shanghai", exports=exports, crawl={"enabled": True}
+        )
+        daily = "{start_urls: 'http://a.example/', schedule: 0 6 * * *, fields: {a: //h1}}"
+        write_files(folder, {"templates/films.yml": daily, "templates/broken.yml": "schedule: ["})
         script = [sys.executable, "-c", DESCRIBE, folder / "loaded.json"]
         subprocess.run(script, env=airflow_environment(project), check=True)
 
@@ -56,6 +64,10 @@ def test_the_steps_are_separate_tasks_in_order(loaded, dag_id):
     steps = ["land", "add_partitions", "plan_builds", "dbt_build", "validate", "publish"]
     for before, after in pairwise([*steps, "build_derived", "send_exports", "finish"]):
         assert before in loaded["dags"][dag_id][after][2]
+
+
+def test_a_scheduled_template_has_a_dag_on_the_warehouses_clock(loaded):
+    assert loaded["schedules"] == {"logpond_collect_films": ["0 6 * * *", "Asia/Shanghai"]}
 
 
 def test_the_wait_for_a_day_is_not_cut_short_by_airflows_default_of_a_week(loaded):

@@ -37,6 +37,14 @@ def test_an_overridden_model_applies_with_its_macros_parents_and_seeds(tmp_path)
     assert live_category(tmp_path, files) == "PRESS"
 
 
+def test_a_with_labels_from_the_first_release_takes_no_hosts_and_still_applies(tmp_path, caplog):
+    ours = (DBT_PROJECT / "macros/with_labels.sql").read_text()
+    released = ours[: ours.index("{# Lists know")].replace(", hosts=none", "")
+    changed = released.replace("else of_page.{{ name }}", "else upper(of_page.{{ name }})")
+    assert live_category(tmp_path, {"macros/with_labels.sql": changed}) == "NEWS"
+    assert caplog.text == ""
+
+
 def test_a_list_labels_what_no_rule_does_and_withholds_a_sensitive_site(tmp_path):
     project = topic_project(tmp_path)
     save_rules(project.catalog, [Rule("a.cn", "news")])

@@ -1,7 +1,7 @@
 """Failing each storage call in turn.
 
-Calls from the same lines of code, as for one file after another, are tried once, at a seeded turn and
-in one seeded way. With LOGPOND_EVERY_FAULT=1, every turn is tried in every way.
+Calls from the same lines of code, as for one file after another, are tried once, at a seeded turn
+and in one seeded way. With LOGPOND_EVERY_FAULT=1, every turn is tried in every way.
 """
 
 import os
