@@ -10,6 +10,7 @@ from logpond.knowledge.lists.importing import import_list
 from logpond.knowledge.lists.index import ListIndex
 from logpond.knowledge.lists.kinds import Kind
 from logpond.knowledge.rule_base import current_version, save_rules
+from logpond.maintenance.doctor.setup import check_references
 from tests.knowledge.loop import invoke
 from tests.support import deliver, make_project, resettled, write_files
 
@@ -184,6 +185,8 @@ def test_the_file_of_categories_applies_without_another_import_and_keeps_its_edi
     file.write_text(f"{edited}v2fly;category-entertainment;fun\n")
     with pytest.raises(InputError, match="line 4: line 3 gives"):
         labels(project, *asked)
+    [finding] = check_references(project)
+    assert "list_categories.csv, line 4" in finding.what
 
 
 def test_a_sensitive_category_stays_so_under_any_name_until_it_is_switched_on(project):

@@ -16,7 +16,7 @@ from logpond.config.project import HasSettings, Source
 from logpond.landing.preview import preview_source
 from logpond.parsing.countries import countries_of
 from logpond.pipeline.held_up import refusals
-from logpond.pipeline.plugins import HasPipeline
+from logpond.pipeline.plugins import DescribesHosts, HasPipeline
 from logpond.pipeline.references import references_for
 from logpond.pipeline.suites import load_checks
 from logpond.storage.warehouse_files import LocalStorage
@@ -67,6 +67,11 @@ def check_references(project: HasPipeline) -> Iterator[Finding]:
                 except InputError as error:
                     waiting = f"Until then, no day of {each.dataset} is built."
                     yield Finding(str(error), f"{FIX_FILE} {waiting}")
+        for feature in (each for each in project.features if isinstance(each, DescribesHosts)):
+            try:
+                feature.host_describer(project, db)
+            except InputError as error:
+                yield Finding(str(error), f"{FIX_FILE} Until then, no day of http is built.")
 
 
 MIB = 1024**2
