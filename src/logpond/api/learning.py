@@ -41,7 +41,8 @@ def crawl(
 ) -> None:
     """Templates with start URLs come first, since their lists label URLs that need no fetch."""
     from logpond.knowledge.collecting.collection import collect
-    from logpond.knowledge.harvest import harvest, require_enabled
+    from logpond.knowledge.crawl.crawler import require_enabled
+    from logpond.knowledge.harvest import harvest
 
     require_enabled(settings := _crawl_settings(project, max_pages))
     if files := templates_with_start_urls(project, with_scheduled=with_scheduled):

@@ -36,8 +36,10 @@ class _Queue:
 def render_review(project: Project, user: str, *, may_label: bool, by: By = "url") -> str:
     """Writing a rule takes the whole URL. Those who only look see no phone numbers."""
     clean = str if may_label else mask
-    labels = LabelsNow(project)
-    queue = _by_site(project, clean) if by == "site" else _by_url(project, labels, clean)
+    labels, whole = LabelsNow(project), all_bytes(project, DAYS)
+    queue = (
+        _by_site(project, labels, whole, clean) if by == "site" else _by_url(project, labels, clean)
+    )
     if not may_label:
         for entry in queue.entries:
             entry |= {"scopes": [], "patterns": []}
@@ -53,7 +55,7 @@ def render_review(project: Project, user: str, *, may_label: bool, by: By = "url
         queue=queue.entries,
         left_out=list(map(clean, queue.left_out)),
         is_complete=queue.is_complete,
-        all_bytes=all_bytes(project, DAYS),
+        all_bytes=whole,
         undoable=[{"pattern": rule.pattern, "category": rule.category} for rule in undoable],
         categories=_categories(project, labels, queue.entries),
     )
@@ -106,7 +108,8 @@ def _scopes(row: ReviewRow) -> dict[str, str]:
     host, address = host_of(row.url), row.url.partition("://")[2]
     scopes: dict[str, str] = {}
     for text in rules_for(row.url):
-        kind, key = vars(stored_pattern(text)).values()
+        pattern = stored_pattern(text)
+        kind, key = pattern.kind, pattern.match_key
         # Of prefixes, only folders that the page is in. `host/*` would say what the host does.
         is_folder = kind == "prefix" and key.count("/") > 1 and address.startswith(key)
         name = "Folder" if is_folder else {"page": "Page", "domain": "Host"}.get(kind)
@@ -117,8 +120,10 @@ def _scopes(row: ReviewRow) -> dict[str, str]:
     return scopes
 
 
-def _by_site(project: Project, clean: Callable[[str], str]) -> _Queue:
-    queue = unlabelled_sites(project, DAYS, MOST_URLS)
+def _by_site(
+    project: Project, labels: LabelsNow, whole: int, clean: Callable[[str], str]
+) -> _Queue:
+    queue = unlabelled_sites(project, DAYS, MOST_URLS, labels, whole)
     entries = [_site_entry(row, clean) for row in queue.rows]
     return _Queue(entries, queue.left_out, queue.is_complete)
 
@@ -147,10 +152,12 @@ def _site_entry(row: SiteRow, clean: Callable[[str], str]) -> _Entry:
 
 def _scope(name: str, pattern: str, reach: Reach | Decision, offered: Collection[str]) -> _Entry:
     """`within` lets the page take what a narrower rule has labelled off a wider one's counts."""
-    kind, key = vars(stored_pattern(pattern)).values()
-    wider = _among(f"http://{key}", offered)
+    own = stored_pattern(pattern)
+    wider = _among(f"http://{own.match_key}", offered)
     within = [
-        p for p in wider if p != pattern and (kind == "page" or stored_pattern(p).kind != "page")
+        p
+        for p in wider
+        if p != pattern and (own.kind == "page" or stored_pattern(p).kind != "page")
     ]
     return {
         "name": name,

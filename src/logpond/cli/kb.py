@@ -109,19 +109,21 @@ def review(
     A suggestion counts only once you copy it into the category column.
     """
     from logpond.catalog.rules import Rule
+    from logpond.knowledge.coverage import all_bytes
     from logpond.knowledge.labels_now import LabelsNow
     from logpond.knowledge.review import url_queue
     from logpond.knowledge.rule_files import REVIEW_COLUMNS, SITE_REVIEW_COLUMNS
     from logpond.knowledge.site_review import unlabelled_sites
 
     project = open_project(context)
+    labels = LabelsNow(project)
     if by == ReviewBy.SITE:
-        sites = unlabelled_sites(project, days, limit)
+        sites = unlabelled_sites(project, days, limit, labels, all_bytes(project, days))
         rows, left_out = [row.as_cells() for row in sites.rows], sites.left_out
         if not sites.is_complete:
             log.info("These sites have too many URLs to count, so 'urls' is a lower bound.")
     else:
-        urls = url_queue(project, days, limit, LabelsNow(project))
+        urls = url_queue(project, days, limit, labels)
         rows, left_out = list(map(vars, urls.rows)), urls.left_out
         if wider := [r for r in urls.rows if stored_pattern(r.pattern).kind != "page"]:
             log.warning(

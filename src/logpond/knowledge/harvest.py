@@ -7,7 +7,6 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, filterfalse
 
-from logpond.base.errors import SettingsError
 from logpond.base.fingerprints import fingerprint
 from logpond.base.progress import SILENT, Progress
 from logpond.catalog.database import HasCatalog, mark, set_mark
@@ -20,7 +19,7 @@ from logpond.knowledge.collecting.keeper import StopError
 from logpond.knowledge.collecting.mart import publish_records
 from logpond.knowledge.collecting.paging import Pages, read_outcome
 from logpond.knowledge.crawl.browser import Browser
-from logpond.knowledge.crawl.crawler import Crawler
+from logpond.knowledge.crawl.crawler import Crawler, require_enabled
 from logpond.knowledge.crawl.network import Resolver, system_resolver
 from logpond.knowledge.crawl.outcome import Outcome, Result, described
 from logpond.knowledge.instance_base import Instance, expire_instances, forget_items
@@ -52,14 +51,6 @@ class Harvest:
         return (
             f"{tried}. Templates labelled {self.by_template:,}; "
             f"{self.expired:,} old label(s) expired."
-        )
-
-
-def require_enabled(settings: CrawlSettings) -> None:
-    if not settings.enabled:
-        raise SettingsError(
-            "Crawling is off, so nothing was fetched. See what it would fetch with "
-            "`logpond crawl --dry-run`, then set `crawl: {enabled: true}` in logpond.yml."
         )
 
 
@@ -165,8 +156,6 @@ class _Crawl:
             return visit, None
         try:
             return self._read_page(reading.page, reading.found, outcome, visit)
-        except SettingsError:
-            raise
         except Exception as error:  # A page that breaks a parser costs only its own URL.
             failed = replace(outcome, result=Result.FAILED, detail=described(error))
             return self._visit(failed), None
@@ -194,17 +183,7 @@ class _Crawl:
         return keeper.instance(outcome.url, found.label, found.extra) if found.label else None
 
     def _visit(self, outcome: Outcome) -> Visit:
-        failures = self._failures.get(outcome.url, 0) + 1 if outcome.result.transient else 0
-        now, rest = time.time(), visits.rest_after(outcome, failures, *self._rests)
-        return Visit(
-            url=outcome.url,
-            final_url=outcome.final_url,
-            result=outcome.result.value,
-            detail=outcome.detail,
-            crawled_at=now,
-            due_at=now + rest.total_seconds(),
-            failures=failures,
-        )
+        return visits.visit_after(outcome, self._failures.get(outcome.url, 0), *self._rests)
 
     def _follow(self, outcome: Outcome, found: Extraction) -> None:
         def add(link: str) -> bool:

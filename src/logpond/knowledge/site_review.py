@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from logpond.catalog.database import HasCatalog
-from logpond.knowledge.coverage import all_bytes
 from logpond.knowledge.domains import registered_domain, with_parents
 from logpond.knowledge.labels_now import LabelsNow, Row
 from logpond.knowledge.patterns import can_be_written
@@ -70,9 +69,10 @@ class SiteQueue:
     """False if the sites have too many URLs to count them all."""
 
 
-def unlabelled_sites(project: HasWarehouse, days: int = 7, limit: int = 200) -> SiteQueue:
+def unlabelled_sites(
+    project: HasWarehouse, days: int, limit: int, labels: LabelsNow, all_bytes: int
+) -> SiteQueue:
     """The domains with most unlabelled bytes in the latest `days` published days."""
-    labels = LabelsNow(project)
     by_domain = _open_hosts(project, days, labels)
     ranked = sorted(by_domain, key=lambda d: (-sum(h["total_bytes"] for h in by_domain[d]), d))
     # Some will turn out to have been labelled since their days were built.
@@ -80,7 +80,7 @@ def unlabelled_sites(project: HasWarehouse, days: int = 7, limit: int = 200) -> 
     if not (domains := list(filter(can_be_written, ranked))):
         return SiteQueue([], ranked, is_complete=True)
     urls = SiteUrls(project, days, domains, labels)
-    sites = _Sites(project, urls, {d: by_domain[d] for d in domains}, all_bytes(project, days))
+    sites = _Sites(project, urls, {d: by_domain[d] for d in domains}, all_bytes)
     rows = sorted(filter(None, map(sites.row, domains)), key=lambda row: -row.whole.total_bytes)
     return SiteQueue(rows[:limit], sorted(set(ranked) - set(domains)), urls.is_complete)
 

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, func, select
 from logpond.knowledge.schema import instances, rules
 
 
-def folded(category: str) -> str:
-    """The same for names that differ only in letter case or width."""
-    return unicodedata.normalize("NFKC", category).casefold()
+def folded(text: str) -> str:
+    """The same for texts that differ only in letter case or width."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 class Spellings:

@@ -8,10 +8,9 @@ from logpond.base.errors import InputError, LogpondError
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.collecting.records import as_values
 from logpond.knowledge.crawl.browser import Browser
-from logpond.knowledge.crawl.crawler import Crawler
+from logpond.knowledge.crawl.crawler import Crawler, require_enabled
 from logpond.knowledge.crawl.outcome import Outcome, Result
 from logpond.knowledge.crawl.steps import Step
-from logpond.knowledge.harvest import require_enabled
 from logpond.knowledge.recognise.collection_spec import numbered
 from logpond.knowledge.recognise.page import Page
 from logpond.knowledge.recognise.templates import Template, Templates

@@ -1,5 +1,6 @@
 """The last outcome of each URL that was crawled, and when it may be tried again."""
 
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -48,6 +49,23 @@ def rest_after(outcome: Outcome, failures: int, alive: timedelta, dead: timedelt
         return dead
     backoff: timedelta = FIRST_RETRY * 2 ** min(failures - 1, _MOST_DOUBLINGS)
     return max(min(backoff, dead), outcome.retry_after or timedelta(0))
+
+
+def visit_after(
+    outcome: Outcome, earlier_failures: int, alive: timedelta, dead: timedelta
+) -> Visit:
+    """What is remembered of an outcome that has just come."""
+    failures = earlier_failures + 1 if outcome.result.transient else 0
+    now, rest = time.time(), rest_after(outcome, failures, alive, dead)
+    return Visit(
+        url=outcome.url,
+        final_url=outcome.final_url,
+        result=outcome.result.value,
+        detail=outcome.detail,
+        crawled_at=now,
+        due_at=now + rest.total_seconds(),
+        failures=failures,
+    )
 
 
 def load_visits(db: Connection, urls: Collection[str]) -> dict[str, Visit]:

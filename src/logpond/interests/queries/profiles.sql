@@ -1,6 +1,6 @@
 -- One row per subscriber and category over a window. `keys`, `region` and `observed_only` choose
 -- what a profile is made from; `category` and `min_visits` choose among the finished rows.
-{% from 'interests.sql' import interest_score, is_among, subscriber_key %}
+{% from 'interests.sql' import interest_score, subscriber_key %}
 with totals as (
     select
         subscriber,
@@ -9,16 +9,9 @@ with totals as (
         cast(sum(case when basis = 'predicted' then visits else 0 end) as bigint) as predicted_visits,
         cast(sum(total_bytes) as bigint) as total_bytes
     from marts.subscriber_interest
-    where dt between '{{ window.first }}' and '{{ window.last }}'
-        and not ({{ is_among('category', settings.sensitive | map('literal') | list) }})
+    {% include 'profile_rows.sql' %}
         {%- if keys %}
         and {{ subscriber_key('subscriber') }} in ({{ keys | map('literal') | join(', ') }})
-        {%- endif %}
-        {%- if region %}
-        and lower(region) = {{ region | literal }}
-        {%- endif %}
-        {%- if observed_only %}
-        and basis = 'observed'
         {%- endif %}
     group by subscriber, lower(trim(category))
 ),

@@ -1,7 +1,6 @@
 -- One row per subscriber with a profile: the visits to each of `terms`, the totals over
 -- `wanted_categories` and `wanted_topics`, and the totals of the whole profile.
 -- Requests are read only if there are `topics`, and become visits as in int_behaviour.
-{% from 'interests.sql' import is_among %}
 {%- macro is_one_of(column, names) -%}
 ({% if names %}{{ column }} in ({{ names | map('literal') | join(', ') }}){% else %}1 = 0{% endif %})
 {%- endmacro %}
@@ -13,14 +12,7 @@ dt between '{{ window.first }}' and '{{ window.last }}'
 with interests as (
     select dt, subscriber, lower(trim(category)) as category, basis, visits, total_bytes
     from marts.subscriber_interest
-    where dt between '{{ window.first }}' and '{{ window.last }}'
-        and not ({{ is_among('category', settings.sensitive | map('literal') | list) }})
-        {%- if region %}
-        and lower(region) = {{ region | literal }}
-        {%- endif %}
-        {%- if observed_only %}
-        and basis = 'observed'
-        {%- endif %}
+    {% include 'profile_rows.sql' %}
 ),
 {% if topics %}
 requests as (

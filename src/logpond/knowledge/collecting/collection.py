@@ -16,9 +16,9 @@ from logpond.knowledge.collecting.records import delete_records
 from logpond.knowledge.collecting.runs import Run
 from logpond.knowledge.collecting.start_urls import start_urls
 from logpond.knowledge.crawl.browser import Browser
-from logpond.knowledge.crawl.crawler import Crawler
+from logpond.knowledge.crawl.crawler import Crawler, require_enabled
 from logpond.knowledge.crawl.network import Resolver, system_resolver
-from logpond.knowledge.harvest import LEASE, require_enabled
+from logpond.knowledge.harvest import LEASE
 from logpond.knowledge.instance_base import forget_items_from
 from logpond.knowledge.notebook import Notebook
 from logpond.knowledge.recognise.template_folder import SUFFIXES, template_files, templates_folder
@@ -39,9 +39,9 @@ def collect(
     require_enabled(settings)
     chosen = list(map(Template.load, files))
     templates = Templates([*chosen, *_others(project, files)])
-    for template in (each for each in chosen if not each.spec.start_urls):
+    if unstarted := [each.path for each in chosen if not each.spec.start_urls]:
         raise SettingsError(
-            f"{template.path} has no 'start_urls'. Add the first page to collect, or let "
+            f"{unstarted[0]} has no 'start_urls'. Add the first page to collect, or let "
             "`logpond crawl` use the template on the URLs in the logs."
         )
     starts = [start_urls(each, templates_folder(project)) for each in chosen]

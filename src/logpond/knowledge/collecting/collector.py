@@ -1,6 +1,5 @@
 """Following a template from a URL through its next pages, and keeping what it reads."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
@@ -18,7 +17,7 @@ from logpond.knowledge.landed_urls import as_logged
 from logpond.knowledge.notebook import Notebook
 from logpond.knowledge.recognise.page import page_title
 from logpond.knowledge.recognise.templates import Extraction, Record, Template, Templates
-from logpond.knowledge.visits import Visit, rest_after
+from logpond.knowledge.visits import Visit, visit_after
 
 # A page's URL, its records that are new, and all that the template found there.
 _Found = tuple[str, list[Record], Extraction]
@@ -152,22 +151,11 @@ class Collector:
             keeper.run.note_page(is_empty=found.is_empty)
             if found.is_empty and outcome.detail:
                 keeper.run.ended = f"A page gave nothing after a request failed: {outcome.detail}."
-        failures, now = int(outcome.result.transient), time.time()
-        rest = rest_after(
-            outcome, failures, settings.recognise.expire_after, settings.crawl.retry_dead
-        )
-        matching = self._templates.find(outcome.final_url) if reading.page else None
-        visit = Visit(
-            url=url,
-            final_url=outcome.final_url,
-            result=outcome.result.value,
-            detail=outcome.detail,
-            crawled_at=now,
-            due_at=now + rest.total_seconds(),
-            failures=failures,
-            template=matching.fingerprint if matching else None,
-            title=page_title(reading.page) if reading.page else None,
-        )
+        visit = visit_after(outcome, 0, settings.recognise.expire_after, settings.crawl.retry_dead)
+        if reading.page:
+            matching = self._templates.find(outcome.final_url)
+            used = matching.fingerprint if matching else None
+            visit = replace(visit, template=used, title=page_title(reading.page))
         instance = keeper.instance(url, found.label, found.extra) if found and found.label else None
         self._notebook.add(visit, instance)
         if instance:

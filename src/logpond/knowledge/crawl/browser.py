@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from logpond.base.errors import SettingsError
 from logpond.config.knowledge import CrawlSettings
-from logpond.knowledge.crawl.crawler import Crawler
+from logpond.knowledge.crawl.crawler import Crawler, require_enabled
 from logpond.knowledge.crawl.outcome import Outcome
 from logpond.knowledge.crawl.steps import Step
 
@@ -39,11 +39,7 @@ class Browser:
         own site that gave nothing, if there was one. Between two snapshots, the caller may use
         the crawler, render another page, or close the generator.
         """
-        if not self._settings.enabled:
-            raise SettingsError(
-                "Crawling is off, so nothing was fetched. "
-                "Set `crawl: {enabled: true}` in logpond.yml."
-            )
+        require_enabled(self._settings)
         with self._lock:
             self._renderer = self._renderer or self._start()
             return self._renderer.render(url, steps)

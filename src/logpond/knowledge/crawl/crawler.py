@@ -15,6 +15,7 @@ from itertools import count
 
 import httpx
 
+from logpond.base.errors import SettingsError
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.client import Client
 from logpond.knowledge.crawl.frontier import Frontier, Job, Priority, host_of
@@ -26,6 +27,14 @@ from logpond.knowledge.crawl.robots import Robots, robots_url
 
 _ROBOTS_REDIRECTS = 5  # As RFC 9309 asks, whatever the limit for pages is.
 _AWAITED = -1  # The rank of a URL that a caller is waiting for: ahead of the whole queue.
+
+
+def require_enabled(settings: CrawlSettings) -> None:
+    if not settings.enabled:
+        raise SettingsError(
+            "Crawling is off, so nothing was fetched. See what it would fetch with "
+            "`logpond crawl --dry-run`, then set `crawl: {enabled: true}` in logpond.yml."
+        )
 
 
 class Crawler:

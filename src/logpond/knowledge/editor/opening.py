@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from logpond.base.errors import InputError
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.crawl.browser import Browser
-from logpond.knowledge.crawl.crawler import Crawler
+from logpond.knowledge.crawl.crawler import Crawler, require_enabled
 from logpond.knowledge.crawl.outcome import Outcome, Result
 from logpond.knowledge.crawl.request import Request
 from logpond.knowledge.crawl.steps import Step
 from logpond.knowledge.crawl.walls import wall_on
-from logpond.knowledge.harvest import require_enabled
 from logpond.knowledge.recognise.page import Page, decoded
 from logpond.knowledge.recognise.templates import absolute, split_url
 from logpond.knowledge.trial import NO_URL, require_page

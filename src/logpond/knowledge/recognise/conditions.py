@@ -1,7 +1,6 @@
 """What a template's `filters` and `stop` ask of a record, such as `{field: price, below: 20}`."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
@@ -10,6 +9,7 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from logpond.config.section import Section
+from logpond.knowledge.spellings import folded
 
 _DATE = re.compile(r"(\d{4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})")
 _NUMBER = re.compile(r"((?<!\w)-)?(\d{1,3}(,\d{3})+(?!\d)|\d+)(\.\d+)?")
@@ -43,20 +43,16 @@ class Condition(Section):
         return self
 
     def holds(self, fields: Mapping[str, Sequence[str]]) -> bool:
-        values = [_folded(value) for value in fields.get(self.field, ())]
+        values = [folded(value) for value in fields.get(self.field, ())]
         if self.empty is not None:
             return self.empty != bool(values)
         if limit := self.below or self.above:
             orders = (_order(value, limit) for value in values)
             return (-1 if self.below else 1) in orders
-        wanted = _folded(self.equals or self.not_equals or self.contains or self.not_contains or "")
+        wanted = folded(self.equals or self.not_equals or self.contains or self.not_contains or "")
         is_whole = self.equals is not None or self.not_equals is not None
         fits = wanted in values if is_whole else any(wanted in value for value in values)
         return fits == (self.not_equals is None and self.not_contains is None)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _order(value: str, limit: str) -> int | None:
