@@ -8,12 +8,15 @@ from sqlalchemy import Connection, select
 
 from logpond.base.errors import LogpondError
 from logpond.catalog.database import Record
-from logpond.catalog.days import DayKey
+from logpond.catalog.days import DayKey, Origin
 from logpond.catalog.derived import DerivedMart
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts
 from logpond.catalog.partitions import Partition
 from logpond.catalog.schema import builds
+
+# A build run as Airflow tasks has no one process to watch. It is given up after this long idle.
+IDLE_BUILD_SECONDS = 48 * 3600
 
 
 class PinnedDay(Record):
@@ -23,11 +26,12 @@ class PinnedDay(Record):
     # For its `Publication`.
     built_with: str | None = None
     erasures: int = 0
+    partial: bool = False
 
 
 class PinnedCounts(SourceCounts):
     required: bool
-    # The source's mean rows over the week before, when it has that much history.
+    # The source's mean rows over the week before, if it has that history and the day has ended.
     usual_rows: float | None
 
 
@@ -50,6 +54,7 @@ class Pins(Record):
     # The sources that the site models read. None if those models are left out.
     site_sources: tuple[str, ...] | None = None
     accept: str | None = None
+    origin: Origin | None = None
     # Datasets whose models broke, with the reason. Their days stay as they were.
     broken: dict[str, str] = Field(default_factory=dict)
     # Models that are left out. Their datasets are published without them.
@@ -80,6 +85,11 @@ class Build(Record):
     @property
     def tables_folder(self) -> str:
         return f"{self.folder}/tables"
+
+    @property
+    def is_abandoned(self) -> bool:
+        is_dead = self.holder is not None and self.holder.is_dead()
+        return is_dead or time.time() - self.touched_at > IDLE_BUILD_SECONDS
 
     def with_broken(self, reasons: dict[str, str]) -> Self:
         return self.changed(pins=self.pins.changed(broken=self.pins.broken | reasons))

@@ -36,6 +36,14 @@ class Audit(Record):
     rows_published: int = 0
 
 
+class Origin(Record):
+    """The DAG run that a build is part of, and the person who asked for it, if one did."""
+
+    dag_id: str
+    run_id: str
+    by: str | None = None
+
+
 class Verdict(Record):
     """What the newest build to finish made of a day."""
 
@@ -43,6 +51,10 @@ class Verdict(Record):
     landed_version: int
     settings: str
     failed_checks: tuple[str, ...]
+    origin: Origin | None = None
+    # When that build ended, and how long it took for all of its days.
+    ended_at: float | None = None
+    seconds: float | None = None
 
 
 class Rollback(Record):
@@ -73,6 +85,9 @@ class Publication(Record):
     # How many erasures were finished when its build began.
     erasures: int = 0
     rollback: Rollback | None = None
+    origin: Origin | None = None
+    # Whether it was built before the day had ended.
+    partial: bool = False
     # A derived day's window when it was built, as in `DerivedMart`. Its model may have changed.
     lookback: int = 0
     reads: dict[str, str | None] = Field(default_factory=dict)
@@ -105,6 +120,10 @@ class Day(Record):
     @property
     def key(self) -> DayKey:
         return self.dataset, self.dt
+
+    @property
+    def is_partial(self) -> bool:
+        return self.publication is not None and self.publication.partial
 
     @property
     def state(self) -> State:

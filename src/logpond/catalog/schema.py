@@ -14,7 +14,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0008"
+REVISION = "0009"
 
 metadata = MetaData()
 
@@ -208,6 +208,17 @@ builds = Table(
     Column("validated", Boolean, nullable=False),
     Column("started_at", Moment, nullable=False),
     Column("touched_at", Moment, nullable=False),
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("dt", Day, primary_key=True),
+    Column("dataset", Name, primary_key=True),
+    Column("build", BigInteger, nullable=False),
+    Column("started_at", Moment, nullable=False),
+    Column("origin", JSON(none_as_null=True)),
+    Column("failed", Boolean, nullable=False),
 )
 
 check_results = Table(

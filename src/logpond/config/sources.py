@@ -1,7 +1,7 @@
 """One place that logs arrive in."""
 
 import codecs
-from datetime import date
+from datetime import date, timedelta
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +17,7 @@ from logpond.config.remote import (
     RemoteSettings,
     parse_address,
 )
-from logpond.config.section import ONE_OR_MANY, PASTING, Section, TimeZone
+from logpond.config.section import ONE_OR_MANY, PASTING, Duration, Section, TimeZone
 from logpond.config.stream import KafkaSourceSettings, TopicAddress, parse_topic
 
 OneOrMany = Annotated[tuple[str, ...], ONE_OR_MANY]
@@ -43,7 +43,11 @@ class SourceSettings(Section):
     role: Role | None = Field(None, exclude=True)
     exclude: OneOrMany = ()
     since: date | None = None
+    # Its last day. Like `expect_every`, it changes no line, so fingerprints leave it out.
+    until: date | None = Field(None, exclude=True)
     required: bool = False
+    # How long it may go without a new record before it counts as silent.
+    expect_every: Duration | None = Field(None, exclude=True, ge=timedelta(seconds=1))
     # Whether it is normal for all its files to be gone. It is left out of fingerprints.
     may_be_empty: bool = Field(False, exclude=True)
     # A file whose arrival says that a day is complete; strftime codes stand for the day.
@@ -102,6 +106,9 @@ class SourceSettings(Section):
         keys = {"wrapper": self.wrapper, "program": self.program, "stream": self.stream}
         proxies = {"trusted_proxies": sorted(map(str, set(self.trusted_proxies)))}
         return {key: value for key, value in (keys | proxies).items() if value}
+
+    def is_expected_on(self, dt: str) -> bool:
+        return str(self.since or date.min) <= dt <= str(self.until or date.max)
 
     def marker_for(self, dt: str) -> str | None:
         return self.marker and date.fromisoformat(dt).strftime(self.marker)
@@ -169,6 +176,12 @@ class SourceSettings(Section):
         return self
 
     @model_validator(mode="after")
+    def _check_days(self) -> Self:
+        if self.since and self.until and self.until < self.since:
+            raise ValueError(f"'until' is {self.until}, before 'since'. Swap them.")
+        return self
+
+    @model_validator(mode="after")
     def _check_raw_table(self) -> Self:
         if self.raw_table and self.encoding in UTF_16:
             raise ValueError("Hive cannot split UTF-16 into lines. Take 'raw_table' out.")
@@ -184,6 +197,8 @@ class SourceSettings(Section):
             raise ValueError(f"'{min(extra)}' is for files, and this is a Kafka topic. Remove it.")
         if self.required and not self.land:
             raise ValueError("a source with 'land: false' cannot be 'required'. Remove one.")
+        if self.expect_every and not self.land:
+            raise ValueError("a source with 'land: false' cannot have 'expect_every'. Remove one.")
         return self
 
     @model_validator(mode="after")

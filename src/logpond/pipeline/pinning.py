@@ -9,12 +9,13 @@ from statistics import fmean
 from sqlalchemy import Connection
 
 from logpond.base.batching import batched
-from logpond.base.days import shift
+from logpond.base.days import end_of, shift
 from logpond.base.errors import LogpondError
 from logpond.catalog import schema
+from logpond.catalog.attempts import note_start
 from logpond.catalog.builds import Build, PinnedCounts, PinnedDay, Pins, load_build, update_build
 from logpond.catalog.database import HasCatalog, insert, take_numbers
-from logpond.catalog.days import Day, DayKey, is_derived
+from logpond.catalog.days import Day, DayKey, Origin, is_derived
 from logpond.catalog.leases import Holder
 from logpond.catalog.ledger import SourceCounts, source_counts
 from logpond.catalog.partitions import Partition, PartitionKey, load_moves, load_partitions
@@ -92,6 +93,7 @@ def start_build(
     keys: Collection[DayKey],
     accept: str | None = None,
     holder: Holder | None = None,
+    origin: Origin | None = None,
 ) -> int:
     """Pin these days as they are now. The steps that follow need only the number returned."""
     load_checks(project)
@@ -107,12 +109,13 @@ def start_build(
         with change.commit() as db:
             build = Build(
                 number=take_numbers(db, "build"),
-                pins=pin_days(project, db, change, keys).changed(accept=accept),
+                pins=pin_days(project, db, change, keys).changed(accept=accept, origin=origin),
                 holder=holder,
                 started_at=now,
                 touched_at=now,
             )
             insert(db, schema.builds, [build.stored()])
+            note_start(db, build)
         build = copy_references(project, record_checksums(project, build))
         with project.catalog.write() as db:
             update_build(db, build)
@@ -156,13 +159,26 @@ def pin_days(
     published = load_partitions(db, (dt for _, dt in read))
     partitions = [*(change.partition(*key) for key in sorted(wanted)), *map(published.get, read)]
     return Pins(
-        days=tuple(PinnedDay(**change.days[key].stored()) for key in sorted(keys)),
+        days=tuple(_pinned_day(project, change, key) for key in sorted(keys)),
         counts=counts,
         partitions=tuple(filter(None, partitions)),
         settings=build_settings(project, derived=bool(derived)),
         derived=tuple(derived),
         site_sources=pin_site_sources(project, db, counts),
     )
+
+
+def _is_under_way(project: HasSettings, dt: str) -> bool:
+    return time.time() < end_of(dt, project.settings.zone).timestamp()
+
+
+def _pinned_day(project: HasSettings, change: Change, key: DayKey) -> PinnedDay:
+    """A derived day is as partial as what it reads."""
+    dataset, dt = key
+    mart = change.derived.get(dataset)
+    inputs = (change.days.get((name or "", dt)) for name in (mart.reads.values() if mart else ()))
+    is_partial = _is_under_way(project, dt) or any(day and day.is_partial for day in inputs)
+    return PinnedDay(**change.days[key].stored(), partial=is_partial)
 
 
 def pinned_counts(
@@ -185,8 +201,9 @@ def _with_settings(
     before = (ledger.get((counts.source, shift(counts.dt, -n - 1))) for n in range(DAYS_OF_HISTORY))
     history = [day.good_records for day in before if day and day.good_records]
     source = project.sources.get(counts.source)
+    is_comparable = len(history) >= FEWEST_DAYS_OF_HISTORY and not _is_under_way(project, counts.dt)
     return PinnedCounts(
         **counts.stored() | ({"dedupe": source.format.dedupe} if source else {}),
         required=source in required_sources(project, counts.dt),
-        usual_rows=fmean(history) if len(history) >= FEWEST_DAYS_OF_HISTORY else None,
+        usual_rows=fmean(history) if is_comparable else None,
     )

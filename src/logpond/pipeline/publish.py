@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 
 from logpond.base.errors import LogpondError
+from logpond.catalog.attempts import note_end
 from logpond.catalog.builds import Build, PinnedDay, close_build, load_build
 from logpond.catalog.built_with import BuiltWith, load_built_with
 from logpond.catalog.checks import CheckResult, load_results
@@ -55,6 +56,7 @@ def publish(project: HasWarehouse, number: int) -> BuildReport:
         _swap_marts(project, build, change, report.published)
         with change.commit() as db:
             save_inferred(db, _published_columns(project, build, report.published))
+            note_end(db, build)
             close_build(db, number)
     add_partitions(project)
     return report
@@ -103,6 +105,9 @@ def _judged(
         landed_version=pinned.landed_version,
         settings=build.pins.settings,
         failed_checks=tuple(result.name for result in failed),
+        origin=build.pins.origin,
+        ended_at=time.time(),
+        seconds=time.time() - build.started_at,
     )
     if any(not (result.waivable and build.pins.accept) for result in failed):
         return day.changed(verdict=verdict)
@@ -117,6 +122,8 @@ def _judged(
         accepted=build.pins.accept if failed else None,
         built_with=pinned.built_with,
         erasures=pinned.erasures,
+        origin=build.pins.origin,
+        partial=pinned.partial,
     )
     for mart in build.pins.derived:
         if mart.dataset == day.dataset:

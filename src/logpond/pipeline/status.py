@@ -9,6 +9,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+from logpond.catalog.attempts import Attempt, load_attempts
 from logpond.catalog.checks import CheckResult, load_results
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import BEST_TO_WORST, Day, Rollback, load_days
@@ -26,6 +27,7 @@ def day_statuses(project: HasCatalog, dts: Collection[str] | None = None) -> lis
         return []
     with project.catalog.read() as db:
         days = list(load_days(db, dts).values())
+        attempts = load_attempts(db, {day.key: day for day in days})
         counts = source_counts(db, (day.dt for day in days))
         results = load_results(db, (day.verdict.build for day in days if day.verdict))
     counts_of, results_of = defaultdict(list), defaultdict(list)
@@ -36,7 +38,7 @@ def day_statuses(project: HasCatalog, dts: Collection[str] | None = None) -> lis
 
     def dataset_status(day: Day) -> dict[str, Any]:
         latest = results_of[*day.key, day.verdict.build] if day.verdict else []
-        return _dataset(day, counts_of[day.key], latest)
+        return _dataset(day, counts_of[day.key], latest, attempts.get(day.key))
 
     return [
         _day(dt, [dataset_status(day) for day in datasets])
@@ -53,6 +55,7 @@ def derived_statuses(
     with project.catalog.read() as db:
         windows = load_windows(db)
         days = [day for day in windows.derived_days() if dts is None or day.dt in dts]
+        attempts = load_attempts(db, {day.key: day for day in days})
         results = load_results(db, (day.verdict.build for day in days if day.verdict))
     results_of = defaultdict(list)
     for result in results:
@@ -60,7 +63,7 @@ def derived_statuses(
 
     def status(day: Day) -> dict[str, Any]:
         latest = results_of[*day.key, day.verdict.build] if day.verdict else []
-        about = _dataset(day, [], latest)
+        about = _dataset(day, [], latest, attempts.get(day.key))
         return {
             "dt": day.dt,
             "mart": mart_name(day.dataset),
@@ -89,6 +92,7 @@ def _day(dt: str, datasets: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {
         "dt": dt,
         "state": max((dataset["state"] for dataset in datasets), key=BEST_TO_WORST.index),
+        "partial": any(dataset["partial"] for dataset in datasets),
         **{name: sum(source[name] for source in sources) for name in TOTALS},
         "failed_checks": [check["name"] for check in checks if check["outcome"] == "failed"],
         "warnings": [check["name"] for check in checks if check["outcome"] == "warned"],
@@ -96,13 +100,27 @@ def _day(dt: str, datasets: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
 def _rollback(rollback: Rollback) -> dict[str, Any]:
-    at = datetime.fromtimestamp(rollback.at, UTC).isoformat(timespec="seconds")
-    return rollback.stored() | {"at": at}
+    return rollback.stored() | {"at": _moment(rollback.at)}
+
+
+def _attempt(attempt: Attempt) -> dict[str, Any]:
+    return {
+        "state": "crashed" if attempt.failed else "running",
+        "started_at": _moment(attempt.started_at),
+        "run": attempt.origin and attempt.origin.stored(),
+    }
 
 
 def _dataset(
-    day: Day, counts: Sequence[SourceCounts], results: Sequence[CheckResult]
+    day: Day,
+    counts: Sequence[SourceCounts],
+    results: Sequence[CheckResult],
+    attempt: Attempt | None,
 ) -> dict[str, Any]:
     published = day.publication
     audits = {audit.source: audit for audit in published.audit} if published else {}
@@ -110,8 +128,11 @@ def _dataset(
         "dataset": day.dataset,
         "state": day.state,
         "sealed": day.sealed,
-        "published_at": published
-        and datetime.fromtimestamp(published.published_at, UTC).isoformat(timespec="seconds"),
+        "published_at": published and _moment(published.published_at),
+        "partial": day.is_partial,
+        "published_by": published and published.origin and published.origin.stored(),
+        "checked_by": day.verdict and day.verdict.origin and day.verdict.origin.stored(),
+        "rebuild": attempt and _attempt(attempt),
         "build": published and published.build,
         "reference_versions": published and published.reference_versions,
         "accepted": published and published.accepted,

@@ -361,6 +361,7 @@ def _status(day: Day) -> list[Row]:
         "accepted": published and published.accepted,
         "sealed": day.sealed,
         "held_up": ", ".join(published.held_up if published else ()) or None,
+        "partial": day.is_partial,
     }
     return [row]
 

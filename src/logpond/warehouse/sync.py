@@ -12,7 +12,7 @@ from sqlalchemy import RowMapping, select
 from logpond.base.errors import EngineError, LogpondError
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog import schema
-from logpond.catalog.builds import Build, close_build, open_builds
+from logpond.catalog.builds import close_build, open_builds
 from logpond.catalog.database import mark, remove, set_mark
 from logpond.catalog.leases import Lease, lease
 from logpond.catalog.partitions import load_moves, load_partitions
@@ -34,9 +34,6 @@ WAREHOUSE_LEASE = "the warehouse"
 # Raise it when existing tables must be declared again, though their columns are the same.
 DDL_VERSION = 2
 _VIEWS = "views"
-
-# A build run as Airflow tasks has no one process to watch. It is given up after this long idle.
-IDLE_BUILD_SECONDS = 48 * 3600
 
 
 @contextmanager
@@ -189,7 +186,7 @@ def sweep_scratch(project: HasWarehouse) -> None:
     # Folders are listed before their owners are, so one that was just made is never taken for lost.
     staged, built = project.storage.names(STAGING), project.storage.names(BUILDS)
     with project.catalog.write() as db:
-        for build in filter(_is_abandoned, open_builds(db)):
+        for build in (each for each in open_builds(db) if each.is_abandoned):
             close_build(db, build.number)
         building = {str(build.number) for build in open_builds(db)}
         landing = {
@@ -200,12 +197,6 @@ def sweep_scratch(project: HasWarehouse) -> None:
     for name in filter(str.isdigit, set(built) - building):
         project.engine.drop_scratch(int(name))
         project.storage.delete(f"{BUILDS}/{name}")
-
-
-def _is_abandoned(build: Build) -> bool:
-    if build.holder and build.holder.is_dead():
-        return True
-    return time.time() - build.touched_at > IDLE_BUILD_SECONDS
 
 
 def _sweep_replaced(project: HasWarehouse) -> None:

@@ -85,6 +85,7 @@ DAY_STATUS = Table(
         Column(name="accepted", description="The reason given for publishing in spite of them."),
         Column(name="sealed", type="boolean", description="Whether its landed rows have expired."),
         Column(name="held_up", description="The marts that lack it, since their models broke."),
+        Column(name="partial", type="boolean", description="Whether it was built before it ended."),
     ),
     "One row per day and dataset: what an analyst may trust.",
 )
