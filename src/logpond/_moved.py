@@ -198,6 +198,7 @@ MOVED = {
     "upkeep.retention": "maintenance.retention",
     "warehouse.duckdb:ROWS_PER_FETCH": "warehouse.duckdb_session:ROWS_PER_FETCH",
     "warehouse.follow": "warehouse.sync",
+    "warehouse.follow:IDLE_BUILD_SECONDS": "catalog.builds:IDLE_BUILD_SECONDS",
     "warehouse.hdfs": "storage.hdfs_warehouse",
     "warehouse.hdfs:entries": "storage.hdfs:entries",
     "warehouse.metastore:Dialect": "warehouse.metastore:DdlSyntax",

@@ -2,12 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, time, timedelta
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
-from logpond.base.days import day_range, local_day, shift
+from logpond.base.days import day_range, end_of, local_day, parse_day, shift
 from logpond.base.errors import SettingsError
+
+# No event is older than this.
+FIRST_DAY = "1990-01-01"
+FIRST, LAST, ACCEPT = "First day", "Last day", "Accept failed checks because"
+# The zones that people live in are less than 11 hours behind UTC, and at most 13 ahead.
+_FURTHEST_EAST = timedelta(hours=13)
+_DAY, _HOUR, _MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
 
 
 class Run(Protocol):
@@ -31,21 +38,93 @@ class Request:
     # The schedule has no reason to build a day that the catch-up DAG has just published.
     unless_current: bool = False
     accept: str | None = None
+    # The one dataset or derived mart to build, if not all.
+    dataset: str | None = None
 
 
 def request_of(run: Run, params: Mapping[str, Any], zone: ZoneInfo) -> Request:
     """Airflow's `ds` is a UTC date, a day early east of Greenwich, so it is never used."""
-    accept = (params.get("accept") or "").strip() or None
+    accept, dataset = (text_in(params, name) for name in ("accept", "dataset"))
     if run.run_type in ("scheduled", "backfill") and run.data_interval_start:
         day = local_day(run.data_interval_start, zone)
-        return Request([day], waits=True, unless_current=run.run_type == "scheduled", accept=accept)
+        return Request([day], True, run.run_type == "scheduled", accept, dataset)
 
-    first, last = params.get("from_date"), params.get("to_date")
+    today = local_day(run.run_after, zone)
+    days = days_in(params, today, zone) or _days_of_interval(run, today, zone)
+    if not days:
+        # The CLI and the UI infer different intervals for a manual run, but agree on its date.
+        dated = local_day(run.logical_date, zone) if run.logical_date else today
+        _require_begun("The logical date", dated, today, zone)
+        if accept and dated == today:
+            raise SettingsError(
+                f"'{ACCEPT}' is filled in, but '{FIRST}' is not. Trigger the DAG again with the "
+                "day whose failed checks you accept."
+            )
+        days = [min(dated, shift(today, -1))]
+    return Request(days, accept=accept, dataset=dataset)
+
+
+def text_in(params: Mapping[str, Any], name: str) -> str | None:
+    return str(params.get(name) or "").strip() or None
+
+
+def days_in(params: Mapping[str, Any], today: str, zone: ZoneInfo) -> list[str]:
+    """The days from the form's first to its last. None if it names none."""
+    first, last = text_in(params, "from_date"), text_in(params, "to_date")
     if last and not first:
-        raise SettingsError("to_date is set but from_date is not. Fill in from_date too.")
-    if first:
-        return Request(day_range(first, last or first), accept=accept)
-    # The CLI and the UI infer different intervals for a manual run, but agree on its date.
-    yesterday = shift(local_day(run.run_after, zone), -1)
-    dated = local_day(run.logical_date, zone) if run.logical_date else yesterday
-    return Request([min(dated, yesterday)], accept=accept)
+        raise SettingsError(f"'{LAST}' is filled in, but '{FIRST}' (from_date) is not. Give both.")
+    if not first:
+        return []
+    _require_begun(f"'{FIRST}'", parse_day(first), today, zone)
+    _require_begun(f"'{LAST}'", parse_day(last or first), today, zone)
+    return day_range(first, last or first)
+
+
+def picked_days(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[str, str] | None:
+    """The first and last date that a person picked, or None if they picked times of day too.
+
+    Airflow's forms send a date as its midnight in the browser's zone, or as its last minute, and
+    do not say which zone that is. Such moments are whole days apart, but for a change of clocks.
+    """
+    start, end = (datetime.fromtimestamp(each.timestamp(), UTC) for each in (start, end))
+    ends_a_day = end.minute % 15 == 14
+    midnight = end.replace(second=0, microsecond=0) + _MINUTE if ends_a_day else end
+    is_on_the_quarter = start.timestamp() % (15 * 60) == 0
+    apart = midnight - start
+    has_whole_days = apart % _DAY == timedelta() or (
+        apart > _HOUR and apart % _DAY in (_HOUR, _DAY - _HOUR)
+    )
+    if not (is_on_the_quarter and has_whole_days):
+        return None
+
+    def day_from(moment: datetime) -> str:
+        if moment.astimezone(zone).time() == time():
+            return local_day(moment, zone)
+        return (moment + _FURTHEST_EAST).date().isoformat()
+
+    return day_from(start), shift(day_from(midnight), -1 if ends_a_day else 0)
+
+
+def _days_of_interval(run: Run, today: str, zone: ZoneInfo) -> list[str]:
+    """Those of a data interval that a person gave, with the day that it ends on."""
+    start, end = run.data_interval_start, getattr(run, "data_interval_end", None)
+    if not (start and end) or start == end == run.logical_date:
+        return []
+    for moment in filter(None, (run.logical_date, run.run_after)):
+        day = local_day(moment, zone)
+        if (start, end) == (end_of(shift(day, -2), zone), end_of(shift(day, -1), zone)):
+            return []
+    first, last = picked_days(start, end, zone) or (local_day(start, zone), local_day(end, zone))
+    _require_begun("The data interval's start", first, today, zone)
+    _require_begun("The data interval's end", last, today, zone)
+    return day_range(first, last)
+
+
+def _require_begun(field: str, day: str, today: str, zone: ZoneInfo) -> None:
+    if day > today:
+        problem = f"has not begun: today is {today} in {zone.key}"
+    elif day < FIRST_DAY:
+        problem = f"is before {FIRST_DAY[:4]}, where no logs are"
+    else:
+        return
+    raise SettingsError(f"{field} is {day}, which {problem}. Trigger the DAG with another day.")

@@ -35,6 +35,10 @@ def note_failed(db: Connection, numbers: Iterable[int], *, failed: bool = True) 
     db.execute(attempts.update().where(attempts.c.build.in_(list(numbers))).values(failed=failed))
 
 
+def builds_of(db: Connection, run: Origin) -> list[int]:
+    return [build.number for build in open_builds(db) if build.pins.origin == run]
+
+
 def load_attempts(db: Connection, days: Mapping[DayKey, Day]) -> dict[DayKey, Attempt]:
     """Those of these days that no later build or rollback has overtaken."""
     rows = list(rows_in(db, select(attempts), attempts.c.dt, {dt for _, dt in days}))

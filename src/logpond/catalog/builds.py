@@ -115,8 +115,8 @@ def load_build(db: Connection, number: int) -> Build:
     row = db.execute(select(builds).where(builds.c.number == number)).mappings().first()
     if row is None:
         raise LogpondError(
-            f"Build {number} is already finished, abandoned, or cancelled by an erasure. Run "
-            "again; in Airflow, clear `plan_builds`."
+            f"Build {number} is already finished, abandoned, or cancelled by an erasure. In "
+            "Airflow, clear `plan_builds`. On the command line, run again."
         )
     return Build(**row)
 

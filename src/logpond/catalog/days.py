@@ -62,6 +62,7 @@ class Rollback(Record):
     at: float
     reason: str | None
     to_build: int
+    origin: Origin | None = None
 
 
 class Publication(Record):
@@ -120,6 +121,11 @@ class Day(Record):
     @property
     def key(self) -> DayKey:
         return self.dataset, self.dt
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether it is known only because a source is required on it."""
+        return self.landed_version == 0 and self.publication is None
 
     @property
     def is_partial(self) -> bool:

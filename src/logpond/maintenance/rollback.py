@@ -10,7 +10,7 @@ from logpond.base.days import end_of
 from logpond.base.errors import LogpondError, SettingsError, suggest
 from logpond.catalog.built_with import load_dropped
 from logpond.catalog.database import take_numbers
-from logpond.catalog.days import DERIVED_PREFIX, Day, DayKey, Rollback, Verdict, is_derived
+from logpond.catalog.days import DERIVED_PREFIX, Day, DayKey, Origin, Rollback, Verdict, is_derived
 from logpond.catalog.erasures import load_erasures
 from logpond.catalog.previous_versions import PreviousVersion, load_previous, remove_previous
 from logpond.catalog.schema import check_results, replaced_folders
@@ -24,7 +24,12 @@ _REBUILD = "put the old models and settings back, and run `logpond run --date {d
 
 
 def roll_back(
-    project: HasWarehouse, dt: str, dataset: str | None, by: str, reason: str | None
+    project: HasWarehouse,
+    dt: str,
+    dataset: str | None,
+    by: str,
+    reason: str | None,
+    origin: Origin | None = None,
 ) -> list[Day]:
     """Undo the day's latest build, or that of one dataset, in one transaction."""
     if not project.has_catalog:
@@ -41,7 +46,9 @@ def roll_back(
         for version in versions:
             day, old = change.days[version.dataset, dt], version.publication
             old = old.without([table for table, last in dropped.items() if old.built_by <= last])
-            record = Rollback(by=by, at=time.time(), reason=reason, to_build=old.built_by)
+            record = Rollback(
+                by=by, at=time.time(), reason=reason, to_build=old.built_by, origin=origin
+            )
             expired = _restore_marts(project, change, day, version)
             publication = old.changed(build=number, rollback=record, expired=expired)
             verdict = _verdict(project, day, version, number)

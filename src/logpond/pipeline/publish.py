@@ -52,6 +52,7 @@ def publish(project: HasWarehouse, number: int) -> BuildReport:
             )
             passed = day.publication and day.publication.build == number
             (report.published if passed else report.failed).append(key)
+            report.partial += [key] if passed and pinned.partial else []
             report.objections += not_passed[key]
         _swap_marts(project, build, change, report.published)
         with change.commit() as db:

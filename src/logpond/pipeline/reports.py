@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from logpond.base.days import describe
 from logpond.catalog.builds import Build
 from logpond.catalog.checks import CheckResult
-from logpond.catalog.days import DayKey
+from logpond.catalog.days import DayKey, is_derived
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,8 @@ class BuildReport:
     # The checks that failed or warned.
     objections: list[CheckResult] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    # Those of the published days that had not ended.
+    partial: list[DayKey] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:
@@ -79,7 +81,7 @@ def describe_check(result: CheckResult) -> str:
     )
 
 
-def log_build(report: BuildReport, said: Collection[str] = ()) -> None:
+def log_build(report: BuildReport, said: Collection[str] = (), *, in_airflow: bool = False) -> None:
     by_check: dict[str, list[CheckResult]] = defaultdict(list)
     for result in report.objections:
         by_check[result.name].append(result)
@@ -90,19 +92,37 @@ def log_build(report: BuildReport, said: Collection[str] = ()) -> None:
         if rest := results[EXAMPLES:]:
             log.log(level, "%s also %s on %s.", name, rest[0].outcome, describe(r.dt for r in rest))
 
-    for dataset, days in _by_dataset(report.published).items():
-        log.info("Published %s: %s.", dataset, describe(days))
-    for dataset, days in _by_dataset(report.superseded).items():
-        log.info("Left %s to a newer build: %s.", dataset, describe(days))
+    for line in describe_outcome(report):
+        log.info("%s", line)
     for dataset, days in _by_dataset(report.failed).items():
         log.error(
-            "Not published, %s: %s. Analysts keep the last good version. Fix the cause and run "
-            "again, or publish anyway with `logpond run --date %s --accept REASON`.",
+            "Not published, %s: %s. Analysts keep the last good version. %s",
             dataset,
             describe(days),
-            days[0],
+            remedy(dataset, days[0], in_airflow=in_airflow),
         )
     log_errors(report.errors, said)
+
+
+def remedy(dataset: str, dt: str, *, in_airflow: bool) -> str:
+    """What a person can do about a failed day, where they are."""
+    command = f"`logpond run --date {dt} --accept REASON`"
+    if not in_airflow:
+        return f"Fix the cause and run again, or publish anyway with {command}."
+    return (
+        f"Fix the cause and clear {'build_derived' if is_derived(dataset) else 'plan_builds'}, or "
+        f"accept the failure under Browse > Logpond days. On the command line: {command}."
+    )
+
+
+def describe_outcome(report: BuildReport) -> Iterator[str]:
+    """The days that were built and did not fail."""
+    for dataset, days in _by_dataset(report.published).items():
+        yield f"Published {dataset}: {describe(days)}."
+    for dataset, days in _by_dataset(report.superseded).items():
+        yield f"Left {dataset} to a newer build: {describe(days)}."
+    if report.partial:
+        yield f"Partial, as the day had not ended: {describe(dt for _, dt in report.partial)}."
 
 
 def log_errors(errors: Iterable[str], said: Collection[str] = ()) -> None:

@@ -4,13 +4,14 @@ import logging
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 
 from logpond.base.days import describe
 from logpond.base.errors import EngineError
 from logpond.base.progress import SILENT, Advance, Progress
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.days import Day, DayKey, load_days
+from logpond.catalog.days import Day, DayKey, Origin, load_days
 from logpond.catalog.derived import Windows, load_windows
 from logpond.catalog.leases import Holder
 from logpond.landing.land import land_source
@@ -19,6 +20,7 @@ from logpond.pipeline.changes.outdated import mention_outdated, with_outdated
 from logpond.pipeline.derived.marts import record_derived
 from logpond.pipeline.held_up import refusals
 from logpond.pipeline.late_gate import load_gate
+from logpond.pipeline.missing_days import record_missing_days
 from logpond.pipeline.plugins import HasPipeline, RunsAfterPublishing, RunsFirst
 from logpond.pipeline.reports import (
     BuildReport,
@@ -27,7 +29,7 @@ from logpond.pipeline.reports import (
     log_build,
     log_errors,
 )
-from logpond.pipeline.selection import chosen_derived, due_days, named_days
+from logpond.pipeline.selection import chosen_derived, due_days, named_days, patience_ends_at
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions, replace_deleted_warehouse
 
@@ -89,6 +91,7 @@ def run(
         if isinstance(feature, RunsFirst):
             feature.before_run(project, progress)
     report = land(project, progress=progress)
+    record_missing_days(project, datetime.now(UTC))
     # If dbt itself fails, each build says so.
     with suppress(EngineError):
         report.refused = refusals(project)
@@ -128,6 +131,15 @@ def _warn_of_unpublished(project: HasPipeline, just_built: set[DayKey]) -> None:
     days = [day for day in due_days(project, all_failed=True) if day.key not in just_built]
     if still := describe(day.dt for day in days if day.state != "published"):
         log.warning("Still not published: %s. See `logpond status`.", still)
+    with project.catalog.read() as db:
+        awaited = [day for day in load_days(db).values() if day.is_empty and not day.verdict]
+    for dt in sorted({day.dt for day in awaited} - {day.dt for day in days}):
+        ends = patience_ends_at(project, dt).astimezone(project.settings.zone)
+        log.warning(
+            "A required source has nothing for %s yet. The day fails if that is still so at %s.",
+            dt,
+            f"{ends:%Y-%m-%d %H:%M %Z}",
+        )
     held = [(n, day.dt) for day in days if day.publication for n in day.publication.held_up]
     for name in sorted({name for name, _ in held}):
         log.warning(
@@ -168,6 +180,7 @@ def build_days(
     accept: str | None = None,
     progress: Progress = SILENT,
     said: Collection[str] = (),
+    origin: Origin | None = None,
 ) -> list[BuildReport]:
     """Build, validate and publish these days, in batches. Errors that were `said` are not again."""
     from logpond.pipeline.pinning import batches
@@ -177,8 +190,8 @@ def build_days(
         with progress.step(
             f"Building and checking {describe(dt for _, dt in batch)}", 4
         ) as advance:
-            reports.append(_build(project, batch, accept, advance))
-        log_build(reports[-1], said)
+            reports.append(_build(project, batch, accept, advance, origin))
+        log_build(reports[-1], said, in_airflow=origin is not None)
     return reports
 
 
@@ -189,6 +202,7 @@ def build_derived(
     accept: str | None = None,
     progress: Progress = SILENT,
     said: Collection[str] = (),
+    origin: Origin | None = None,
 ) -> DerivedReport:
     """Build the derived days that `choose` picks, but for those that must wait.
 
@@ -212,7 +226,9 @@ def build_derived(
         report.waiting |= {key: why for key, why in waits.items() if why}
         if ready := {key for key, why in waits.items() if not why}:
             report.chosen |= ready
-            report.builds += build_days(project, ready, accept=accept, progress=progress)
+            report.builds += build_days(
+                project, ready, accept=accept, progress=progress, origin=origin
+            )
     log_errors(report.errors, said)
     for wait in describe_waits(report.waiting):
         log.warning("%s", wait)
@@ -233,7 +249,11 @@ def build_following(
 
 
 def _build(
-    project: HasPipeline, keys: set[DayKey], accept: str | None, advance: Advance
+    project: HasPipeline,
+    keys: set[DayKey],
+    accept: str | None,
+    advance: Advance,
+    origin: Origin | None,
 ) -> BuildReport:
     from logpond.pipeline.pinning import attach_inputs, start_build
     from logpond.pipeline.publish import abandon, publish
@@ -241,7 +261,7 @@ def _build(
 
     number = None
     try:
-        number = start_build(project, keys, accept, Holder.current())
+        number = start_build(project, keys, accept, Holder.current(), origin)
         attach_inputs(project, number)
         advance(1)
         transform(project, number, meanwhile=load_gate)

@@ -2,16 +2,19 @@
 
 import logging
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 
-from logpond.base.days import describe, end_of
+from logpond.base.days import describe, end_of, local_day
 from logpond.base.errors import LogpondError
 from logpond.base.fingerprints import fingerprint
+from logpond.catalog.attempts import load_attempts
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.days import Day, DayKey, is_derived, load_days
+from logpond.catalog.days import Day, DayKey, Origin, is_derived, load_days
 from logpond.catalog.derived import Windows
 from logpond.catalog.ledger import source_counts
 from logpond.config.project import HasSettings, Source
+from logpond.pipeline.missing_days import missing_days
+from logpond.pipeline.missing_days import required_sources as required_sources
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import suite_files
 from logpond.pipeline.transform import model_files
@@ -26,14 +29,39 @@ def build_settings(project: HasPipeline, *, derived: bool = False) -> str:
     models = project.model_files if derived else model_files(project, project.datasets)
     files = [*suite_files(project), *models.values()]
     sites = [source.name for source in project.sources.values() if source.is_site]
+    ends = {name: s.until for name, s in project.settings.sources.items() if s.until}
+    settings |= {"until": ends} if ends else {}
     return fingerprint(settings, sites, [file.read_bytes() for file in files])
 
 
 def due_days(project: HasPipeline, *, all_failed: bool = False) -> list[Day]:
-    """The stale days, and the failed ones whose settings have changed since."""
+    """The stale days, the partial ones that have ended, and the failed ones with new settings.
+
+    A day that has no line at all is due once its required sources have had their time.
+    """
+    now = datetime.now(UTC)
+    missing = [Day(dataset=dataset, dt=dt) for dataset, dt in sorted(missing_days(project, now))]
     with project.catalog.read() as db:
-        days = load_days(db).values()
-    return _due(project, days, all_failed=all_failed)
+        known = load_days(db).values()
+    days = [
+        day
+        for day in (*known, *missing)
+        if not day.is_empty or day.verdict or now >= patience_ends_at(project, day.dt)
+    ]
+    zone = project.settings.zone
+    ended = {day.key for day in days if is_published_in_part(day) and now >= end_of(day.dt, zone)}
+    due = ended | {day.key for day in _due(project, days, all_failed=all_failed)}
+    return [day for day in days if day.key in due]
+
+
+def is_published_in_part(day: Day) -> bool:
+    """It is built again once it has ended, unless a person has put that version back.
+
+    A derived day follows what it reads.
+    """
+    is_rolled_back = day.publication and day.publication.rollback
+    is_left = day.sealed or is_rolled_back or is_derived(day.dataset)
+    return day.is_partial and day.state == "published" and not is_left
 
 
 def chosen_derived(
@@ -74,10 +102,14 @@ def named_days(
     """The datasets to build on these days: those that have logs, or a source that must."""
     with project.catalog.read() as db:
         days = load_days(db, dts)
-    required = {
-        (source.format.dataset, dt) for dt in dts for source in required_sources(project, dt)
+    today = local_day(datetime.now(UTC), project.settings.zone)
+    begun = (dt for dt in dts if dt <= today)
+    required = {(each.format.dataset, dt) for dt in begun for each in required_sources(project, dt)}
+    current = {
+        key
+        for key, day in days.items()
+        if unless_current and day.state == "published" and not is_published_in_part(day)
     }
-    current = {key for key, day in days.items() if unless_current and day.state == "published"}
     if sealed := {key for key, day in days.items() if day.sealed}:
         log.warning(
             "Sealed by retention, so left as they are: %s.", describe(dt for _, dt in sealed)
@@ -97,16 +129,24 @@ def ready_days(project: HasPipeline, now: datetime) -> set[DayKey]:
     return {day.key for day in due} - {(source.format.dataset, dt) for source, dt in awaited}
 
 
+def days_to_try_again(project: HasCatalog, run: Origin, *, derived: bool = False) -> set[DayKey]:
+    """The days that this DAG run left failed or unfinished, or else all that are."""
+    with project.catalog.read() as db:
+        days = load_days(db, derived=derived)
+        attempts = load_attempts(db, days)
+    origins = {
+        day.key: day.verdict.origin
+        for day in days.values()
+        if day.verdict and not day.sealed and day.state != "published"
+        if not (day.publication and day.publication.build == day.verdict.build)
+    }
+    origins |= {key: attempt.origin for key, attempt in attempts.items() if attempt.failed}
+    origins = {key: origin for key, origin in origins.items() if is_derived(key[0]) == derived}
+    return {key for key, origin in origins.items() if origin == run} or set(origins)
+
+
 def settled_at(project: HasSettings, dt: str) -> datetime:
     return end_of(dt, project.settings.zone) + project.settings.settle
-
-
-def required_sources(project: HasSettings, dt: str) -> list[Source]:
-    return [
-        source
-        for source in project.sources.values()
-        if source.settings.required and dt >= str(source.settings.since or "")
-    ]
 
 
 def patience_ends_at(project: HasSettings, dt: str) -> datetime:
@@ -134,7 +174,7 @@ def awaited_sources(
 
 
 def awaited_marker(source: Source, dt: str) -> str | None:
-    return source.settings.marker_for(dt) if dt >= str(source.settings.since or "") else None
+    return source.settings.marker_for(dt) if source.settings.is_expected_on(dt) else None
 
 
 def awaits_marker(project: HasSettings, source: Source, dt: str) -> bool:

@@ -1,0 +1,104 @@
+"""A DAG run's note, which says what the run is for and what came of it.
+
+A task cannot write the note. It leaves its lines in an XCom, and this module's listener, which
+runs in the scheduler, gathers them when the run starts and when it ends.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from airflow.listeners import hookimpl
+
+from logpond.airflow.run_days import request_of
+from logpond.airflow.timetable import LocalDays
+from logpond.base.days import describe
+from logpond.base.errors import SettingsError
+
+if TYPE_CHECKING:
+    from airflow.models.dagrun import DagRun
+
+DONE, PROBLEMS = "logpond_done", "logpond_problems"
+# The size of Airflow's column.
+LONGEST_NOTE = 1000
+# A note is Markdown. Inside a fence, logged text stays text.
+_OPENING, _CLOSING = "```logpond\n", "\n```"
+_OURS = re.compile(f"{_OPENING}.*?{_CLOSING}", re.DOTALL)
+_CUT = "\n… The tasks' logs have the rest."
+
+
+def leave_lines(task_instance: Any, key: str, lines: Iterable[str]) -> None:
+    if listed := [line[:LONGEST_NOTE] for line in lines][:LONGEST_NOTE]:
+        task_instance.xcom_push(key, listed)
+
+
+def note_with(note: str | None, lines: Iterable[str]) -> str:
+    """What a person wrote in the note stays, and our earlier lines go."""
+    theirs = _OURS.sub("", note or "").strip()
+    start = f"{theirs}\n\n{_OPENING}" if theirs else _OPENING
+    text = re.sub(r"`{3,}", "`", "\n".join(dict.fromkeys(lines))).replace("\0", "")
+    room = LONGEST_NOTE - len(start) - len(_CLOSING)
+    if not text or room <= len(_CUT):
+        return theirs
+    return start + (text if len(text) <= room else text[: room - len(_CUT)] + _CUT) + _CLOSING
+
+
+@hookimpl
+def on_dag_run_running(dag_run: "DagRun", msg: str) -> None:
+    _write(dag_run, has_ended=False)
+
+
+@hookimpl
+def on_dag_run_success(dag_run: "DagRun", msg: str) -> None:
+    _write(dag_run, has_ended=True)
+
+
+@hookimpl
+def on_dag_run_failed(dag_run: "DagRun", msg: str) -> None:
+    _write(dag_run, has_ended=True)
+
+
+def _write(run: "DagRun", *, has_ended: bool) -> None:
+    if "logpond_" not in run.dag_id:
+        return
+    lines = [*_purpose(run), *(_left_lines(run) if has_ended else ())]
+    if (note := note_with(run.note, lines)) != (run.note or ""):
+        if run.dag_run_note:
+            run.dag_run_note.content = note
+        else:
+            run.note = note
+
+
+def _purpose(run: Any) -> Iterator[str]:
+    if isinstance(timetable := run.dag and run.dag.timetable, LocalDays):
+        try:
+            days = request_of(run, run.conf or {}, timetable.zone).days
+        except SettingsError as error:
+            yield str(error)
+        else:
+            yield f"For {describe(days)} ({timetable.zone.key})."
+
+
+def _left_lines(run: "DagRun") -> Iterator[str]:
+    """Problems come first. A task that a later try has skipped or removed says nothing."""
+    from airflow.models.taskinstance import TaskInstance
+    from airflow.models.xcom import XComModel
+    from sqlalchemy import select
+    from sqlalchemy.orm import object_session
+
+    session = object_session(run)
+    assert session
+    same_task = ("dag_id", "run_id", "task_id", "map_index")
+    query = (
+        select(XComModel)
+        .where(XComModel.dag_run_id == run.id, XComModel.key.in_([DONE, PROBLEMS]))
+        .where(*(getattr(XComModel, name) == getattr(TaskInstance, name) for name in same_task))
+        .where(TaskInstance.state.in_(["success", "failed"]))
+        .order_by(XComModel.key == DONE, XComModel.timestamp)
+    )
+    for xcom in session.scalars(query):
+        # An XCom backend of the user's own keeps only an address here.
+        with suppress(ValueError):
+            if isinstance(lines := XComModel.deserialize_value(xcom), list):
+                yield from map(str, lines)

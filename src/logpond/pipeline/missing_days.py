@@ -1,0 +1,66 @@
+"""The ended days on which a required source is all there should be, and has delivered nothing.
+
+No line lands on such a day, so nothing else would ever bring it up for a build.
+"""
+
+from datetime import datetime
+
+from sqlalchemy import func, select
+
+from logpond.base.days import day_range, local_day, shift
+from logpond.catalog.database import HasCatalog
+from logpond.catalog.days import Day, DayKey, load_days
+from logpond.catalog.schema import tallies
+from logpond.config.project import HasSettings, Source
+from logpond.warehouse.change import change_warehouse
+from logpond.warehouse.engine import HasWarehouse
+from logpond.warehouse.sync import add_partitions
+
+# One stray record with an old date must not make years of days fail.
+DAYS_LOOKED_BACK = 31
+
+
+def required_sources(project: HasSettings, dt: str) -> list[Source]:
+    return [
+        source
+        for source in project.sources.values()
+        if source.settings.required and source.settings.is_expected_on(dt)
+    ]
+
+
+def missing_days(project: HasCatalog, now: datetime) -> set[DayKey]:
+    """Those that the catalog does not have yet."""
+    yesterday, expected = shift(local_day(now, project.settings.zone), -1), set[DayKey]()
+    with project.catalog.read() as db:
+        for source in (each for each in project.sources.values() if each.settings.required):
+            last = min(yesterday, str(source.settings.until or yesterday))
+            first_landed = select(func.min(tallies.c.dt)).filter_by(source=source.name)
+            first = str(source.settings.since or db.scalar(first_landed) or last)
+            if first <= last:
+                dts = day_range(max(first, shift(last, 1 - DAYS_LOOKED_BACK)), last)
+                expected |= {(source.format.dataset, dt) for dt in dts}
+        return expected - load_days(db, {dt for _, dt in expected}).keys()
+
+
+def record_missing_days(project: HasWarehouse, now: datetime) -> None:
+    """Add them to the catalog as stale, and remove those that no source is required on any more."""
+    missing = missing_days(project, now)
+    with project.catalog.read() as db:
+        retired = {day.key for day in load_days(db).values() if _is_needless(project, day)}
+    if not (missing or retired):
+        return
+    with change_warehouse(project, {dt for _, dt in missing | retired}) as change:
+        for dataset, dt in missing:
+            change.days.setdefault((dataset, dt), Day(dataset=dataset, dt=dt))
+        for key in retired & change.days.keys():
+            if _is_needless(project, change.days[key]):
+                del change.days[key]
+        with change.commit():
+            pass
+    add_partitions(project)
+
+
+def _is_needless(project: HasSettings, day: Day) -> bool:
+    return day.is_empty and not any(
+        source.format.dataset == day.dataset for source in required_sources(project, day.dt)
+    )
