@@ -1,6 +1,7 @@
 """Lands what is new every few minutes, and rebuilds the days that late files made stale.
 
-It leaves alone a day that is not ready yet, or that was built less than `settle` ago.
+It leaves alone a day that is not ready yet, or that was built less than `settle` ago. Each run's
+note lists the days that are failed or waiting. Clear `plan_builds` to try a failed day again.
 """
 
 from airflow.sdk import DAG
@@ -28,4 +29,7 @@ with DAG(
     )
     built = tasks.build.expand(number=builds)
     derived = built >> tasks.build_derived()
-    tasks.finish(after=[landed, built, derived, *tasks.exports(project, after=[built, derived])])
+    listed = derived >> tasks.list_open_days()
+    watched = tasks.silence_check(project, after=landed)
+    exported = tasks.exports(project, after=[built, derived])
+    tasks.finish(after=[landed, built, derived, listed, *watched, *exported])

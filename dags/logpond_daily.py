@@ -1,45 +1,31 @@
 """Lands the logs, then builds, checks and publishes one local day.
 
 - **On schedule** it runs for the day that just ended, once that day is ready.
-- **Triggered**, it runs at once, for the days given in the form.
+- **Triggered**, it runs at once, for the days in the form or in the data interval.
+  It fails if it has nothing to build.
 - **In a backfill** each run is one day, and they may run in parallel.
+
+A run's note says which days it is for, and what became of them.
 """
 
-from airflow.sdk import DAG, CronDataIntervalTimetable, Param
+from airflow.sdk import DAG
 
-from logpond.airflow import tasks
+from logpond.airflow import forms, tasks, timetable
 from logpond.api.project import Project
 
 project = Project.from_environment()
 
 FORM = {
-    "from_date": Param(
-        None,
-        type=["null", "string"],
-        format="date",
-        title="First day",
-        description="In the warehouse's time zone. Leave it empty for the day that just ended.",
-    ),
-    "to_date": Param(
-        None,
-        type=["null", "string"],
-        format="date",
-        title="Last day",
-        description="Included. Leave it empty to build only the first day.",
-    ),
-    "accept": Param(
-        None,
-        type=["null", "string"],
-        title="Accept failed checks because",
-        description="With a reason here, days that fail are published anyway. It is recorded.",
-    ),
+    **forms.day_range("Leave it empty for the day that just ended."),
+    "accept": forms.accept(),
+    "dataset": forms.dataset("Leave it empty for all."),
 }
 
 with DAG(
     **tasks.dag_settings(project, "logpond_daily"),
     description="Land, build, check and publish a day of logs",
     doc_md=__doc__,
-    schedule=CronDataIntervalTimetable("0 0 * * *", timezone=project.settings.timezone),
+    schedule=timetable.daily(project.settings.timezone),
     params=FORM,
 ):
     batches = tasks.plan_landing()

@@ -13,7 +13,7 @@ from airflow.sdk import Asset, AssetAlias, Context, TriggerRule, get_current_con
 
 from logpond.api.project import Project
 from logpond.base.days import describe
-from logpond.catalog.days import is_derived, note_announced, unannounced
+from logpond.catalog.days import is_derived, load_days, note_announced, unannounced
 from logpond.warehouse.tables import COLLECTED_PAGES, DERIVED_STATUS, Table
 
 log = logging.getLogger(__name__)
@@ -50,14 +50,18 @@ def announce() -> list[list[Any]]:
     project = Project.from_environment()
     with project.catalog.read() as db:
         versions = unannounced(db, derived=True)
+        published = load_days(db, {dt for _, dt, _ in versions}, derived=True)
     if not versions:
         return []
     # Another run may have published them a moment ago, and not yet shown them to the engine.
     add_partitions(project)
     events = get_current_context()["outlet_events"][_alias(project)]
+    partial = _days_by_table(project, [each for each in versions if published[each[:2]].is_partial])
     for table, days in _days_by_table(project, versions).items():
         log.info("%s: %s.", table, describe(days))
-        events.add(Asset(asset_name(project, table)), extra={"days": [*days]})
+        extra: dict[str, Any] = {"days": days}
+        extra |= {"partial": partial[table]} if table in partial else {}
+        events.add(Asset(asset_name(project, table)), extra=extra)
     return [list(version) for version in versions]
 
 

@@ -4,6 +4,7 @@ Every task loads the plugin, so the pages themselves are imported by the first r
 """
 
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,12 +15,30 @@ from logpond.base import days
 from logpond.pipeline.status import day_statuses
 
 PREFIX = "/logpond"
+SCRIPT_PREFIX = "/logpond-scripts"
 
 
 async def serve_pages(scope: Any, receive: Any, send: Any) -> None:
     from logpond.airflow.pages import app
 
     await app(scope, receive, send)
+
+
+async def serve_backfill_script(scope: Any, receive: Any, send: Any) -> None:
+    """Every page of Airflow loads it, whatever its user's rights on Logpond's DAGs."""
+    from fastapi.responses import FileResponse
+
+    script = Path(__file__).with_name("backfill_form.js")
+    await FileResponse(script, media_type="text/javascript")(scope, receive, send)
+
+
+def backfill_script() -> dict[str, Any]:
+    return {
+        "name": "Logpond backfill form",
+        "bundle_url": f"{root_path()}{SCRIPT_PREFIX}/backfill_form.js",
+        "url_route": "logpond-backfill-form",
+        "destination": "base",
+    }
 
 
 def root_path() -> str:

@@ -22,10 +22,14 @@ class LocalDays(CronDataIntervalTimetable):
         self, *, last_automated_data_interval: DataInterval | None, restriction: TimeRestriction
     ) -> DagRunInfo | None:
         earliest, latest, is_backfill = restriction
-        if is_backfill and earliest and latest:
-            if days := picked_days(earliest, latest, self.zone):
-                first, last = (self._start_of(day) for day in days)
-                restriction = TimeRestriction(first, last, catchup=True)
+        if (
+            is_backfill
+            and earliest
+            and latest
+            and (days := picked_days(earliest, latest, self.zone))
+        ):
+            first, last = (self._start_of(day) for day in days)
+            restriction = TimeRestriction(first, last, catchup=True)
         return super().next_dagrun_info(
             last_automated_data_interval=last_automated_data_interval, restriction=restriction
         )

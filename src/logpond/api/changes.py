@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from logpond.api.project import Project
 from logpond.api.results import RunResult, run_result
 from logpond.base.progress import Progress
-from logpond.catalog.days import Day
+from logpond.catalog.days import Day, Origin
 from logpond.catalog.derived import Windows
 from logpond.pipeline import run
 from logpond.pipeline.changes.outdated import OutdatedDays, outdated_days
@@ -97,10 +97,11 @@ def roll_back(
     by: str | None,
     reason: str | None,
     progress: Progress,
+    origin: Origin | None = None,
 ) -> RollbackResult:
     from logpond.maintenance import rollback
 
-    days = rollback.roll_back(project, day, dataset, by or getpass.getuser(), reason)
+    days = rollback.roll_back(project, day, dataset, by or getpass.getuser(), reason, origin)
     for each in days:
         log.info("Rolled back %s: %s.", each.dataset, day)
         if each.state == "stale":
@@ -115,6 +116,7 @@ def roll_back(
         reached = windows.reach([day]) - {each.key for each in days}
         return [each for each in chosen_derived(project, windows, None) if each.key in reached]
 
-    report = run.RunReport(derived=run.build_derived(project, made_stale, progress=progress))
+    derived = run.build_derived(project, made_stale, progress=progress, origin=origin)
+    report = run.RunReport(derived=derived)
     report.export_problems = run.after_publishing(project, progress)
     return RollbackResult(day, [each.dataset for each in days], run_result(report))

@@ -11,6 +11,7 @@ from logpond.api.project import Project
 from logpond.api.steps import start_builds
 from logpond.base.errors import SettingsError
 from logpond.base.progress import SILENT, Progress
+from logpond.catalog.days import Origin
 from logpond.config.knowledge import CrawlSettings
 from logpond.knowledge.coverage import coverage, days_to_relabel
 from logpond.knowledge.recognise.template_folder import find_template, read_template, template_files
@@ -119,10 +120,10 @@ def relabel(project: Project, progress: Progress, tell: Callable[[str], None]) -
     return build_following(project, keys, progress).ok and all(build.ok for build in builds)
 
 
-def plan_relabelling(project: Project) -> list[int]:
+def plan_relabelling(project: Project, origin: Origin | None = None) -> list[int]:
     """Pin the recent days that were built with an older knowledge base."""
     log.info("Before: %s.", coverage(project))
-    return start_builds(project, days_to_relabel(project))
+    return start_builds(project, days_to_relabel(project), origin=origin)
 
 
 def report_coverage(project: Project) -> None:

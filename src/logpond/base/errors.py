@@ -26,6 +26,10 @@ class SourceError(LogpondError):
     """A log file or folder cannot be read. The others still land."""
 
 
+class NothingToRollBackError(LogpondError):
+    """No earlier version of the day can be put back, and trying again would not change that."""
+
+
 class EngineError(LogpondError):
     """The SQL engine, dbt or the validator could not do its work. The data is not at fault."""
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, select
 
 from logpond.base.days import end_of
-from logpond.base.errors import LogpondError, SettingsError, suggest
+from logpond.base.errors import NothingToRollBackError, SettingsError, suggest
 from logpond.catalog.built_with import load_dropped
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import DERIVED_PREFIX, Day, DayKey, Origin, Rollback, Verdict, is_derived
@@ -35,6 +35,10 @@ def roll_back(
     if not project.has_catalog:
         raise SettingsError(f"Nothing is published for {dt}. See `logpond status`.")
     with change_warehouse(project, [dt]) as change:
+        if origin and (
+            done := [day for day in change.days.values() if _rolled_back_by(day, origin)]
+        ):
+            return done
         with project.catalog.read() as db:
             versions = _chosen(project, db, change.days, dt, dataset)
             dropped = load_dropped(db)
@@ -66,6 +70,12 @@ def roll_back(
     return [change.days[version.dataset, dt] for version in versions]
 
 
+def _rolled_back_by(day: Day, run: Origin) -> bool:
+    """A task that is tried again must not go back a second version."""
+    rollback = day.publication and day.publication.rollback
+    return rollback is not None and rollback.origin == run
+
+
 def _chosen(
     project: HasWarehouse, db: Connection, days: Mapping[DayKey, Day], dt: str, dataset: str | None
 ) -> list[PreviousVersion]:
@@ -91,7 +101,7 @@ def _chosen(
     found = [each for each in found if each.replaced_by == last_build]
     oldest = time.time() - project.settings.keep_replaced.total_seconds()
     if not found or found[0].replaced_at <= oldest:
-        raise LogpondError(_nothing_kept(project, dt, dataset))
+        raise NothingToRollBackError(_nothing_kept(project, dt, dataset))
     return sorted(found, key=lambda each: each.dataset)
 
 
@@ -107,10 +117,12 @@ def _nothing_kept(project: HasWarehouse, dt: str, dataset: str | None) -> str:
 def _require_allowed(db: Connection, day: Day, version: PreviousVersion) -> None:
     which, old = f"{day.dataset} cannot be rolled back for {day.dt}", version.publication
     if day.sealed:
-        raise LogpondError(f"{which}: retention has sealed the day, so its marts stay as they are.")
+        raise NothingToRollBackError(
+            f"{which}: retention has sealed the day, so its marts stay as they are."
+        )
     erasures = load_erasures(db)
     if not all(each.finished for each in erasures):
-        raise LogpondError(
+        raise NothingToRollBackError(
             f"{which}: an erasure is not finished, so the version before may hold that person. "
             "`logpond doctor` says how to finish it."
         )
@@ -127,7 +139,7 @@ def _require_allowed(db: Connection, day: Day, version: PreviousVersion) -> None
     # A mart that was held up has the rows of some older build.
     has_older = any(version.partitions.get(f"marts.{name}") for name in old.held_up)
     if is_reached or (erasures and has_older):
-        raise LogpondError(
+        raise NothingToRollBackError(
             f"{which}: the version before is older than an erasure, and may hold or count that "
             f"person. Instead, {_REBUILD.format(dt=day.dt)}."
         )
@@ -148,7 +160,7 @@ def _restore_marts(
         if partition is None or table in expired:
             change.replace(table, dt, [])
         elif missing_files(project.storage, map(partition.path_of, partition.files)):
-            raise LogpondError(_nothing_kept(project, dt, version.dataset))
+            raise NothingToRollBackError(_nothing_kept(project, dt, version.dataset))
         else:
             change.restore(partition)
     return tuple(sorted(expired))

@@ -130,7 +130,10 @@ def ready_days(project: HasPipeline, now: datetime) -> set[DayKey]:
 
 
 def days_to_try_again(project: HasCatalog, run: Origin, *, derived: bool = False) -> set[DayKey]:
-    """The days that this DAG run left failed or unfinished, or else all that are."""
+    """The days that this DAG run left failed or unfinished.
+
+    A later run may have taken them over. So if it has none, it gets all such days.
+    """
     with project.catalog.read() as db:
         days = load_days(db, derived=derived)
         attempts = load_attempts(db, days)
