@@ -1,6 +1,7 @@
 """The list of checks. To add one, write a function that yields findings, and name it here."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +23,8 @@ from logpond.maintenance.doctor.setup import (
 )
 from logpond.maintenance.doctor.warehouse import check_warehouse
 from logpond.maintenance.retention import check_retention
+from logpond.monitoring.apprise_urls import check_urls
+from logpond.monitoring.checks import check_deliveries, last_records
 from logpond.privacy.pending import check_erasures
 
 FIX_THAT = "Fix that, then check again."
@@ -47,6 +50,7 @@ CHECKS = (
     Check("sources", check_sources),
     Check("warehouse", check_warehouse, needs=("settings", "catalog", "engine")),
     Check("exports", check_exports, needs=("settings", "catalog")),
+    Check("notices", check_urls),
     Check("erasures", check_erasures, needs=("catalog",)),
     Check("retention", check_retention, needs=("settings", "catalog")),
 )
@@ -66,12 +70,14 @@ def examine(folder: Path, *, deep: bool = False) -> list[Outcome]:
             *(
                 Outcome(check.name, skipped=True)
                 for check in CHECKS[1:]
-                if check.look is not check_cluster
+                if check.look not in (check_cluster, check_urls)
             ),
         ]
     outcomes: dict[str, Outcome] = {}
     for check in CHECKS:
         if check.look is check_cluster and project.settings.engine == "duckdb":
+            continue
+        if check.look is check_urls and not project.settings.notify:
             continue
         if deep and check.look is check_warehouse:
             check = replace(check, look=partial(check_warehouse, deep=True))
@@ -79,7 +85,17 @@ def examine(folder: Path, *, deep: bool = False) -> list[Outcome]:
             outcomes[check.name] = Outcome(check.name, skipped=True)
         else:
             outcomes[check.name] = Outcome(check.name, tuple(_findings(check, project)))
+    if outcomes["catalog"].state != "problem":
+        outcomes["sources"] = _with_deliveries(outcomes["sources"], project)
     return list(outcomes.values())
+
+
+def _with_deliveries(sources: Outcome, project: Project) -> Outcome:
+    """The sources' files can be checked without the catalog, but what has arrived cannot."""
+    with suppress(LogpondError):
+        sources = replace(sources, notes=tuple(last_records(project)))
+    found = _findings(Check(sources.check, check_deliveries), project)
+    return replace(sources, findings=(*sources.findings, *found))
 
 
 def _findings(check: Check, project: Project) -> Iterator[Finding]:

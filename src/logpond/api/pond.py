@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date, datetime
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,8 @@ from logpond.api.results import LandResult, RunResult, Status, land_result, run_
 from logpond.base.days import day_range, local_day, parse_day
 from logpond.base.errors import IncompleteErasureError, SettingsError
 from logpond.base.progress import SILENT, Progress
+from logpond.monitoring.freshness import source_statuses, start_waiting
+from logpond.monitoring.runs import run_and_notify
 from logpond.pipeline import run as pipeline
 from logpond.pipeline.dry_run import describe_run
 from logpond.pipeline.status import day_statuses, derived_statuses, stream_statuses
@@ -53,15 +56,20 @@ class Pond:
         """Land what is new, then build, check and publish the stale days, or else these days.
 
         With a reason in `accept`, days that fail their checks are published too. With `outdated`,
-        it builds the stale and the outdated days, or those among these days.
+        it builds the stale and the outdated days, or those among these days. Failures, warnings and
+        silent sources are told to the URLs under `notify:`.
         """
         with self._opened() as project:
             days, accept = _days(project, start, end), _reason(accept)
-            return run_result(
-                pipeline.run(
-                    project, days, accept=accept, outdated=outdated, progress=self._progress
-                )
+            run = partial(
+                pipeline.run,
+                project,
+                days,
+                accept=accept,
+                outdated=outdated,
+                progress=self._progress,
             )
+            return run_result(run_and_notify(project, run))
 
     def plan(
         self,
@@ -130,15 +138,24 @@ class Pond:
         with self._opened() as project:
             sources = None if redo is None else [project.source(str(redo)).name]
             report = pipeline.land(project, sources, redo=bool(sources), progress=self._progress)
+            start_waiting(project)
             return land_result(report)
 
     def status(self, start: Day = None, end: Day = None) -> Status:
-        """Each day's state, counts and checks, and each Kafka source's lag."""
+        """Each day's state, counts and checks, each source's last record, and Kafka's lag."""
         with self._opened() as project:
             dts = _days(project, start, end)
             if not (days := day_statuses(project, dts)):
                 project.require_readable_warehouse()
-            return Status(days, stream_statuses(project), derived_statuses(project, dts))
+            streams, derived = stream_statuses(project), derived_statuses(project, dts)
+            return Status(days, streams, derived, source_statuses(project))
+
+    def metrics(self) -> str:
+        """The project's metrics, in Prometheus' text format."""
+        from logpond.monitoring.metrics import render_metrics
+
+        with self._opened() as project:
+            return render_metrics(project)
 
     def preview(self, source: str, limit: int = 3) -> "Preview":
         """Parse a source's first lines, and keep `limit` records and rejects. Nothing lands."""

@@ -59,11 +59,12 @@ class RunResult:
 
 @dataclass(frozen=True)
 class Status:
-    """One entry for each day, oldest first, for each Kafka source, and for each derived day."""
+    """One entry for each day, oldest first, each Kafka source, derived day and source."""
 
     days: list[dict[str, Any]]
     streams: list[dict[str, Any]]
     derived: list[dict[str, Any]] = field(default_factory=list)
+    sources: list[dict[str, Any]] = field(default_factory=list)
 
 
 def land_result(report: RunReport) -> LandResult:

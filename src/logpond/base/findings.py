@@ -20,6 +20,8 @@ class Outcome:
     check: str
     findings: tuple[Finding, ...] = ()
     skipped: bool = False
+    # Facts that are shown whatever the state.
+    notes: tuple[str, ...] = ()
 
     @property
     def state(self) -> Severity | Literal["ok", "skipped"]:
@@ -31,7 +33,8 @@ class Outcome:
 
     def as_dict(self) -> dict[str, object]:
         findings = [asdict(finding) for finding in self.findings]
-        return {"check": self.check, "state": self.state, "findings": findings}
+        notes = {"notes": list(self.notes)} if self.notes else {}
+        return {"check": self.check, "state": self.state, "findings": findings, **notes}
 
 
 # Maintenance is nightly, so by then it has missed a turn.

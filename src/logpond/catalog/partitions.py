@@ -33,6 +33,8 @@ class StagedFile(Record):
     dt: str
     path: str
     file: DataFile
+    # Of its landed rows, leaving out those that are ahead of the clock.
+    newest_event: float | None = None
 
 
 class Partition(Record):

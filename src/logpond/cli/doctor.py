@@ -43,8 +43,9 @@ def doctor(
 ) -> None:
     """Look for problems in the project, and say how to fix them.
 
-    It checks the settings, sources, engine, catalog, files, exports, deletions and free disk.
-    Without --mend it changes nothing. It exits with 1 if there is a problem.
+    It checks the settings, sources, engine, catalog, files, exports, deletions and free disk,
+    and shows each source's last record. Without --mend it changes nothing. It exits with 1 if
+    there is a problem.
     """
     if (yes or adopt) and not mend:
         raise SettingsError(f"{'--yes' if yes else '--adopt'} goes with --mend.")
@@ -70,6 +71,8 @@ def doctor(
 def _print_outcome(outcome: "Outcome") -> None:
     console = Console(soft_wrap=True)
     console.print(harmless(f"{outcome.state:8}", _STYLES[outcome.state]), harmless(outcome.check))
+    for note in outcome.notes:
+        console.print(harmless(f"{'':9}{note}", "dim"))
     by_remedy: dict[str, list[str]] = {}
     for finding in outcome.findings:
         by_remedy.setdefault(finding.remedy, []).append(finding.what)

@@ -1,6 +1,7 @@
 """A project as its settings describe it, with each source worked out."""
 
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Protocol
 from zoneinfo import ZoneInfo
@@ -27,6 +28,11 @@ class Source:
     numbering: SubscriberIds = field(default_factory=SubscriberIds)
     # The .mmdb file in which landing finds countries, where it hashes the addresses.
     geoip: Path | None = None
+
+    @property
+    def is_retired(self) -> bool:
+        until = self.settings.until
+        return until is not None and until < datetime.now(self.warehouse_zone).date()
 
     @property
     def is_site(self) -> bool:

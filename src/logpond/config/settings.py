@@ -15,7 +15,15 @@ from logpond.config.formats import Format
 from logpond.config.hive import HiveSettings
 from logpond.config.interests import InterestSettings
 from logpond.config.knowledge import CrawlSettings, RecogniseSettings
-from logpond.config.section import ByteSize, Duration, Name, Section, TimeZone, read_yaml
+from logpond.config.section import (
+    ONE_OR_MANY,
+    ByteSize,
+    Duration,
+    Name,
+    Section,
+    TimeZone,
+    read_yaml,
+)
 from logpond.config.site import SiteSettings
 from logpond.config.sources import SourceSettings
 from logpond.config.stream import StreamSettings
@@ -23,6 +31,7 @@ from logpond.config.subscriber_ids import SHORTEST_KEY
 
 SETTINGS_FILE = "logpond.yml"
 Level = Literal["failure", "warning"]
+Levels = Annotated[tuple[Level, ...], ONE_OR_MANY]
 
 
 class NotifierSettings(Section):
@@ -30,7 +39,33 @@ class NotifierSettings(Section):
     use: str = Field(pattern=r"^\w+(\.\w+)+$")
     # They may hold a token.
     arguments: dict[str, Any] = Field(default_factory=dict, alias="with", repr=False)
-    when: tuple[Level, ...] = ("failure", "warning")
+    when: Levels = ("failure", "warning")
+
+
+class NotifySettings(Section):
+    """A place that Apprise sends notices to."""
+
+    url: SecretStr
+    when: Levels = ("failure", "warning")
+
+    @property
+    def scheme(self) -> str:
+        return self.url.get_secret_value().partition("://")[0].lower()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_url_alone(cls, given: object) -> object:
+        # The message about an unknown key would show it.
+        if isinstance(given, dict) and any("://" in str(key) for key in given):
+            raise ValueError("a URL is used as a key. Write `{url: URL, when: [failure]}`.")
+        return {"url": given} if isinstance(given, str) else given
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: SecretStr) -> SecretStr:
+        if not re.match(r"[A-Za-z0-9]{1,32}://", text := url.get_secret_value().strip()):
+            raise ValueError("it is not an Apprise URL, such as mailtos://... or slack://...")
+        return SecretStr(text)
 
 
 class AirflowSettings(Section):
@@ -41,6 +76,8 @@ class AirflowSettings(Section):
     task_timeout: Duration = timedelta(hours=6)
     notifiers: tuple[NotifierSettings, ...] = ()
     repeat_notices_after: Duration = timedelta(hours=6)
+    # What Prometheus sends to the plugin's route as its bearer token.
+    metrics_token: SecretStr | None = Field(None, min_length=16, exclude=True)
 
 
 class ExportSettings(Section):
@@ -131,6 +168,13 @@ class Settings(Section):
     stream: StreamSettings = StreamSettings()
     airflow: AirflowSettings = AirflowSettings()
     dbt: DbtSettings = DbtSettings()
+    # Fingerprints leave it out: it holds secrets, and changes no day.
+    notify: tuple[NotifySettings, ...] = Field((), exclude=True)
+
+    @field_validator("notify", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: object) -> object:
+        return [given] if isinstance(given, str | dict) else given
 
     @property
     def zone(self) -> ZoneInfo:

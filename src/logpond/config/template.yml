@@ -15,6 +15,8 @@ sources:
     # exclude: ["error*"]
     # drop_params: ["utm_*"]    # query parameters to drop from URLs, or: all
     # required: false           # true: a day with no records from here fails
+    # until: 2030-12-31         # its last day; after it, the source is retired
+    # expect_every: 15m         # send a notice when it goes this long without a record
 
   # gateway:
   #   format: operator_http
@@ -29,6 +31,12 @@ sources:
 
 # How long after midnight Airflow waits for a day's last files.
 # settle: 90m
+
+# Who is told of failures, warnings and silent sources, as Apprise URLs.
+# notify:
+#   - mailtos://logpond:${SMTP_PASSWORD}@example.com?smtp=mail.example.com&to=ops@example.com
+#   - url: ${SLACK_WEBHOOK}
+#     when: [failure]
 
 # Everything is kept until this says otherwise. A day's summaries outlast its landed rows.
 # retention:

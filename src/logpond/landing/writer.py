@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import polars as pl
@@ -42,8 +43,12 @@ class DayWriter:
         self._bytes: dict[str, int] = defaultdict(int)
         self._open: dict[str, _Output] = {}
         self._outputs: list[_Output] = []
+        # By file id, since a file may yet turn out to be unreadable.
+        self._newest_events: dict[int, float] = {}
 
     def add(self, rows: pl.DataFrame) -> None:
+        if "event_time" in self._table.column_names:
+            self._note_events(rows)
         by_day = rows.select("dt", *self._table.column_names).partition_by(
             "dt", as_dict=True, include_key=False
         )
@@ -83,12 +88,21 @@ class DayWriter:
                     rows=rows,
                 )
                 where = {"table_name": self._table.qualified, "dt": output.dt}
-                staged.append(StagedFile(**where, path=f"{folder}/{name}", file=file))
+                newest = max(self._newest_events.get(each, 0) for each in file_ids) or None
+                path = f"{folder}/{name}"
+                staged.append(StagedFile(**where, path=path, file=file, newest_event=newest))
         return staged
 
     def close(self) -> None:
         while self._open:
             self._open.popitem()[1].writer.close()
+
+    def _note_events(self, rows: pl.DataFrame) -> None:
+        is_past = pl.col("event_time") <= datetime.now(UTC).replace(tzinfo=None)
+        past = rows.select("file_id", "event_time").filter(is_past)
+        for file_id, moment in past.group_by("file_id").max().iter_rows():
+            seconds = moment.replace(tzinfo=UTC).timestamp()
+            self._newest_events[file_id] = max(seconds, self._newest_events.get(file_id, 0))
 
     def _flush(self, dt: str) -> None:
         table = pa.concat_tables(self._buffers.pop(dt))

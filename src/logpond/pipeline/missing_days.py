@@ -5,7 +5,7 @@ No line lands on such a day, so nothing else would ever bring it up for a build.
 
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from logpond.base.days import day_range, local_day, shift
 from logpond.catalog.database import HasCatalog
@@ -28,17 +28,21 @@ def required_sources(project: HasSettings, dt: str) -> list[Source]:
     ]
 
 
+def expected_days(db: Connection, source: Source, now: datetime) -> list[str]:
+    """The recent ended days on which a required source should have records."""
+    yesterday = shift(local_day(now, source.warehouse_zone), -1)
+    last = min(yesterday, str(source.settings.until or yesterday))
+    first_landed = select(func.min(tallies.c.dt)).filter_by(source=source.name)
+    first = str(source.settings.since or db.scalar(first_landed) or last)
+    return day_range(max(first, shift(last, 1 - DAYS_LOOKED_BACK)), last) if first <= last else []
+
+
 def missing_days(project: HasCatalog, now: datetime) -> set[DayKey]:
     """Those that the catalog does not have yet."""
-    yesterday, expected = shift(local_day(now, project.settings.zone), -1), set[DayKey]()
+    expected = set[DayKey]()
     with project.catalog.read() as db:
         for source in (each for each in project.sources.values() if each.settings.required):
-            last = min(yesterday, str(source.settings.until or yesterday))
-            first_landed = select(func.min(tallies.c.dt)).filter_by(source=source.name)
-            first = str(source.settings.since or db.scalar(first_landed) or last)
-            if first <= last:
-                dts = day_range(max(first, shift(last, 1 - DAYS_LOOKED_BACK)), last)
-                expected |= {(source.format.dataset, dt) for dt in dts}
+            expected |= {(source.format.dataset, dt) for dt in expected_days(db, source, now)}
         return expected - load_days(db, {dt for _, dt in expected}).keys()
 
 

@@ -40,7 +40,7 @@ class BucketStore(Store):
                 self._objects_only = True
                 return folder.rstrip("/") + "/", frozenset([(f"{start}*",)]), None
             # A folder goes with its last object. A bucket does not.
-            elif not (self._may_be_empty and self._session.stat("/")):
+            elif not (self.may_be_gone or (self._may_be_empty and self._session.stat("/"))):
                 raise SourceError(self._missing())
         except OSError as error:
             raise SourceError(self._unreadable(self._base, error.strerror or error)) from None

@@ -42,6 +42,9 @@ class SourceFile:
 
 
 class FileStore(Protocol):
+    # Whether it is no fault if its folder is missing or empty, as for a retired source.
+    may_be_gone: bool
+
     @property
     def root(self) -> str:
         """What the path of every file under the source's root starts with."""
@@ -106,14 +109,15 @@ def ready_files(
             yield file
 
     without_login = settings.model_dump(include={"path"})["path"]
+    may_be_empty = settings.may_be_empty or store.may_be_gone
     if any_excluded and not any_wanted:
         log.warning("'exclude' leaves out every file in %s. Is it too wide?", without_login)
-    elif had_files and is_empty and not settings.may_be_empty:
+    elif had_files and is_empty and not may_be_empty:
         complain(
             f"{without_login} had files before, and has none now. Check that it is mounted. If "
             "its files are removed after landing, give the source 'may_be_empty: true'."
         )
-    elif not any_wanted and not settings.may_be_empty and WILDCARD.search(without_login):
+    elif not any_wanted and not may_be_empty and WILDCARD.search(without_login):
         log.warning("No file matches %s. If one should, fix the source's 'path'.", without_login)
 
 

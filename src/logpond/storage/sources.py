@@ -22,16 +22,22 @@ QUIET_SECONDS = 3.0
 
 @contextmanager
 def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
+    with _store(project, source) as store:
+        store.max_expansion = source.settings.max_expansion
+        store.encoding = source.settings.encoding
+        store.may_be_gone = source.is_retired
+        yield store
+
+
+@contextmanager
+def _store(project: HasSettings, source: Source) -> Iterator[Store]:
     settings = source.settings
     if settings.address and settings.is_in_bucket:
         address, remote = settings.address, settings.remote
         session = Session(_bucket(project, address, remote), address.server, remote.retries)
-        bucket = BucketStore(session, address, settings.since, may_be_empty=settings.may_be_empty)
-        bucket.max_expansion, bucket.encoding = settings.max_expansion, settings.encoding
-        yield bucket
+        yield BucketStore(session, address, settings.since, may_be_empty=settings.may_be_empty)
     elif settings.address:
         with open_remote(project, settings.address, settings.remote) as store:
-            store.max_expansion, store.encoding = settings.max_expansion, settings.encoding
             yield store
     elif "://" in settings.path:
         scheme = settings.path.partition("://")[0]
@@ -40,9 +46,7 @@ def open_store(project: HasSettings, source: Source) -> Iterator[FileStore]:
             f"{suggest(scheme, SCHEMES)}"
         )
     else:
-        local = LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
-        local.max_expansion, local.encoding = settings.max_expansion, settings.encoding
-        yield local
+        yield LocalStore(project.root, settings.path, project.root / project.settings.warehouse)
 
 
 @contextmanager

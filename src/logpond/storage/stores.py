@@ -58,6 +58,7 @@ class Store:
 
     max_expansion = MAX_EXPANSION
     encoding = "utf-8"
+    may_be_gone = False
 
     def __init__(self, session: Session, server: str, pattern: str, quiet_seconds: float) -> None:
         self._session = session
@@ -107,6 +108,8 @@ class Store:
             found = self._session.stat(root)
         except OSError as error:
             raise SourceError(self._unreadable(root, error.strerror or error)) from None
+        if found is None and self.may_be_gone:
+            return root.rstrip("/") + "/", frozenset([glob]), None
         if found is None:
             raise SourceError(self._missing())
         if not found.is_folder:

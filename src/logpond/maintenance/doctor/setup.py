@@ -145,7 +145,7 @@ def _check_source(project: HasSettings, source: Source) -> Iterator[Finding]:
             f"Fix its format or encoding, and {try_it}. If it has landed, follow with "
             f"`logpond land --redo {name}`.",
         )
-    elif not records and not found.problems:
+    elif not (records or found.problems or source.is_retired):
         yield Finding(
             f"{name}: "
             + ("its first lines are all skipped." if found.counts else "it has no lines."),

@@ -1,0 +1,1 @@
+"""Watching a project: its sources' freshness, notices to people, and metrics for Prometheus."""
