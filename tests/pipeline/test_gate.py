@@ -64,7 +64,7 @@ def published_requests(project, day):
 def test_a_late_file_rebuilds_only_its_day_and_replayed_lines_count_once(project):
     assert [status(project, day)["datasets"][0]["build"] for day in (QUIET, LATE)] == [1, 2]
     audit = rows(project, f"from marts.load_audit where dt = '{LATE}'")
-    assert audit == [(LATE, "gw", 30, 30, 0, 0, 0, 5, 25)]
+    assert audit == [(LATE, "gw", 30, 30, 0, 0, 0, 5, 25, 0)]
     assert published_requests(project, LATE) == 25
 
 

@@ -34,6 +34,7 @@ class Audit(Record):
     erased: int = 0
     duplicates: int = 0
     rows_published: int = 0
+    withdrawn: int = 0
 
 
 class Origin(Record):

@@ -6,9 +6,9 @@ from sqlalchemy import Connection, case, func, select
 
 from logpond.catalog.database import Record, insert, put, remove, rows_in, slices
 from logpond.catalog.erased_rejects import add_erased_rejects, erased_rejects_by_source
-from logpond.catalog.schema import contents, deliveries, tallies
+from logpond.catalog.schema import contents, deliveries, tallies, withdrawals
 
-COUNTS = ("rows_landed", "rejected", "skipped", "erased")
+COUNTS = ("rows_landed", "rejected", "skipped", "erased", "withdrawn")
 
 
 class Tally(Record):
@@ -21,10 +21,11 @@ class Tally(Record):
     erased: int = 0
     # Those of the erased lines that were rejects.
     erased_rejects: int = 0
+    withdrawn: int = 0
 
     @property
     def records_read(self) -> int:
-        return self.rows_landed + self.rejected + self.skipped + self.erased
+        return self.rows_landed + self.rejected + self.skipped + self.erased + self.withdrawn
 
     @property
     def good_records(self) -> int:
@@ -90,7 +91,8 @@ class SourceCounts(Tally):
 
 
 def seen_stamps(db: Connection, source: str) -> set[int]:
-    return set(db.scalars(select(deliveries.c.stamp).where(deliveries.c.source == source)))
+    """A file that is put back as it once was is looked at again, to know what its path holds."""
+    return set(db.scalars(select(deliveries.c.stamp).filter_by(source=source, superseded=False)))
 
 
 def all_contents(db: Connection, source: str) -> list[Content]:
@@ -100,6 +102,12 @@ def all_contents(db: Connection, source: str) -> list[Content]:
 def contents_with_heads(db: Connection, source: str, heads: Iterable[str] | None) -> list[Content]:
     query = select(contents).where(contents.c.source == source)
     return [Content(**row) for row in rows_in(db, query, contents.c.head, heads)]
+
+
+def contents_by_id(db: Connection, file_ids: Iterable[int]) -> list[Content]:
+    """In the order that they landed in."""
+    rows = rows_in(db, select(contents), contents.c.file_id, file_ids)
+    return sorted((Content(**row) for row in rows), key=lambda content: content.file_id)
 
 
 def contents_on(db: Connection, source: str, dts: Iterable[str]) -> list[tuple[Content, set[str]]]:
@@ -146,7 +154,11 @@ def add_contents(db: Connection, source: str, added: Iterable[Content]) -> None:
 
 
 def add_deliveries(db: Connection, source: str, added: Iterable[Delivery]) -> None:
-    put(db, deliveries, [delivery.stored() | {"source": source} for delivery in added])
+    rows = [delivery.stored() | {"source": source, "superseded": False} for delivery in added]
+    latest = deliveries.update().filter_by(source=source, superseded=False)
+    for paths in slices([row["path"] for row in rows]):
+        db.execute(latest.where(deliveries.c.path.in_(paths)).values(superseded=True))
+    put(db, deliveries, rows)
 
 
 def add_tallies(
@@ -188,7 +200,9 @@ def days_of(db: Connection, file_ids: Sequence[int]) -> set[tuple[str, str]]:
 
 
 def file_ids_on(db: Connection, source: str, dt: str) -> set[int]:
-    return set(db.scalars(select(tallies.c.file_id).filter_by(source=source, dt=dt)))
+    """Those that were withdrawn have no rows, and are left out."""
+    query = select(tallies.c.file_id).filter_by(source=source, dt=dt, withdrawn=0)
+    return set(db.scalars(query))
 
 
 def all_file_ids(db: Connection, source: str) -> set[int]:
@@ -221,7 +235,8 @@ def lines_by_file(
 
 def drop_contents(db: Connection, source: str, file_ids: Sequence[int]) -> None:
     """Forget these contents, so that their files are new again."""
-    remove(db, contents, [{"file_id": file_id} for file_id in file_ids])
+    for table in (contents, withdrawals):
+        remove(db, table, [{"file_id": file_id} for file_id in file_ids])
     of_source = deliveries.c.source == source
     for some in slices(file_ids):
         db.execute(tallies.delete().where(tallies.c.file_id.in_(some)))

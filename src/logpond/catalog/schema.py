@@ -12,9 +12,10 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
 )
 
-REVISION = "0009"
+REVISION = "0010"
 
 metadata = MetaData()
 
@@ -86,6 +87,15 @@ deliveries = Table(
     Column("stamp", BigInteger, primary_key=True, autoincrement=False),
     Column("path", Text, nullable=False),
     Column("file_id", BigInteger),
+    # Whether something else was seen at that path since.
+    Column("superseded", Boolean, nullable=False, server_default=false()),
+)
+
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    Column("file_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("details", JSON, nullable=False),
 )
 
 tallies = Table(
@@ -102,6 +112,7 @@ tallies = Table(
     Column("recordless", Boolean, nullable=False),
     # The setting at landing. It is used once the source is no longer in the settings.
     Column("dedupe", Boolean, nullable=False),
+    Column("withdrawn", BigInteger, nullable=False, server_default="0"),
     Index("tallies_by_day", "dt"),
 )
 

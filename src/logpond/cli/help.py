@@ -24,6 +24,8 @@ EXAMPLES = {
         "run --outdated",
         "land",
         "land --redo web",
+        'land --withdraw logs/web/a.log --yes --reason "sent by mistake"',
+        "files --date 2024-03-07",
         "stream",
         "status --date 2024-03-07",
     ),
@@ -93,6 +95,9 @@ EXAMPLES = {
     "Maintain and repair": (
         "doctor",
         "doctor --mend --yes",
+        "metrics",
+        "metrics --output /var/lib/prometheus/node-exporter/logpond.prom",
+        "metrics --rules",
         "maintain",
         "maintain --yes",
         "forget 13700000001",

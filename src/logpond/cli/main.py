@@ -20,9 +20,11 @@ from logpond.cli import (
     crawl,
     doctor,
     export,
+    files,
     interests,
     kb,
     maintenance,
+    metrics,
     models,
     pipeline,
     query,
@@ -48,6 +50,7 @@ for group in (
     start,
     analyze,
     pipeline,
+    files,
     changes,
     query,
     sql,
@@ -58,6 +61,7 @@ for group in (
     interests,
     maintenance,
     doctor,
+    metrics,
     airflow,
 ):
     app.add_typer(group.app)

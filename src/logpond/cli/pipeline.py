@@ -1,5 +1,6 @@
 """Commands that move logs towards published days."""
 
+import getpass
 import logging
 import signal
 from threading import Event
@@ -9,6 +10,7 @@ import typer
 
 from logpond.base.days import describe
 from logpond.base.errors import SettingsError
+from logpond.cli.console import Bars
 from logpond.cli.options import (
     AsJson,
     FirstDay,
@@ -62,7 +64,19 @@ def land(
         str | None,
         typer.Option(metavar="SOURCE", help="Delete all that this source has landed."),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Carry out --drop.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Carry out --drop or --withdraw.")] = False,
+    withdraw: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Take out a bad delivery, given by its path or its id."),
+    ] = None,
+    reason: Annotated[str | None, typer.Option(help="Record why it is withdrawn.")] = None,
+    restore: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Undo a withdrawal, by reloading the file's source."),
+    ] = None,
+    source: Annotated[
+        str | None, typer.Option(help="The source of that FILE, if several have such a path.")
+    ] = None,
 ) -> None:
     """Load new logs into the `landed.*` tables, and build nothing.
 
@@ -71,13 +85,52 @@ def land(
 
     After removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes` takes that
     out. After renaming one, use `logpond rename-source`.
+
+    After a bad delivery, `--withdraw FILE` says what that file landed, and with `--yes` takes it
+    out and keeps it out. `logpond files` lists a day's files.
     """
-    if drop is not None and redo is not None:
-        raise SettingsError("Give --redo or --drop, not both.")
+    actions = {"--redo": redo, "--drop": drop, "--withdraw": withdraw, "--restore": restore}
+    if len(given := [flag for flag, value in actions.items() if value is not None]) > 1:
+        raise SettingsError(f"Give {given[0]} or {given[1]}, not both.")
+    if reason is not None and withdraw is None:
+        raise SettingsError("--reason goes with --withdraw.")
+    if source is not None and withdraw is None and restore is None:
+        raise SettingsError("--source goes with --withdraw or --restore.")
     if drop is not None:
         _drop(context, drop, yes=yes)
+    elif withdraw is not None:
+        _withdraw(context, withdraw, source, reason, yes=yes)
+    elif restore is not None:
+        _restore(context, restore, source)
     elif not open_pond(context).land(redo=redo).ok:
         raise typer.Exit(1)
+
+
+def _withdraw(
+    context: typer.Context, file: str, source: str | None, reason: str | None, *, yes: bool
+) -> None:
+    from logpond.landing.withdrawal import plan_withdrawal, withdraw
+
+    project = open_project(context)
+    if yes:
+        plan = withdraw(project, file, source=source, by=getpass.getuser(), reason=reason)
+    else:
+        plan = plan_withdrawal(project, file, source)
+    print(plan.describe())
+    if plan.already:
+        log.info("Nothing was changed.")
+    elif yes:
+        log.info("Withdrew it. `logpond run` builds those days again.")
+    else:
+        log.info("Nothing was changed. Add --yes to withdraw it.")
+
+
+def _restore(context: typer.Context, file: str, source: str | None) -> None:
+    from logpond.landing.withdrawal import restore
+
+    if restore(open_project(context), file, source=source, progress=Bars()).problems:
+        raise typer.Exit(1)
+    log.info("Restored it. `logpond run` builds its days again.")
 
 
 def _drop(context: typer.Context, name: str, *, yes: bool) -> None:

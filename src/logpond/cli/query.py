@@ -25,11 +25,13 @@ log = logging.getLogger(__name__)
 app = typer.Typer()
 
 _STATE_STYLES = {"published": "green", "stale": "yellow", "failed": "red"}
+_SOURCE_STYLES = {"ok": "green", "waiting": "yellow", "silent": "red", "retired": "dim"}
 _COUNTS = {
     "read": "records_read",
     "rejected": "rejected",
     "skipped": "skipped",
     "erased": "erased",
+    "withdrawn": "withdrawn",
     "duplicates": "duplicates",
     "published": "rows_published",
 }
@@ -55,14 +57,15 @@ def status(
 
     **published**: analysts see all that has landed. **stale**: lines have landed since; `run`
     builds it. **failed**: a check stopped it, and analysts keep the last good version.
+    **partial**: it was built before the day had ended, and is built again afterwards.
 
-    Derived marts follow, with what their days wait for.
+    Derived marts follow, with what their days wait for, and then each source's last record.
     For each Kafka source it adds the consumers, their rate, and how far they are behind.
     """
     found = open_pond(context).status(*chosen_ends(date, first, last))
     days, streams = found.days, found.streams
     if as_json:
-        more = {"derived": found.derived, "streams": streams}
+        more = {"derived": found.derived, "streams": streams, "sources": found.sources}
         print_json({"days": days} | {name: listed for name, listed in more.items() if listed})
         return
     if days:
@@ -72,6 +75,9 @@ def status(
     if found.derived:
         _print_derived(found.derived)
     _print_rollbacks(days, found.derived)
+    _print_rebuilds(days, found.derived)
+    if found.sources:
+        _print_sources(found.sources)
     if streams:
         _print_streams(streams)
 
@@ -82,6 +88,7 @@ def _print_derived(days: list[dict[str, Any]]) -> None:
     for day in days:
         notes = [
             f"waits: {day['waits_for']}" if day["waits_for"] else "",
+            "partial" if day["partial"] else "",
             "sealed by retention" if day["sealed"] else "",
             *(
                 f"{check['name']} {check['outcome']}: {check['observed']}"
@@ -99,16 +106,47 @@ def _print_derived(days: list[dict[str, Any]]) -> None:
     print_table(["mart", "days", "state", "note"], rows, "\nDerived marts")
 
 
-def _print_rollbacks(days: list[dict[str, Any]], derived: list[dict[str, Any]]) -> None:
+def _datasets(
+    days: list[dict[str, Any]], derived: list[dict[str, Any]]
+) -> list[tuple[str, str, dict[str, Any]]]:
     every = [(day["dt"], each["dataset"], each) for day in days for each in day["datasets"]]
-    every += [(day["dt"], f"marts.{day['mart']}", day) for day in derived]
+    return every + [(day["dt"], f"marts.{day['mart']}", day) for day in derived]
+
+
+def _print_rebuilds(days: list[dict[str, Any]], derived: list[dict[str, Any]]) -> None:
+    """The days of one build share a row."""
+    builds: dict[tuple[str, ...], list[str]] = {}
+    for dt, dataset, about in _datasets(days, derived):
+        if rebuild := about["rebuild"]:
+            run = rebuild["run"] and "{dag_id} {run_id}".format(**rebuild["run"])
+            key = dataset, rebuild["state"], rebuild["started_at"], run or "the command line"
+            builds.setdefault(key, []).append(dt)
+    if builds:
+        rows = [[describe(dts), *key] for key, dts in builds.items()]
+        print_table(["days", "dataset", "build", "started", "from"], rows, "\nUnfinished builds")
+
+
+def _print_rollbacks(days: list[dict[str, Any]], derived: list[dict[str, Any]]) -> None:
     rows = [
         [dt, dataset, rollback["by"], rollback["at"], rollback["reason"] or ""]
-        for dt, dataset, about in every
+        for dt, dataset, about in _datasets(days, derived)
         if (rollback := about["rollback"])
     ]
     if rows:
         print_table(["day", "dataset", "by", "at", "reason"], rows, "\nRolled back")
+
+
+def _print_sources(sources: list[dict[str, Any]]) -> None:
+    rows = [
+        [
+            each["source"],
+            Text(each["state"], _SOURCE_STYLES[each["state"]]),
+            each["last_record_at"] or "-",
+            each["newest_event_at"] or each["last_day"] or "-",
+        ]
+        for each in sources
+    ]
+    print_table(["source", "state", "last record arrived", "newest event"], rows, "\nSources")
 
 
 def _print_streams(streams: list[dict[str, Any]]) -> None:
@@ -121,13 +159,14 @@ def _print_streams(streams: list[dict[str, Any]]) -> None:
             log.warning("%s: the lag is unknown. %s", each["source"], each["problem"])
 
 
+def _state(day: dict[str, Any]) -> Text:
+    return Text(day["state"] + (", partial" if day["partial"] else ""), _STATE_STYLES[day["state"]])
+
+
 def _print_days(days: list[dict[str, Any]]) -> None:
-    has_erased = any(day["erased"] for day in days)
-    counts = {title: key for title, key in _COUNTS.items() if has_erased or key != "erased"}
-    rows = [
-        [day["dt"], Text(day["state"], _STATE_STYLES[day["state"]]), *map(day.get, counts.values())]
-        for day in days
-    ]
+    unused = {key for key in ("erased", "withdrawn") if not any(day[key] for day in days)}
+    counts = {title: key for title, key in _COUNTS.items() if key not in unused}
+    rows = [[day["dt"], _state(day), *map(day.get, counts.values())] for day in days]
     print_table(["day", "state", *counts], rows)
     if sealed := [day["dt"] for day in days if any(each["sealed"] for each in day["datasets"])]:
         log.info("Sealed by retention: %s.", describe(sealed))

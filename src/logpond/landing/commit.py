@@ -17,7 +17,9 @@ from logpond.catalog.erasures import count_files_as_erased, with_current_endings
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.partitions import PartitionKey, StagedFile
+from logpond.catalog.withdrawals import load_withdrawals, move_withdrawn, withdrawn_elsewhere
 from logpond.config.project import Source
+from logpond.landing.arrivals import note_arrival
 from logpond.landing.history import note_reading
 from logpond.landing.plans import BatchOutcome, LandedFile, Plan, confirm_plan, drop_plan
 from logpond.landing.reports import LandingReport
@@ -54,10 +56,14 @@ def committing(
     with project.catalog.read() as db:
         redone = ledger.days_of(db, delta.replaced)
         delta = replace(delta, grown=with_current_endings(db, delta.grown))
+        # No redo reads withdrawn lines, so they follow a source whose format fills another dataset.
+        moved = withdrawn_elsewhere(db, source, dataset, delta.dts)
     gained = {(dataset, dt) for dt in delta.dts}
     lost = redone | {(dataset, t.dt) for parent in delta.grown for t in parent.ending.unsettled}
+    lost |= {(other, dt) for _, other, dt in moved}
     dts = {dt for _, dt in gained | lost}
-    _refuse_two_datasets(project, source, delta)
+    leaving = {*delta.replaced, *(file_id for file_id, _, _ in moved)}
+    _refuse_two_datasets(project, source, delta, leaving)
 
     change = Change(project, warehouse, dts)
     sealed = {key for key in gained | lost if key in change.days and change.days[key].sealed}
@@ -68,20 +74,32 @@ def committing(
             change.append(staged)
     with project.catalog.write() as db:
         version = take_numbers(db, "landed_version")
-        emptied = _emptied(db, lost - gained, delta)
+        emptied = _emptied(db, lost - gained, delta, moved)
     _mark_stale(change, (gained | lost) - sealed, emptied, version)
     with change.commit() as db:
         ledger.drop_contents(db, source, delta.replaced)
+        for file_id, _, dt in moved:
+            move_withdrawn(db, file_id, dt, dataset)
         for parent in delta.grown:
             ledger.take_back_ending(db, parent)
         if delta.dts:
             note_reading(db, project.source(source))
+        is_redo = report.is_redo or bool(delta.replaced)
+        note_arrival(db, source, delta.staged, delta.grown, is_redo=is_redo)
         yield db
         for _, dt in sealed:
             count_files_as_erased(db, dt, delta.file_ids)
     audit_late_lines(project, warehouse, sealed)
     report.days |= dts
     report.sealed |= {dt for _, dt in sealed}
+
+
+def take_out_files(
+    project: HasCatalog, change: Change, source: str, keys: set[DayKey], file_ids: Sequence[int]
+) -> None:
+    """Write these days again without the rows and rejects of these contents."""
+    for key, firsts in _removals("", (), keys, file_ids).items():
+        _take_out(project, change, source, key, firsts)
 
 
 def commit_landing(
@@ -112,6 +130,7 @@ def commit_landing(
             _add_to_ledger(db, source, files)
             ledger.add_deliveries(db, source.name, [*plan.empty, *(r.delivery for r in repeats)])
             drop_plan(db, plan)
+            report.withdrawn_ids |= load_withdrawals(db, source.name).keys()
         project.storage.delete(plan.folder)
 
     report.files += files
@@ -131,13 +150,12 @@ def _require_staged(project: HasWarehouse, plan: Plan, staged: Iterable[StagedFi
         )
 
 
-def _refuse_two_datasets(project: HasCatalog, source: str, delta: Delta) -> None:
+def _refuse_two_datasets(project: HasCatalog, source: str, delta: Delta, leaving: set[int]) -> None:
     """Rejects and audits are kept by source and day, so such a day could never add up."""
     dts = {*delta.dts, *(t.dt for parent in delta.grown for t in parent.ending.unsettled)}
     with project.catalog.read() as db:
         others = ledger.in_other_datasets(db, source, delta.dataset, dts)
-    replaced = set(delta.replaced)
-    if mixed := {dt for file_id, dt in others if file_id not in replaced}:
+    if mixed := {dt for file_id, dt in others if file_id not in leaving}:
         raise SourceError(
             f"Its lines for {describe(mixed)} landed in another dataset than {delta.dataset}, and "
             f"one day of a source cannot be in two. Nothing was changed. `logpond land --redo "
@@ -184,13 +202,17 @@ def _take_out(
         ) from None
 
 
-def _emptied(db: Connection, losing: set[DayKey], delta: Delta) -> set[DayKey]:
+def _emptied(
+    db: Connection, losing: set[DayKey], delta: Delta, moved: Iterable[tuple[int, str, str]]
+) -> set[DayKey]:
     """Those of `losing` that this landing leaves with no lines at all."""
     remaining, dataset = ledger.lines_by_file(db, losing), delta.dataset
     for parent in delta.grown:
         for tally in parent.ending.unsettled:
             if (dataset, tally.dt) in losing:
                 remaining[dataset, tally.dt][parent.file_id] -= tally.records_read
+    for file_id, other, dt in moved:
+        remaining[other, dt][file_id] = 0
     replaced = set(delta.replaced)
     return {
         key

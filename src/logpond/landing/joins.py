@@ -7,11 +7,12 @@ something, the landing is planned again.
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 import polars as pl
+from sqlalchemy import Connection
 
 from logpond.base.errors import SourceError
 from logpond.catalog import ledger
@@ -19,9 +20,10 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.erasures import delivered_as
 from logpond.catalog.ledger import Content
 from logpond.catalog.versions import Version, landed_versions, version_of
+from logpond.catalog.withdrawals import load_withdrawals
 from logpond.config.project import Source
 from logpond.landing.history import former_sources
-from logpond.landing.parts import Part, Texts, can_be_joined, find_parts
+from logpond.landing.parts import Identity, Part, Texts, can_be_joined, find_parts, outside
 from logpond.landing.plans import BatchOutcome, LandedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.storage.source_files import FileStore
@@ -83,15 +85,34 @@ def find_joins(
             for name in former_sources(db, project)
             for each in ledger.contents_on(db, name, dts)
         ]
-    others = [*own, *former, *((file.content, _days_with_rows(file)) for file in staged)]
-    joins = Joins(inside=dict(_inside_landed(project, store, files, own)))
-    if len(others) > 1 and (suspects := _suspects(project, outcomes, files, others)):
+        withdrawn, fewest_rejects = _withdrawn(db, source.name)
+    others = [
+        *own,
+        *former,
+        *withdrawn,
+        *((file.content, _days_with_rows(file)) for file in staged),
+    ]
+    kept_out = {content.identity: content for content, _ in withdrawn}
+    joins = Joins(inside=dict(_inside_landed(project, store, files, own, kept_out)))
+    if len(others) > 1 and (
+        suspects := _suspects(project, outcomes, files, others, fewest_rejects)
+    ):
         with project.catalog.read() as db:
             versions = landed_versions(db, source.name)
         parents = [file.parent for file in suspects if file.parent]
         texts = Texts([*versions, *parents, *(content for content, _ in others)])
         joins.archives = {f.content.path for f in suspects if _holds_others(store, f, texts)}
     return joins
+
+
+def _withdrawn(db: Connection, source: str) -> tuple[list[tuple[Content, set[str]]], int | None]:
+    """Each with its days. Junk has no first records, so only a file's many rejects give it away."""
+    records = load_withdrawals(db, source)
+    contents, days = ledger.contents_by_id(db, records), ledger.tallies_of(db, records)
+    junk = (records[each.file_id].rejected for each in contents if not each.ending.first_records)
+    # Its first and last lines may be glued to their neighbours.
+    fewest_rejects = min((max(1, rejected - 2) for rejected in junk if rejected), default=None)
+    return [(each, {dt for _, dt in days[each.file_id]}) for each in contents], fewest_rejects
 
 
 def _days_with_rows(file: LandedFile) -> set[str]:
@@ -120,6 +141,7 @@ def _suspects(
     outcomes: Sequence[BatchOutcome],
     files: Sequence[LandedFile],
     others: Sequence[tuple[Content, set[str]]],
+    fewest_rejects: int | None,
 ) -> list[LandedFile]:
     # The length of the shortest text that starts with each record. Where a text's first records
     # are not known, of the shortest on each of its days.
@@ -137,7 +159,8 @@ def _suspects(
     def is_suspect(file: LandedFile) -> bool:
         of_days = [by_day[dt] for dt in _days_with_rows(file) if dt in by_day]
         may_be_glued = file.rejected and file.parent and file.parent.ending.unsettled
-        return bool(may_be_glued) or any(
+        may_hold_junk = fewest_rejects and file.rejected >= fewest_rejects
+        return bool(may_be_glued or may_hold_junk) or any(
             length < file.content.length for length in lengths[file.content.file_id] + of_days
         )
 
@@ -159,6 +182,7 @@ def _inside_landed(
     store: FileStore,
     files: Sequence[LandedFile],
     landed: Sequence[tuple[Content, set[str]]],
+    kept_out: Mapping[Identity, Content],
 ) -> Iterator[tuple[str, Version]]:
     # A file that grows in the usual way is no copy, unless an archive has brought its new lines.
     has_archive = any(whole.ending.joined for whole, _ in landed)
@@ -172,11 +196,12 @@ def _inside_landed(
         for whole, dts in landed
         if any(shortest.get(dt, whole.length) < whole.length for dt in dts)
     ]
-    texts = Texts(contents.values() if longer else ())
+    texts = Texts([*contents.values(), *kept_out.values()] if longer else ())
     for whole, dts in _worth_searching(longer):
         with project.catalog.read() as db:
             paths = sorted(delivered_as(db, [whole.file_id]))
-        for part in _parts_of_landed(store, whole, paths, texts, is_one_day=len(dts) == 1):
+        parts = _parts_of_landed(store, whole, paths, texts, is_one_day=len(dts) == 1)
+        for part in outside(parts, kept_out):
             yield (
                 contents[part.identity].path,
                 version_of(contents[part.identity], whole.head, whole.digest),

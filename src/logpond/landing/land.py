@@ -4,6 +4,7 @@ A plan lives in the catalog and belongs to no process. Whoever comes next carrie
 workers can share one landing, and a crash costs only the batch that was being read.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
 from uuid import uuid4
 
@@ -27,10 +28,18 @@ from logpond.warehouse.engine import HasWarehouse
 
 
 def land_source(
-    project: HasWarehouse, name: str, *, redo: bool = False, progress: Progress = SILENT
+    project: HasWarehouse,
+    name: str,
+    *,
+    redo: bool = False,
+    progress: Progress = SILENT,
+    restoring: Collection[int] = (),
 ) -> LandingReport:
-    """Land what is new in a source. What goes wrong is in the report, and is not raised."""
-    source, report = project.source(name), LandingReport(name)
+    """Land what is new in a source. What goes wrong is in the report, and is not raised.
+
+    `restoring` are the withdrawn contents that a redo is to land again.
+    """
+    source, report = project.source(name), LandingReport(name, is_redo=redo)
     try:
         with project.catalog.read() as db:
             before = landed_sources(db)
@@ -41,7 +50,7 @@ def land_source(
 
             drain_topic(project, source, report, progress, redo=redo)
         else:
-            _land_files(project, source, report, progress, redo=redo)
+            _land_files(project, source, report, progress, redo=redo, restoring=restoring)
         _look_back(project, source, before, report, redo=redo)
     except LogpondError as error:
         report.complain(str(error))
@@ -65,7 +74,13 @@ def _look_back(
 
 
 def _land_files(
-    project: HasWarehouse, source: Source, report: LandingReport, progress: Progress, *, redo: bool
+    project: HasWarehouse,
+    source: Source,
+    report: LandingReport,
+    progress: Progress,
+    *,
+    redo: bool,
+    restoring: Collection[int],
 ) -> None:
     name = source.name
     with lease(project.catalog, f"source {name}") as held, open_store(project, source) as store:
@@ -76,7 +91,14 @@ def _land_files(
         while True:
             with progress.step(f"Looking for new files in {name}"):
                 plan = make_plan(
-                    project, source, store, held, report.complain, redo=redo, archives=joined
+                    project,
+                    source,
+                    store,
+                    held,
+                    report.complain,
+                    redo=redo,
+                    archives=joined,
+                    restoring=restoring,
                 )
             landed = len(report.files)
             if plan and not _carry_out(

@@ -1,17 +1,19 @@
 """Deciding what to land: which files are new, and how to share them between workers."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import partial
 
 from sqlalchemy import Connection
 
 from logpond.base.batching import batched
+from logpond.base.errors import SourceError
 from logpond.base.fingerprints import fingerprint
 from logpond.catalog import ledger, schema
 from logpond.catalog.database import HasCatalog, insert, take_numbers
 from logpond.catalog.leases import Lease
 from logpond.catalog.ledger import Content, Delivery
 from logpond.catalog.versions import add_versions, landed_versions
+from logpond.catalog.withdrawals import load_withdrawals
 from logpond.config.project import Source
 from logpond.landing.history import former_sources, renamed_error
 from logpond.landing.identity import Identified, Reader, Sighting, identify
@@ -47,8 +49,12 @@ def make_plan(
     *,
     redo: bool = False,
     archives: Container[str] = (),
+    restoring: Collection[int] = (),
 ) -> Plan | None:
-    """Settle what each unseen file is, and record the plan. None when there is nothing to do."""
+    """Settle what each unseen file is, and record the plan. None when there is nothing to do.
+
+    `restoring` are the withdrawn contents that a redo is to land again.
+    """
     with project.catalog.read() as db:
         seen = set() if redo else ledger.seen_stamps(db, source.name)
         former = former_sources(db, project)
@@ -65,7 +71,7 @@ def make_plan(
 
     redone = Redo()
     if redo:
-        sightings, redone = _plan_redo(project, source, store, reader, sightings)
+        sightings, redone = _plan_redo(project, source, store, reader, sightings, restoring)
     owners: dict[int, str] = {}
 
     def find(heads: set[str] | None = None) -> list[Content]:
@@ -107,7 +113,12 @@ def _landed_before(found: Identified) -> Iterator[tuple[SourceFile, Content]]:
 
 
 def _plan_redo(
-    project: HasCatalog, source: Source, store: FileStore, reader: Reader, sightings: list[Sighting]
+    project: HasCatalog,
+    source: Source,
+    store: FileStore,
+    reader: Reader,
+    sightings: list[Sighting],
+    restoring: Collection[int],
 ) -> tuple[list[Sighting], Redo]:
     from logpond.landing.sealed import moving_beside_sealed
 
@@ -115,7 +126,8 @@ def _plan_redo(
         contents = ledger.all_contents(db, source.name)
         versions = landed_versions(db, source.name)
         tallies = ledger.tallies_of(db, (content.file_id for content in contents))
-    return plan_redo(
+        withdrawn = load_withdrawals(db, source.name).keys() - restoring
+    readable, redo = plan_redo(
         reader,
         store,
         source,
@@ -124,7 +136,17 @@ def _plan_redo(
         versions,
         with_lines={file_id for file_id, by_day in tallies.items() if by_day},
         must_stay=partial(moving_beside_sealed, project, source, store, contents, tallies),
+        withdrawn=withdrawn,
     )
+    texts = {text for seen in readable for text in seen.texts} if restoring else ()
+    for content in (each for each in contents if each.file_id in restoring):
+        if content.identity not in texts or content.file_id not in redo.replaced:
+            raise SourceError(
+                f"What {content.path} held when it was withdrawn cannot be read again, so nothing "
+                "was changed. Put that file back where the source finds it, under any name, and "
+                "try again. If a later withdrawal holds it, restore that one first."
+            )
+    return readable, redo
 
 
 def _record(

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from typing import NamedTuple, Protocol
@@ -161,6 +161,12 @@ def find_parts(blocks: Iterable[bytes], texts: Texts) -> list[Part]:
             and (part.identity not in search.one_line or part.stop in starts)
         )
     )
+
+
+def outside(parts: Collection[Part], kept_out: Container[Identity]) -> list[Part]:
+    """The parts that are not within one of `kept_out`, whose lines do not land."""
+    spans = [part for part in parts if part.identity in kept_out]
+    return [p for p in parts if not any(s.start <= p.start and p.stop <= s.stop for s in spans)]
 
 
 def _windows(blocks: Iterable[bytes]) -> Iterator[tuple[int, int, bytes]]:

@@ -30,6 +30,9 @@ class LandingReport:
     former_sources: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     beside_sealed: list[str] = field(default_factory=list)
+    # The source's withdrawn contents, which a file may repeat or continue.
+    withdrawn_ids: set[int] = field(default_factory=set)
+    is_redo: bool = False
 
     def complain(self, problem: str) -> None:
         if problem not in self.problems:
@@ -69,7 +72,10 @@ def log_landing(report: LandingReport) -> None:
         )
 
     repeats = [
-        f"{r.delivery.path} is a duplicate of {r.original}; it adds nothing" for r in report.repeats
+        f"{r.delivery.path} was withdrawn; it adds nothing"
+        if r.delivery.file_id in report.withdrawn_ids
+        else f"{r.delivery.path} is a duplicate of {r.original}; it adds nothing"
+        for r in report.repeats
     ]
     repeats += [
         f"{file.content.path} holds {len(parts.paths):,} landed file(s), such as "
@@ -106,6 +112,19 @@ def _log_earlier_rows(report: LandingReport) -> None:
         log.warning(
             "%s: %s can no longer be read as it was, so its rows stay as they are.", name, path
         )
+    if report.kept:
+        log.info(
+            "%s: if such a file was a bad delivery, withdraw it on the days page in Airflow, or "
+            "with `logpond land --withdraw FILE`.",
+            name,
+        )
+    continued = [
+        f"{file.content.path} starts with a withdrawn file, so only the lines after that have "
+        f"landed. To land the others too, run `logpond land --restore {file.parent.file_id}`"
+        for file in report.files
+        if file.parent and file.parent.file_id in report.withdrawn_ids
+    ]
+    _some(logging.WARNING, name, continued)
     if report.read_otherwise:
         log.warning(
             "%s: earlier lines were read under other settings. If the change is meant for them "

@@ -10,6 +10,7 @@ from logpond.catalog.database import HasCatalog, take_numbers
 from logpond.catalog.days import Day
 from logpond.catalog.leases import lease
 from logpond.config.project import HasSettings
+from logpond.landing.arrivals import forget_arrivals, move_arrivals
 from logpond.landing.commit import Delta, committing
 from logpond.landing.history import forget_readings, former_sources, landed_sources, move_readings
 from logpond.landing.plans import drop_open_plan
@@ -32,7 +33,7 @@ def describe_drop(project: HasCatalog, name: str) -> str:
     return (
         f"{name} has {sum(each.rows_landed for each in counts):,} landed row(s) and "
         f"{sum(each.rejected for each in counts):,} reject(s), on {describe(dts)}."
-    )
+    ) + (" Its withdrawals are forgotten with them." if any(c.withdrawn for c in counts) else "")
 
 
 def drop_source(project: HasWarehouse, name: str) -> LandingReport:
@@ -44,6 +45,7 @@ def drop_source(project: HasWarehouse, name: str) -> LandingReport:
         with committing(project, warehouse, name, delta, report) as db:
             held.confirm(db)
             forget_readings(db, name)
+            forget_arrivals(db, name)
             drop_open_plan(db, name)
     add_partitions(project)
     return report
@@ -90,6 +92,7 @@ def rename_source(project: HasWarehouse, old: str, new: str) -> list[Day]:
                 db.execute(each.delete().filter_by(source=new))
                 db.execute(each.update().filter_by(source=old).values(source=new))
             move_readings(db, old, new)
+            move_arrivals(db, old, new)
     add_partitions(project)
     return [change.days[key] for key in sorted(keys)]
 

@@ -11,6 +11,7 @@ from logpond.base.errors import EngineError
 from logpond.catalog.builds import Build, load_build, update_build
 from logpond.catalog.checks import CheckResult, Outcome, save_results
 from logpond.catalog.days import DayKey
+from logpond.pipeline.delivery_advice import delivery_advice
 from logpond.pipeline.derived.inputs import INVALID_DAY
 from logpond.pipeline.format_advice import format_advice
 from logpond.pipeline.outputs import built_files, read_built
@@ -70,7 +71,8 @@ def judge(project: HasPipeline, number: int) -> tuple[Build, list[CheckResult]]:
             for key in keys
         ]
     advice = defaultdict(list)
-    for key, text in format_advice(project, build):
+    rejecting = {(each.dataset, each.dt) for each in results if _has_too_many_rejects(each)}
+    for key, text in (*delivery_advice(project, rejecting), *format_advice(project, build)):
         advice[key].append(text)
     results = [_advised(result, advice[result.dataset, result.dt]) for result in results]
     return build.with_broken(broken), results
@@ -86,8 +88,12 @@ def _without_days(project: HasPipeline, build: Build) -> dict[str, str]:
     }
 
 
+def _has_too_many_rejects(result: CheckResult) -> bool:
+    return result.name == "too_many_rejects" and result.outcome != "passed"
+
+
 def _advised(result: CheckResult, advice: list[str]) -> CheckResult:
-    if not advice or result.name != "too_many_rejects" or result.outcome == "passed":
+    if not (advice and _has_too_many_rejects(result)):
         return result
     return result.changed(observed=f"{result.observed}; {' '.join(advice)}")
 

@@ -17,7 +17,7 @@ from logpond.warehouse.change import Change, change_warehouse
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.parquet import new_file_name
 from logpond.warehouse.sync import add_partitions
-from logpond.warehouse.tables import LOAD_AUDIT
+from logpond.warehouse.tables import LOAD_AUDIT, as_built
 
 
 def publish(project: HasWarehouse, number: int) -> BuildReport:
@@ -133,11 +133,15 @@ def _judged(
 
 
 def _audits(project: HasWarehouse, build: Build) -> dict[DayKey, list[Audit]]:
-    datasets = {(counts.source, counts.dt): counts.dataset for counts in build.pins.counts}
+    ledger = {(counts.source, counts.dt): counts for counts in build.pins.counts}
     audits = defaultdict(list)
-    rows = read_built(project.storage, build, project.tables[LOAD_AUDIT]).sort("source")
+    rows = read_built(project.storage, build, as_built(project.tables[LOAD_AUDIT])).sort("source")
     for row in rows.iter_rows(named=True):
-        audits[datasets[row["source"], row["dt"]], row["dt"]].append(Audit(**row))
+        of_day, audit = ledger[row["source"], row["dt"]], Audit(**row)
+        read = audit.records_read + of_day.withdrawn
+        audits[of_day.dataset, of_day.dt].append(
+            audit.changed(records_read=read, withdrawn=of_day.withdrawn)
+        )
     counted = {(counts.dataset, counts.dt) for counts in build.pins.counts}
     # With its files gone, as after a restore, a build would replace good days with empty ones.
     is_swept = bool(build.pins.derived) and not project.storage.names(f"{build.folder}/inputs")

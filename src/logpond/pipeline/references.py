@@ -32,7 +32,11 @@ LEDGER = plugins.input_table(
 
 def copy_references(project: HasPipeline, build: Build) -> Build:
     """Write the build's reference tables, and return it with what else it pinned."""
-    ledger = (each.stored() | {"records_read": each.records_read} for each in build.pins.counts)
+    # To the models a withdrawn file never came, so that it dilutes no share and thins no sample.
+    ledger = (
+        each.stored() | {"records_read": each.records_read - each.withdrawn}
+        for each in build.pins.counts
+    )
     frames = {LEDGER: frame_of(LEDGER, ledger)}
     versions: dict[str, dict[str, int]] = {dataset: {} for dataset in build.datasets}
     variables: dict[str, Any] = {}

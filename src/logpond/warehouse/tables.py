@@ -1,7 +1,7 @@
 """The warehouse's tables. Landed columns come from datasets, and marts' from their dbt YAML."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from logpond.base.fingerprints import fingerprint
 from logpond.config.datasets import Column, Dataset, Identity
@@ -122,6 +122,19 @@ COLLECTED_PAGES = Table(
 )
 
 LOAD_AUDIT = "marts.load_audit"
+# Publishing adds it from the ledger, so that a project's own version of the model needs no change.
+_WITHDRAWN = Column(name="withdrawn", type="bigint", description="Lines of withdrawn files.")
+
+
+def _as_published(mart: Table) -> Table:
+    if mart.qualified != LOAD_AUDIT or _WITHDRAWN.name in mart.column_names:
+        return mart
+    return replace(mart, columns=(*mart.columns, _WITHDRAWN))
+
+
+def as_built(mart: Table) -> Table:
+    """A mart without the columns that publishing adds."""
+    return replace(mart, columns=tuple(c for c in mart.columns if c is not _WITHDRAWN))
 
 
 def landed_table(name: str, dataset: Dataset) -> Table:
@@ -136,7 +149,7 @@ def declared_tables(datasets: Mapping[str, Dataset], models: Iterable[Table]) ->
         # Before the models, since a project may have had a mart of such a name first.
         DERIVED_STATUS,
         COLLECTED_PAGES,
-        *(model for model in models if model.schema == "marts"),
+        *(_as_published(model) for model in models if model.schema == "marts"),
         DAY_STATUS,
     ]
     return {table.qualified: table for table in tables}
