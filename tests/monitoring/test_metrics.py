@@ -39,8 +39,8 @@ def test_a_silent_source_its_rejects_and_a_crashed_build(tmp_path):
         ("source_lines", "gw", "landed"): 3,
         ("source_lines", "gw", "rejected"): 1,
         ("source_recent_lines", "gw", "rejected"): 0,
-        ("dataset_days", "http", "stale"): 1,
-        ("dataset_days", "failed", "http"): 0,
+        ("dataset_partitions", "http", "stale"): 1,
+        ("dataset_partitions", "failed", "http"): 0,
         ("dataset_crashed_rebuilds", "http"): 1,
     }
     assert values(file.read_text()).items() >= expected.items()
@@ -52,7 +52,9 @@ def test_the_demos_builds_and_an_export_that_is_behind(demo_copy):
         "wrong": {"url": "sqlite:///other.db", "tables": "nothing"},
     }
     found = values(render_metrics(resettled(demo_copy, exports=exports)))
-    assert found["dataset_days", "http", "published"] == found["export_pending_partitions", "bi"]
+    assert (
+        found["dataset_partitions", "http", "published"] == found["export_pending_partitions", "bi"]
+    )
     assert found["last_build_duration_seconds", "http"] > 0
     assert found["export_lag_seconds", "bi"] > 0
     assert (found["export_up", "bi"], found["export_up", "wrong"]) == (1, 0)

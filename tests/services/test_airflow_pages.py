@@ -16,7 +16,7 @@ from logpond.knowledge.visits import Visit, save_visits
 from tests.knowledge.films import FILMS, list_page
 from tests.report.history import MARKUP, PHONE
 from tests.services.airflow_server import wait_for
-from tests.services.browser import NARROW, WIDE, chromium, overflow, watched_page
+from tests.services.browser import NARROW, WIDE, chromium, colours, overflow, watched_page
 from tests.services.needs import free_port, need_module
 from tests.support import REPOSITORY, command, deliver, logpond, make_project
 
@@ -34,6 +34,7 @@ URLS = [
     f"http://long.example/{'x' * 20_000}",
 ]
 LABEL = {"pattern": "pay.example", "category": "finance"}
+METRICS_TOKEN = "a-token-for-prometheus"
 FROM_PAGE = {"X-Logpond-Page": "review", "Sec-Fetch-Site": "same-origin"}
 
 
@@ -72,13 +73,13 @@ def project(tmp_path_factory, env):
     ]
     project = make_project(
         folder,
-        airflow={"retries": 0, "notifiers": notifiers},
+        airflow={"retries": 0, "notifiers": notifiers, "metrics_token": METRICS_TOKEN},
         derived={},
         crawl={"enabled": True},
         sources={"web": {"format": "combined", "path": "logs", "host": "a.example"}},
     )
     for day, torn in (CLEAN, 0), (WARNED, 1), (FAILED, 12):
-        deliver(project, f"logs/{day}", requests_on(day, 10) + ["torn"] * torn)
+        deliver(project, f"logs/{day}", requests_on(day, 10) + [f"torn {PHONE} {MARKUP}"] * torn)
     save_rules(project.catalog, [Rule("x.example", "news"), Rule("y.example", "视频")])
 
     logpond(folder, "airflow", "db", "migrate", env=env)
@@ -171,9 +172,23 @@ def test_notifiers_hear_what_they_asked_for_even_after_one_that_breaks(project):
     assert json.loads((project.root / "failures").read_text()) == failure
 
 
+def test_metrics_are_for_readers_and_for_a_token_that_opens_nothing_else(url):
+    def get(page, token):
+        return client(url).get(f"/logpond/{page}", headers={"Authorization": f"Bearer {token}"})
+
+    looker = client(url, "looker")
+    signed_in = looker.get("/logpond/metrics"), get("metrics", looker.cookies["_token"])
+    for reply in get("metrics", METRICS_TOKEN), *signed_in:
+        assert reply.headers["Content-Type"].startswith("text/plain; version=0.0.4")
+        assert 'logpond_dataset_partitions{dataset="http",state="failed"} 1.0' in reply.text
+    anonymous = client(url).get("/logpond/metrics")
+    for reply in anonymous, get("metrics", METRICS_TOKEN[:-1]), get("report", METRICS_TOKEN):
+        assert reply.status_code in (401, 403)
+
+
 def test_no_login_is_refused(project, url):
     stranger = client(url)
-    for page in "report", "review", "templates":
+    for page in "days", f"days/rejects?dataset=http&day={FAILED}", "report", "review", "templates":
         reply = stranger.get(f"/logpond/{page}")
         assert (reply.status_code, "Sign in" in reply.text) == (401, True)
         assert "example" not in reply.text
@@ -364,3 +379,68 @@ def test_the_template_editor_saves_and_asks_airflow_to_collect(browser, project,
     assert (project.root / "templates/films.yml").exists()
     [run] = client(url, "looker").get("/api/v2/dags/logpond_collect/dagRuns").json()["dag_runs"]
     assert (run["conf"]["template"], run["triggering_user_name"]) == ("films", "editor")
+
+
+def test_a_viewer_reads_a_failed_day_on_a_phone_by_keyboard(browser, url):
+    with watched_page(browser, url, NARROW) as page:
+        page.context.add_cookies(cookies(url, "looker"))
+        page.goto(f"{url}/logpond/days")
+        expect(page.locator("#attention")).to_contain_text("It failed too_many_rejects")
+        page.get_by_role("link", name=f"http {WARNED}: warnings, published").focus()
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("Enter")
+        expect(page.locator("#checks")).to_contain_text("rejected 12, records_read 82")
+        expect(page.get_by_role("link", name=f"http {FAILED}: failed")).to_be_focused()
+        expect(page.locator("#rejects bdi", has_text=f"torn ••••••••••• {MARKUP}")).to_have_count(3)
+        expect(page.locator("#files")).to_contain_text(f"logs/{FAILED}")
+        expect(page.locator("#read-only")).to_be_visible()
+        assert page.url.endswith(f"?dataset=http&day={FAILED}")
+        assert PHONE not in page.content()
+        assert (page.evaluate("window.ran"), page.locator("img, button, input").count()) == (
+            None,
+            0,
+        )
+        assert overflow(page) == 0
+
+
+def test_pages_follow_airflows_dark_mode_and_lead_to_its_runs(browser, url):
+    with watched_page(browser, url) as page:
+        page.context.add_cookies(cookies(url, "editor"))
+        page.goto(f"{url}/plugin/logpond-days/logpond/days?dataset=http&day={WARNED}")
+        expect(page.frame_locator("iframe").locator("#rejects pre")).to_be_visible()
+        frame = page.frames[1]
+        assert colours(frame) == (False, [])
+        page.get_by_role("button", name="User").click()
+        page.get_by_role("menuitem", name="Appearance").click()
+        page.get_by_role("menuitemradio", name="Dark Mode").click()
+        frame.wait_for_selector("[data-theme=dark]")
+        assert colours(frame) == (True, [])
+
+        frame.get_by_role("link", name="Run that built it").click()
+        expect(page.locator("iframe")).to_have_count(0)
+        assert page.url.startswith(f"{url}/dags/logpond_daily/runs/manual__")
+        for other in "review", "templates", "days?month=never":
+            page.goto(f"{url}/logpond/{other}")
+            assert colours(page) == (True, [])
+
+
+def test_the_days_page_says_why_airflow_starts_no_run(browser, url):
+    with watched_page(browser, url) as page:
+        page.context.add_cookies(cookies(url, "editor"))
+        page.goto(f"{url}/logpond/days?day={FAILED}")
+        page.get_by_role("button", name=f"Withdraw logs/{FAILED}").click()
+        expect(page.get_by_role("dialog")).to_contain_text("82 lines")
+        page.get_by_role("textbox", name="Reason").fill("junk")
+        for answer, sentence in [
+            ({"json": {"is_paused": True}}, "logpond_withdraw is paused"),
+            ({"status": 404}, "logpond install-dags"),
+            ({"status": 401}, "Your login has expired"),
+            ({"status": 403}, "does not let you trigger"),
+        ]:
+            page.route("**/dags/logpond_withdraw{,/dagRuns}", answering(**answer))
+            page.get_by_role("button", name="Withdraw the file").click()
+            expect(page.get_by_role("alert")).to_contain_text(sentence)
+
+
+def answering(**answer):
+    return lambda route: route.fulfill(**answer)

@@ -23,9 +23,15 @@ CASES = {
         }
         for rejected in (30, 15)
     ),
-    "DaysFailed": ({'dataset_days{state="failed"}': 1}, {'dataset_days{state="sealed"}': 1}),
+    "DaysFailed": (
+        {'dataset_partitions{state="failed"}': 1},
+        {'dataset_partitions{state="sealed"}': 1},
+    ),
     "RebuildCrashed": ({"dataset_crashed_rebuilds": 1}, {"dataset_crashed_rebuilds": 0}),
-    "DaysNotBuilt": ({'dataset_days{state="stale"}': 2}, {'dataset_days{state="stale"}': 1}),
+    "DaysNotBuilt": (
+        {'dataset_partitions{state="stale"}': 2},
+        {'dataset_partitions{state="stale"}': 1},
+    ),
     "BuildSlow": ({"last_build_duration_seconds": 4000}, {"last_build_duration_seconds": 60}),
     "ExportBehind": (
         {"export_lag_seconds": 0, "export_up": 0},

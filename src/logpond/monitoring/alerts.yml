@@ -36,7 +36,7 @@ groups:
           description: The table landed.rejects has the reasons.
 
       - alert: LogpondDaysFailed
-        expr: logpond_dataset_days{state="failed"} > 0
+        expr: logpond_dataset_partitions{state="failed"} > 0
         labels: {severity: critical}
         annotations:
           summary: Days of {{ $labels.dataset }} have failed their checks.
@@ -52,7 +52,7 @@ groups:
 
       # Today is stale for most of the day, and yesterday until it has settled.
       - alert: LogpondDaysNotBuilt
-        expr: logpond_dataset_days{state="stale"} > 1
+        expr: logpond_dataset_partitions{state="stale"} > 1
         for: 12h
         labels: {severity: warning}
         annotations:

@@ -129,8 +129,11 @@ def _days(
     datasets = sorted({*landing, *(dataset for dataset, _ in days)})
     # A sealed day can never be built again, so it must not keep an alert firing.
     counts = Counter((day.dataset, "sealed" if day.sealed else day.state) for day in days.values())
+    # Prometheus takes "days" in a name for a unit of time.
     family = GaugeMetricFamily(
-        "logpond_dataset_days", "The dataset's days in each state.", labels=["dataset", "state"]
+        "logpond_dataset_partitions",
+        "The dataset's days in each state.",
+        labels=["dataset", "state"],
     )
     for dataset in datasets:
         for state in (*BEST_TO_WORST, "sealed"):
