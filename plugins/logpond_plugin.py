@@ -24,6 +24,7 @@ class LogpondPlugin(AirflowPlugin):
     ]
     react_apps = [plugin.backfill_script()]
     external_views = [
+        menu_entry("Logpond days", "days"),
         menu_entry("Logpond report", "report"),
         menu_entry("Label URLs", "review"),
         menu_entry("Page templates", "templates"),

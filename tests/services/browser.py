@@ -1,6 +1,7 @@
 """Real Chromium, with pages that may ask for nothing but what a test allows."""
 
 from contextlib import contextmanager
+from pathlib import Path
 
 from tests.services.needs import need_module, need_program
 
@@ -39,6 +40,11 @@ def watched_page(browser, allowed, width=WIDE, *, policy_is_tried=False, **optio
             )
         yield page
     assert not trouble, trouble
+
+
+def colours(page):
+    """Whether the page is dark, and its texts that have less contrast than WCAG asks for."""
+    return tuple(page.evaluate((Path(__file__).parent / "contrast.js").read_text()))
 
 
 def overflow(page):

@@ -5,7 +5,7 @@ import pytest
 from logpond.report.page import write_report
 from tests.report.history import LINK, MARKUP, WARNED, make_history
 from tests.report.site_history import MARKED_HOST, make_sites
-from tests.services.browser import NARROW, WIDE, chromium, overflow, watched_page
+from tests.services.browser import NARROW, WIDE, chromium, colours, overflow, watched_page
 from tests.support import flow_project
 
 CHARTS = ["days", "hours", "curve", "coverage"]
@@ -74,6 +74,16 @@ def test_markup_in_a_sites_logs_and_in_own_marts_shows_as_text(browser, reports,
         page.locator("#chart-site-1-days .trace").first.wait_for(state="attached")
         assert (page.evaluate("window.ran"), page.locator("img").count()) == (None, 0)
         assert overflow(page) == 0
+
+
+def test_a_saved_report_is_dark_where_the_system_is_and_prints_light(browser, reports):
+    address = (reports / "demo.html").as_uri()
+    with watched_page(browser, address, color_scheme="dark") as page:
+        page.goto(address)
+        assert colours(page) == (True, [])
+        page.emulate_media(media="print")
+        page.wait_for_selector("[data-theme=light]")
+        assert colours(page) == (False, [])
 
 
 def test_countries_are_named(browser, reports):

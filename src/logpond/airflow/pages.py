@@ -1,13 +1,16 @@
-"""The report, the review page and the template editor, served by Airflow's API server."""
+"""The days page, the report, the review page and the template editor, on Airflow's API server."""
 
 from typing import Annotated
 from urllib.parse import quote
 
+from airflow.api_fastapi.core_api.security import GetUserDep
 from fastapi import Body, Depends, FastAPI, Header, Query, Request, Response, status
 from fastapi.responses import HTMLResponse, JSONResponse
 
-from logpond.airflow.access import Editor, Reader, reader
+from logpond.airflow import metrics_route
+from logpond.airflow.access import Editor, Reader, may_trigger, reader
 from logpond.airflow.plugin import root_path
+from logpond.api.days_page import Operator, dag_ids, render_days, render_rejects
 from logpond.api.editor_routes import Author, editor_routes
 from logpond.api.own_page import HEADERS as HEADERS
 from logpond.api.own_page import explain_errors
@@ -33,7 +36,28 @@ def _author(visitor: Reader) -> Author:
 # The login is asked for here as well, so that a route added later cannot forget it.
 app = FastAPI(openapi_url=None, dependencies=[Depends(reader)])
 app.include_router(editor_routes(_author))
+# It checks its callers itself, and `include_router` would put the login before its token.
+app.router.routes.extend(metrics_route.router.routes)
 explain_errors(app, lambda: f"{root_path()}/")
+
+
+@app.get("/days")
+def days_page(
+    visitor: Reader,
+    user: GetUserDep,
+    dataset: str | None = None,
+    day: str | None = None,
+    month: str | None = None,
+) -> Response:
+    may = [name for name, dag_id in dag_ids(visitor.project).items() if may_trigger(user, dag_id)]
+    operator = Operator(visitor.name, may, root_path())
+    page = render_days(visitor.project, operator, dataset=dataset, day=day, month=month)
+    return HTMLResponse(page, headers=HEADERS)
+
+
+@app.get("/days/rejects")
+def sample_rejects(visitor: Reader, dataset: str, day: str) -> Response:
+    return HTMLResponse(render_rejects(visitor.project, dataset, day), headers=HEADERS)
 
 
 @app.get("/report")

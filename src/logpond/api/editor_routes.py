@@ -29,6 +29,8 @@ from logpond.report.markup import own_script, render
 
 MOST_PAGES = 8
 _SCRIPTS = (
+    "page_parts.js",
+    "dag_runs.js",
     "editor_parts.js",
     "editor_draft.js",
     "editor_fields.js",

@@ -114,6 +114,17 @@ def sealed_days(statuses: Sequence[Status]) -> set[str]:
     return {s["dt"] for s in statuses if any(each["sealed"] for each in s["datasets"])}
 
 
+def partial_days(statuses: Sequence[Status], dataset: str | None = None) -> list[str]:
+    """The days that were published before they had ended, of one dataset or of any."""
+    return [
+        status["dt"]
+        for status in statuses
+        if any(
+            each["partial"] and dataset in (None, each["dataset"]) for each in status["datasets"]
+        )
+    ]
+
+
 def published_days(statuses: Sequence[Status], dataset: str) -> list[str]:
     """The days of which analysts see a version, even if a newer one failed."""
     return [

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from logpond.report import units
+from logpond.report import palette, units
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -23,12 +23,18 @@ def render(
     **values: Any,
 ) -> str:
     """A page. Only `scripts` and those `in_frames` may run, and they reach only `connect`."""
-    allowed = " ".join(f"'sha256-{_digest(each)}'" for each in (*scripts, *in_frames)) or "'none'"
+    theme = own_script("theme.js")
+    allowed = " ".join(f"'sha256-{_digest(each)}'" for each in (theme, *scripts, *in_frames))
     policy = (
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline'; img-src data:; "
         f"connect-src {connect}; form-action 'self'; base-uri 'none'"
     )
-    return _environment().get_template(template).render(policy=policy, scripts=scripts, **values)
+    return render_part(template, policy=policy, scripts=scripts, theme_script=theme, **values)
+
+
+def render_part(template: str, **values: Any) -> str:
+    """A piece that a page's script puts in its place."""
+    return _environment().get_template(template).render(**values)
 
 
 def own_script(name: str) -> str:
@@ -57,4 +63,5 @@ def _environment() -> Environment:
         *("duration", "milliseconds", "counted", "span", "shortened"),
     ):
         environment.filters[name] = getattr(units, name)
+    environment.filters["themed"] = palette.themed
     return environment

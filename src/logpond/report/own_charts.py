@@ -11,8 +11,8 @@ from logpond.base.errors import SettingsError, suggest
 from logpond.config.section import ONE_OR_MANY, Section, read_yaml
 from logpond.pipeline.plugins import HasPipeline
 from logpond.report.figures import Query, query_text
+from logpond.report.palette import COLOURS
 from logpond.report.scope import Scope
-from logpond.report.traffic import COLOURS
 from logpond.report.units import shortened
 from logpond.warehouse.quoting import identifier
 from logpond.warehouse.tables import Table

@@ -19,11 +19,12 @@ from logpond.report.figures import Criterion, Example, Figures, Reason, SearchFu
 from logpond.report.markup import own_script, plotly_script, render
 from logpond.report.masking import mask, observation_mask
 from logpond.report.own_charts import OwnChart, own_charts
+from logpond.report.palette import COLOURS, ON_DARK
 from logpond.report.scope import EVERYTHING, Scope
 from logpond.report.site_advice import missing
 from logpond.report.site_figures import ENOUGH_REQUESTS, Sites, choose_sites
 from logpond.report.site_overview import Overview
-from logpond.report.traffic import COLOURS, Traffic
+from logpond.report.traffic import Traffic
 
 DEFAULT_DAYS = 400
 
@@ -146,11 +147,14 @@ def render_report(
     hosts = [each.host for each in report.sites.hosts] if report.sites else []
     return render(
         "report.html",
-        [plotly_script(), own_script("charts.js")] if charts else [],
+        [f"{plotly_script()}\n{own_script('charts.js')}"] if charts else [],
         **vars(report),
         rejects=report.rejects,
         searches=report.searches,
         charts=charts,
+        on_dark=ON_DARK,
+        partial=health.partial_days(statuses),
+        partial_traffic=health.partial_days(statuses, "http"),
         project=project,
         asked={"first": first, "last": last},
         served=served,
@@ -184,12 +188,17 @@ def _charts(project: HasSettings, report: Report) -> dict[str, Any]:
     if calls := report.figures["calls"]:
         series = {"x": [day.dt for day in calls], "y": [day.calls for day in calls]}
         charts["calls"] = {"unit": "", "series": [series | {"name": "Calls", "colour": COLOURS[0]}]}
+    counted: dict[str, str | None] = {"days": "http", "calls": "call"}
     for site in report.overviews:
         charts |= site.charts
     for name, own in report.own_charts.items():
         if own.is_by_day and (rows := report.figures.get(name)):
             days = [status["dt"] for status in report.statuses]
             charts[name] = {"kind": own.request.kind, "series": own.series(rows, days)}
+            counted[name] = None if is_derived(own.table.dataset) else own.table.dataset
+    for name, dataset in counted.items():
+        if name in charts and (partial := health.partial_days(report.statuses, dataset)):
+            charts[name]["partial"] = partial
     return charts
 
 

@@ -10,7 +10,7 @@ from logpond.base.errors import SettingsError, suggest
 from logpond.catalog.partitions import load_partitions
 from logpond.pipeline.plugins import HasPipeline
 from logpond.report.figures import Query, fetch_all, query_text
-from logpond.report.health import Status, published_days
+from logpond.report.health import Status, partial_days, published_days
 from logpond.report.masking import mask
 from logpond.report.scope import Scope
 from logpond.warehouse.quoting import quoting_for
@@ -108,7 +108,8 @@ class Sites:
     scope: Scope
     # The busiest first, as logged.
     hosts: Sequence[Host]
-    # Every day of the range, and of two periods of one length, the later of which ends with it.
+    # Every day of the range, and of two periods of one length, the later of which ends with it,
+    # or before the partial days at its end.
     days: Sequence[str]
     later: Sequence[str]
     earlier: Sequence[str]
@@ -117,6 +118,7 @@ class Sites:
     unbuilt: Sequence[str]
     # By mart, the days that retention has taken from it.
     expired: dict[str, frozenset[str]]
+    partial: frozenset[str] = frozenset()
 
     @property
     def shown(self) -> Sequence[Host]:
@@ -142,6 +144,7 @@ class Sites:
             "site_traffic": self._rows("site_traffic", since, engine),
             "first": first,
             "later": self.later[0],
+            "later_last": self.later[-1],
             "earlier": (self.earlier or self.later)[0],
             "time": hour if self.is_hourly else "dt",
             "rows": LIST_ROWS,
@@ -193,9 +196,10 @@ def _chosen(
     with project.catalog.read() as db:
         kept = load_partitions(db).keys()
     built = frozenset(dt for table, dt in kept if table == "marts.site_traffic")
+    partial = frozenset(partial_days(statuses, "http"))
     if date.fromisoformat(last) - date.fromisoformat(first) < LONGEST_PERIOD:
         days = day_range(first, last)
-        later, earlier = _compared(days, built)
+        later, earlier = _compared(_without_partial_end(days, partial), built)
     else:
         days = [status["dt"] for status in statuses if status["dt"] <= last]
         later, earlier = days, []
@@ -214,7 +218,12 @@ def _chosen(
         for mart, some in expected.items()
     }
     unbuilt = [dt for dt in logged if dt not in built]
-    return Sites(scope, hosts, days, later, earlier, built, unbuilt, expired)
+    return Sites(scope, hosts, days, later, earlier, built, unbuilt, expired, partial)
+
+
+def _without_partial_end(days: list[str], partial: frozenset[str]) -> list[str]:
+    last_whole = max(set(days) - partial, default=days[-1])
+    return [dt for dt in days if dt <= last_whole]
 
 
 def _compared(days: list[str], built: frozenset[str]) -> tuple[list[str], list[str]]:

@@ -7,8 +7,8 @@ from http.client import responses
 from typing import Any
 
 from logpond.report.figures import Figures
+from logpond.report.palette import COLOURS, UNLABELLED
 from logpond.report.site_figures import Error, Latency, Listed, SiteDay, Sites
-from logpond.report.traffic import COLOURS, UNLABELLED
 
 PERCENTILES = {"p50_ms": "Median", "p95_ms": "95th percentile", "p99_ms": "99th percentile"}
 
@@ -49,9 +49,10 @@ class Overview:
 
     @property
     def is_comparable(self) -> bool:
-        """A period that lacks a day would show a rise or a fall that did not happen."""
+        """A period that lacks even part of a day would show a change that did not happen."""
         both = [*self.sites.earlier, *self.sites.later]
-        return bool(self.sites.earlier) and self.covered(both) == len(both)
+        is_whole = self.covered(both) == len(both) and self.sites.partial.isdisjoint(both)
+        return bool(self.sites.earlier) and is_whole
 
     def listed(self, name: str) -> list[Listed]:
         return [row for row in self._rows("site_lists") if row.list_name == name]
@@ -86,11 +87,14 @@ class Overview:
                 {"name": name, "colour": colour, "x": days, "y": self._daily(measure, days)}
                 for (measure, name), colour in zip(measures.items(), COLOURS, strict=False)
             ]
-            if self.sites.later == days and self.covered(self.sites.earlier):
+            later = self.sites.later
+            if later[0] == days[0] and self.covered(self.sites.earlier):
                 before = self._daily(next(iter(measures)), self.sites.earlier)
                 name = f"{series[0]['name']}, previous period"
-                series.insert(0, {"name": name, "colour": UNLABELLED, "x": days, "y": before})
+                series.insert(0, {"name": name, "colour": UNLABELLED, "x": later, "y": before})
             charts["days"] = {"kind": "line", "series": series}
+            if self.sites.partial:
+                charts["days"]["partial"] = sorted(self.sites.partial)
         if hours := {int(row.name): row.amount for row in self.listed("hours")}:
             views = {"name": "Page views", "colour": COLOURS[0], "x": [*hours]}
             series = [views | {"y": [*hours.values()]}]

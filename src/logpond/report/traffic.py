@@ -1,18 +1,16 @@
 """Arranging web traffic for the report's charts and tables."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from logpond.report.figures import CurvePoint, Figures, TopUrl
+from logpond.report.palette import COLOURS, OTHER, RULES, UNLABELLED
 
-# Told apart with the common kinds of colour blindness. Greys are for what has no name of its own.
-COLOURS = ("#2563a8", "#e08a1e", "#2a9d8f", "#b4508b", "#6fb1e3", "#7a63c4")
-OTHER, UNLABELLED = "#7d8896", "#cbd2da"
 LABEL_SOURCES = {
-    "rule": ("Rules", "#1f4e79"),
+    "rule": ("Rules", RULES),
     "instance": ("Recognition", "#5fb7ab"),
     "list": ("Public lists", "#7a63c4"),
     "none": ("Nothing", UNLABELLED),
@@ -48,6 +46,11 @@ class Traffic:
     def measure(self) -> str:
         """What the charts show. Some logs record no sizes."""
         return "total_bytes" if self.total_bytes and self.ranked_by != "requests" else "requests"
+
+    def daily_mean(self, measure: str, without: Collection[str]) -> float | None:
+        """Over the days but those `without`. None unless there are several."""
+        sums = _sums((row for row in self.figures["days"] if row.dt not in without), "dt", measure)
+        return sums.total() / len(sums) if len(sums) > 1 else None
 
     @property
     def labelled(self) -> float:

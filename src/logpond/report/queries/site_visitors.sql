@@ -4,7 +4,7 @@ from (
     select
         site,
         max(case when dt >= '{first}' then 1 else 0 end) as in_range,
-        max(case when dt >= '{later}' then 1 else 0 end) as in_later,
+        max(case when dt between '{later}' and '{later_last}' then 1 else 0 end) as in_later,
         max(case when dt >= '{earlier}' and dt < '{later}' then 1 else 0 end) as in_earlier
     from {page_views} t
     group by site, visitor_id

@@ -1,21 +1,30 @@
-"use strict";
-
-const SOFT = "#586575", LINE = "#e9ecf0", ACCENT = "#2563a8", MARK = "#b45f06";
+const LOOKS = {
+  light: { ink: "#17222e", soft: "#586575", line: "#e9ecf0", edge: "#c3cbd4", card: "#fff", accent: "#2563a8", mark: "#b45f06" },
+  dark: { ink: "#e6ebf2", soft: "#a3b0c0", line: "#2a354b", edge: "#4a5871", card: "#172033", accent: "#4a8fdd", mark: "#f0a64a" },
+};
 const DAY = 86400000;
+const data = document.getElementById("charts");
+const onDark = JSON.parse(data.dataset.onDark);
+
+const look = () => LOOKS[document.documentElement.dataset.theme];
+const themed = (colour) => (look() === LOOKS.dark && onDark[colour]) || colour;
+const partialNote = (x, partial) => x.map((at) => (partial.includes(at) ? " (partial day)" : ""));
 
 // Plotly reads some tags in names, links among them.
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 function draw(element, traces, { xaxis, yaxis, ...rest }) {
-  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: LINE };
+  const axis = { fixedrange: true, automargin: true, zeroline: false, gridcolor: look().line };
   const layout = {
-    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: SOFT },
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: look().soft },
+    paper_bgcolor: look().card,
+    plot_bgcolor: look().card,
     margin: { t: 8, r: 12, b: 24, l: 8 },
     showlegend: false,
     dragmode: false,
     hovermode: "x unified",
-    hoverlabel: { bgcolor: "#fff", bordercolor: LINE, namelength: 30 },
-    xaxis: { ...axis, showgrid: false, linecolor: "#c3cbd4", tickangle: 0, ...xaxis },
+    hoverlabel: { bgcolor: look().card, bordercolor: look().edge, font: { color: look().ink }, namelength: 30 },
+    xaxis: { ...axis, showgrid: false, linecolor: look().edge, tickangle: 0, ...xaxis },
     yaxis: { ...axis, rangemode: "tozero", nticks: 6, ticklabelstandoff: 6, ...yaxis },
     ...rest,
   };
@@ -33,16 +42,35 @@ function scale({ unit, series }) {
   return { divisor: 1000 ** power, suffix: ` ${["", ..."kMGTP"][power]}B`, format: ",.3~r" };
 }
 
+function bars(x, colour, partial) {
+  const shape = x.map((at) => (partial.includes(at) ? "/" : ""));
+  const pattern = { shape, size: 6, solidity: 0.45, fgcolor: themed(colour), bgcolor: look().card };
+  return { color: themed(colour), line: { width: 0 }, ...(partial.length && { pattern }) };
+}
+
+// No line leads to a partial day, since it would draw a fall.
+function lineAndDots(trace, colour, partial) {
+  const { x } = trace, color = themed(colour);
+  const [y, apart] = [false, true].map((wanted) => trace.y.map((value, i) => (partial.includes(x[i]) === wanted ? value : null)));
+  // A value between two gaps has no line, so it always needs its dot.
+  const size = y.map((_, i) => (x.length < 32 || (y[i - 1] ?? y[i + 1] ?? null) === null ? 6 : 0));
+  const line = { ...trace, y, mode: "lines+markers", line: { color, width: 2 }, marker: { color, line: { width: 0 }, opacity: 1, size } };
+  const dots = { ...trace, y: apart, mode: "markers", marker: { color, symbol: "circle-open", size: 8, line: { width: 2 } } };
+  return apart.some((value) => value !== null) ? [line, dots] : [line];
+}
+
 function stacked(element, chart, xaxis, { width, gap = 0.25 } = {}) {
   const { divisor, suffix, format, whole } = scale(chart);
+  const { partial = [] } = chart;
   const traces = chart.series.map(({ name, colour, x, y }) => ({
     type: "bar",
     name: plain(name),
     x,
     y: y.map((value) => value / divisor),
     width: width && width * (1 - gap),
-    marker: { color: colour },
-    hovertemplate: `%{y:${format}}${suffix}`,
+    marker: bars(x, colour, partial),
+    customdata: partialNote(x, partial),
+    hovertemplate: `%{y:${format}}${suffix}%{customdata}`,
   }));
   const yaxis = { ticksuffix: suffix, tickformat: ",~r" };
   if (whole) yaxis.dtick = 1;
@@ -51,21 +79,14 @@ function stacked(element, chart, xaxis, { width, gap = 0.25 } = {}) {
 }
 
 // Lines, or bars side by side. A null is a gap.
-function compared(element, { kind, series, suffix = "" }, xaxis, { gap = 0.25 } = {}) {
+function compared(element, { kind, series, suffix = "", partial = [] }, xaxis, { gap = 0.25 } = {}) {
   const values = series.flatMap(({ y }) => y).filter((value) => value !== null);
   const whole = values.every(Number.isInteger);
-  const traces = series.map(({ name, colour, x, y }) => ({
-    name: plain(name),
-    x,
-    y,
-    hovertemplate: `%{y:${whole ? ",d" : ",.6~r"}}${suffix}`,
-    ...(kind === "bar" ? { type: "bar", marker: { color: colour } } : {
-      mode: "lines+markers",
-      line: { color: colour, width: 2 },
-      // A value between two gaps has no line, so it always needs its dot.
-      marker: { color: colour, line: { width: 0 }, opacity: 1, size: y.map((_, i) => (x.length < 32 || (y[i - 1] ?? y[i + 1] ?? null) === null ? 6 : 0)) },
-    }),
-  }));
+  const traces = series.flatMap(({ name, colour, x, y }) => {
+    const hovertemplate = `%{y:${whole ? ",d" : ",.6~r"}}${suffix}%{customdata}`;
+    const trace = { name: plain(name), x, y, customdata: partialNote(x, partial), hovertemplate };
+    return kind === "bar" ? { ...trace, type: "bar", marker: bars(x, colour, partial) } : lineAndDots(trace, colour, partial);
+  });
   const yaxis = { ticksuffix: suffix, tickformat: ",~r" };
   if (whole && values.every((value) => Math.abs(value) < 5)) yaxis.dtick = 1;
   draw(element, traces, { bargap: gap, xaxis, yaxis });
@@ -112,9 +133,9 @@ function curve(element, { x, y, head, line }) {
   const end = x.indexOf(head);
   const reach = Math.max(1, Math.log10(x.at(-1)));
   const traces = [
-    { x: x.slice(0, end + 1), y, fill: "tozeroy", fillcolor: "#2563a81f", mode: "none", hoverinfo: "skip" },
-    { x, y, mode: "lines", line: { color: ACCENT, width: 2.5 }, hovertemplate: "Top %{x:,}: %{y:.1%}<extra></extra>" },
-    { x: [head], y: [y[end]], mode: "markers", marker: { color: MARK, size: 9 }, hoverinfo: "skip", cliponaxis: false },
+    { x: x.slice(0, end + 1), y, fill: "tozeroy", fillcolor: `${look().accent}1f`, mode: "none", hoverinfo: "skip" },
+    { x, y, mode: "lines", line: { color: look().accent, width: 2.5 }, hovertemplate: "Top %{x:,}: %{y:.1%}<extra></extra>" },
+    { x: [head], y: [y[end]], mode: "markers", marker: { color: look().mark, size: 9 }, hoverinfo: "skip", cliponaxis: false },
   ];
   draw(element, traces, {
     hovermode: "closest",
@@ -128,20 +149,21 @@ function curve(element, { x, y, head, line }) {
     yaxis: { range: [0, 1.03], dtick: 0.2, tickformat: ".0%" },
     shapes: [{
       type: "line", xref: "paper", x0: 0, x1: 1, y0: line, y1: line,
-      line: { color: MARK, width: 1.5, dash: "dash" },
-      label: { text: `${+(100 * line).toFixed(1)}% line`, textposition: "start", xanchor: "left", font: { color: MARK } },
+      line: { color: look().mark, width: 1.5, dash: "dash" },
+      label: { text: `${+(100 * line).toFixed(1)}% line`, textposition: "start", xanchor: "left", font: { color: look().mark } },
     }],
   });
 }
 
 const special = { hours: byHour, dayAndHour: byDayAndHour, curve };
-for (const [id, chart] of Object.entries(JSON.parse(document.getElementById("charts").textContent))) {
+for (const [id, chart] of Object.entries(JSON.parse(data.textContent))) {
   const element = document.getElementById(`chart-${id}`);
   const show = () => (special[chart.axis ?? id] ?? byDay)(element, chart);
   // A site that is folded away has no width to draw in.
   const folded = element.closest("details:not([open])");
   if (folded) folded.addEventListener("toggle", show, { once: true });
   else show();
+  addEventListener("themechange", () => element.hasChildNodes() && show());
 }
 
 const countries = new Intl.DisplayNames("en", { type: "region" });

@@ -1,5 +1,4 @@
 // The list of templates, and what each button does.
-const POLL_MS = 2000;
 // A list's paths mean nothing on a single page, so each kind of page keeps its own.
 let otherMode = null;
 
@@ -79,18 +78,10 @@ async function collect(template, relabel) {
   say([ok ? "Done." : "It did not all succeed.", ...said].join("\n"), !ok);
 }
 
-// With the person's own login, so Airflow applies their rights and records who asked.
 async function collectInAirflow(template, relabel) {
-  const get = async (url, body) => (await request(url, body)).json();
-  const { dag_id, is_paused } = await get(dagUrl);
-  if (is_paused) throw new Error(`The DAG ${dag_id} is paused. Switch it on in Airflow, then collect.`);
-  let run = await get(`${dagUrl}/dagRuns`, { logical_date: null, conf: { template, relabel } });
-  while (!["success", "failed"].includes(run.state)) {
-    say(`Airflow is collecting with ${template}: its run of ${dag_id} is ${run.state}. You may leave this page.`);
-    await new Promise((resume) => setTimeout(resume, POLL_MS));
-    run = await get(`${dagUrl}/dagRuns/${encodeURIComponent(run.dag_run_id)}`);
-  }
-  return { ok: run.state === "success", said: [`The run ${run.dag_run_id} of ${dag_id} has the details.`] };
+  const run = await followRun(dagUrl, await startRun(dagUrl, { template, relabel }), ({ dag_id, state }) =>
+    say(`Airflow is collecting with ${template}: its run of ${dag_id} is ${state}. You may leave this page.`));
+  return { ok: run.state === "success", said: [`The run ${run.dag_run_id} of ${run.dag_id} has the details.`] };
 }
 
 async function download(template) {

@@ -1,0 +1,1 @@
+"""What the days page shows: calendars, and all about one day."""
