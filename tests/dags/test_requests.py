@@ -1,10 +1,10 @@
-from datetime import datetime
+from datetime import UTC, date, datetime, time, timedelta
 from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from logpond.airflow.run_days import request_of
+from logpond.airflow.run_days import picked_days, request_of
 from logpond.base.errors import SettingsError
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -45,6 +45,62 @@ def test_a_run_is_for_exactly_the_local_days_asked_for(run, params, days, waits)
     assert (request.days, request.waits) == (days, waits)
 
 
-def test_a_range_with_no_start_is_refused():
-    with pytest.raises(SettingsError, match="from_date"):
-        request_of(dag_run("manual"), {"to_date": "2024-03-01"}, SHANGHAI)
+def with_interval(start, end, logical=NOW):
+    start, end = map(datetime.fromisoformat, (start, end))
+    interval = {"data_interval_start": start, "data_interval_end": end}
+    return SimpleNamespace(run_type="manual", run_after=NOW, logical_date=logical, **interval)
+
+
+@pytest.mark.parametrize(
+    ("run", "days"),
+    [
+        (with_interval("2024-03-02 00:00+08:00", "2024-03-04 00:00+08:00"), "234"),
+        (with_interval("2024-03-02 00:00-05:00", "2024-03-04 00:00-05:00"), "234"),
+        (with_interval("2024-03-02 09:10+08:00", "2024-03-03 23:00+08:00"), "23"),
+        # What the command line and then the UI infer for a logical date of 5 March.
+        *(
+            (with_interval(start, end, datetime.fromisoformat("2024-03-05 10:00+08:00")), "5")
+            for start, end in [
+                ("2024-03-09 00:00+08:00", "2024-03-10 00:00+08:00"),
+                ("2024-03-04 00:00+08:00", "2024-03-05 00:00+08:00"),
+            ]
+        ),
+    ],
+)
+def test_a_data_interval_counts_if_a_person_gave_it(run, days):
+    assert request_of(run, {}, SHANGHAI).days == [f"2024-03-0{n}" for n in days]
+
+
+@pytest.mark.parametrize(
+    ("run", "params", "why"),
+    [
+        (dag_run("manual"), {"to_date": "2024-03-01"}, "'Last day' is filled in, but 'First day'"),
+        (dag_run("manual"), {"from_date": "2024-03-11"}, "'First day' .* today is 2024-03-10"),
+        (dag_run("manual"), {"from_date": "2024-03-01", "to_date": "2062-03-01"}, "'Last day'"),
+        (dag_run("manual"), {"from_date": "0026-12-21"}, "before 1990"),
+        (dag_run("manual"), {"accept": "fine"}, "'Accept failed checks because' is filled in"),
+        (dag_run("manual", "2024-03-09 17:00Z"), {"accept": "fine"}, "but 'First day' is not"),
+        (with_interval("2024-03-02 00:00Z", "2024-04-04 00:00Z"), {}, "data interval's end"),
+    ],
+)
+def test_a_run_that_could_only_do_nothing_is_refused_in_the_forms_words(run, params, why):
+    with pytest.raises(SettingsError, match=why):
+        request_of(run, params, SHANGHAI)
+
+
+ZONES = ["Pacific/Honolulu", "America/New_York", "America/St_Johns", "UTC", "Europe/Berlin"]
+ZONES += ["Asia/Kathmandu", "Asia/Shanghai", "Pacific/Auckland"]
+
+
+@pytest.mark.parametrize("end_time", [time(), time(23, 59), time(23, 59, 59, 999_000)])
+def test_picked_dates_are_the_same_in_any_browser_and_warehouse(end_time):
+    # Every clock that changes does so between 1 March and 10 April.
+    for browser in map(ZoneInfo, ZONES):
+        for length in (0, 1, 4, 40):
+            first, last = date(2024, 3, 1), date(2024, 3, 1) + timedelta(days=length)
+            start, end = (
+                datetime.combine(*each, browser) for each in ((first, time()), (last, end_time))
+            )
+            for warehouse in ("UTC", "Asia/Shanghai", "America/Los_Angeles"):
+                found = picked_days(start.astimezone(UTC), end.astimezone(UTC), ZoneInfo(warehouse))
+                assert found == (str(first), str(last)), (browser, warehouse)

@@ -1,6 +1,6 @@
 """A day that fails on a bad delivery says why, and is published once that is withdrawn."""
 
-from logpond.landing.withdrawal import withdraw
+import logpond
 from logpond.pipeline.run import land, run
 from logpond.pipeline.status import day_statuses
 from tests.support import deliver, flow_lines, flow_project, rows
@@ -28,8 +28,11 @@ def test_a_bad_delivery_is_named_withdrawn_and_still_accounted_for(tmp_path):
     assert f"5,000 reject(s) come from an earlier delivery of logs/{REPLACED}/a.log" in observed
     assert "the days page in Airflow, or `logpond land --withdraw 1`" in observed
 
+    pond = logpond.open(tmp_path)
     for file in ("a.log", "only.log", "large.log"):
-        withdraw(project, file, by="ann")
+        assert not pond.withdraw(file).already
+        assert not pond.withdraw(file, confirm=True).already
+    assert [each.lines_withdrawn for each in pond.files(EMPTIED)] == [7]
     # The 2,000 withdrawn records no longer dilute the 20 rejects.
     assert states_after_run(project) == ["published", "published", "failed"]
     counts = "dt, records_read, rejected, withdrawn, rows_published"

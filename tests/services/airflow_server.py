@@ -57,6 +57,18 @@ class Airflow:
 
         return wait_for(ended, f"{count} {run_type} run(s) of {dag_id}")
 
+    def ended(self, run):
+        """The run as it has ended."""
+
+        def ended():
+            now = self.api.get(f"dags/{run['dag_id']}/dagRuns/{run['dag_run_id']}").json()
+            return now["state"] in ("success", "failed") and now
+
+        return wait_for(ended, run["dag_run_id"])
+
+    def states(self, run):
+        return {task["task_id"]: task["state"] for task in self.tasks(run)}
+
     def tasks(self, run):
         path = f"dags/{run['dag_id']}/dagRuns/{run['dag_run_id']}/taskInstances"
         return self.api.get(path).json()["task_instances"]
@@ -86,3 +98,33 @@ def standalone(project):
         process.terminate()
         for survivor in psutil.wait_procs(family, timeout=20)[1]:
             survivor.kill()
+
+
+@contextmanager
+def api_server(project, env):
+    """Airflow's API server alone. It yields its address."""
+    address = f"http://127.0.0.1:{env['AIRFLOW__API__PORT']}"
+    with (project.root / "server.log").open("w") as log:
+        start = command(project.root, "airflow", "api-server")
+        server = psutil.Popen(start, env=env, stdout=log, stderr=subprocess.STDOUT)
+
+    def answers():
+        assert server.poll() is None, "the API server stopped"
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{address}/api/v2/version", trust_env=False).is_success
+
+    try:
+        wait_for(answers, "the API server")
+        yield address
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def client(url, user=None):
+    """An HTTP client with the cookie that the browser of `user` would have."""
+    http = httpx.Client(base_url=url, timeout=120, trust_env=False)
+    if user:
+        login = {"username": user, "password": f"{user}-password"}
+        http.cookies["_token"] = http.post("/auth/token", json=login).json()["access_token"]
+    return http

@@ -2,11 +2,7 @@
 
 import json
 import os
-import subprocess
-from contextlib import suppress
 
-import httpx
-import psutil
 import pytest
 
 from logpond.catalog.days import unannounced
@@ -14,11 +10,13 @@ from logpond.catalog.rules import Rule, load_rules
 from logpond.knowledge.rule_base import load_history, remove_rules, save_rules
 from logpond.knowledge.visits import Visit, save_visits
 from tests.knowledge.films import FILMS, list_page
+from tests.monitoring.receivers import webhook
 from tests.report.history import MARKUP, PHONE
-from tests.services.airflow_server import wait_for
+from tests.services.airflow_server import api_server, client
+from tests.services.airflow_ui import expect
 from tests.services.browser import NARROW, WIDE, chromium, colours, overflow, watched_page
 from tests.services.needs import free_port, need_module
-from tests.support import REPOSITORY, command, deliver, logpond, make_project
+from tests.support import REPOSITORY, deliver, logpond, make_project
 
 CLEAN, WARNED, FAILED = "2024-03-01", "2024-03-02", "2024-03-03"
 USERS = {"editor": "user", "looker": "viewer"}
@@ -63,7 +61,13 @@ def env():
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory, env):
+def lineage():
+    """The OpenLineage events of the project's run."""
+    return []
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, env, lineage):
     """After a run that published one day, published one with a warning, and held one back."""
     folder = tmp_path_factory.mktemp("pages")
     notifiers = [
@@ -84,7 +88,11 @@ def project(tmp_path_factory, env):
 
     logpond(folder, "airflow", "db", "migrate", env=env)
     days = json.dumps({"from_date": CLEAN, "to_date": FAILED})
-    logpond(folder, "airflow", "dags", "test", "logpond_daily", "-c", days, env=env, status=1)
+    with webhook() as receiver:
+        receiver.received = lineage
+        transport = {"type": "http", "url": f"http://127.0.0.1:{receiver.server_address[1]}"}
+        env = env | {"AIRFLOW__OPENLINEAGE__TRANSPORT": json.dumps(transport)}
+        logpond(folder, "airflow", "dags", "test", "logpond_daily", "-c", days, env=env, status=1)
 
     crawled = {"result": "fetched", "detail": "", "crawled_at": 0, "due_at": 0}
     guess = {"title": "国足三比一战胜对手", "suggestion": "sport", "confidence": 0.46}
@@ -98,31 +106,8 @@ def project(tmp_path_factory, env):
 def url(project, env):
     passwords = project.state_dir / "airflow/simple_auth_manager_passwords.json.generated"
     passwords.write_text(json.dumps({name: f"{name}-password" for name in USERS}))
-    address = f"http://127.0.0.1:{env['AIRFLOW__API__PORT']}"
-    with (project.root / "server.log").open("w") as log:
-        start = command(project.root, "airflow", "api-server")
-        server = psutil.Popen(start, env=env, stdout=log, stderr=subprocess.STDOUT)
-
-    def answers():
-        assert server.poll() is None, "the API server stopped"
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{address}/api/v2/version", trust_env=False).is_success
-
-    try:
-        wait_for(answers, "the API server")
+    with api_server(project, env) as address:
         yield address
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def client(url, user=None):
-    """An HTTP client with the cookie that the browser of `user` would have."""
-    http = httpx.Client(base_url=url, timeout=120, trust_env=False)
-    if user:
-        login = {"username": user, "password": f"{user}-password"}
-        http.cookies["_token"] = http.post("/auth/token", json=login).json()["access_token"]
-    return http
 
 
 def cookies(url, user):
@@ -133,10 +118,6 @@ def rules(project):
     with project.catalog.read() as db:
         made = {rule.pattern: rule.category for rule in load_rules(db)}
     return {pattern: made[pattern] for pattern in made.keys() - {"x.example", "y.example"}}
-
-
-def expect(locator):
-    return need_module("playwright.sync_api").expect(locator)
 
 
 @pytest.fixture(scope="module")
@@ -155,6 +136,28 @@ def test_assets_name_only_the_days_that_were_published(project, url):
         for name in sorted(marts)
         if name.startswith("marts.") and name != "marts.collected_pages"
     ]
+
+
+def test_openlineage_hears_of_each_tasks_tables(project, lineage):
+    def names(task, side):
+        events = (each for each in lineage if each["job"]["name"] == f"logpond_daily.{task}")
+        return {dataset["name"] for event in events for dataset in event.get(side, ())}
+
+    assert names("land", "inputs") == {str(project.root / "logs")}
+    assert names("land", "outputs") == {"landed.http", "landed.rejects"}
+    assert names("publish", "inputs") == {"landed.http"}
+    assert names("publish", "outputs") >= {"marts.url_traffic", "marts.host_traffic"}
+    assert names("build_derived", "inputs") <= names("publish", "outputs")
+    assert names("build_derived", "outputs") == {
+        "marts.active_subscribers",
+        "marts.cohort_retention",
+    }
+    [ranking] = [
+        d for e in lineage for d in e.get("outputs", ()) if d["name"] == "marts.url_traffic"
+    ]
+    assert ranking["namespace"] == f"duckdb://{project.root / 'warehouse'}"
+    columns = {each["name"]: each["type"] for each in ranking["facets"]["schema"]["fields"]}
+    assert (columns["total_bytes"], columns["dt"]) == ("bigint", "string")
 
 
 def test_a_version_is_announced_once(project):

@@ -8,7 +8,7 @@ from airflow.sdk import get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException
 
 from logpond.airflow.run_days import FIRST, days_in, text_in
-from logpond.airflow.this_run import add_to_note, no_retry_on, origin, was_cleared
+from logpond.airflow.this_run import add_to_note, no_retry_on, origin
 from logpond.api import changes, steps
 from logpond.api.project import Project
 from logpond.base.days import describe, local_day, parse_day
@@ -78,11 +78,13 @@ def roll_back() -> None:
 @no_retry_on(InputError, SettingsError)
 def withdraw() -> list[list[str]]:
     """Take a delivered file's lines out of the landed tables. Returns the days that it had."""
-    project, run = Project.from_environment(), origin()
-    file, reason = _required("file", "File"), _field("reason")
-    is_repeat = was_cleared() or get_current_context()["ti"].try_number > 1
-    plan = steps.withdraw(project, file, run.by or NOBODY, reason, may_be_done=is_repeat)
-    add_to_note([f"Withdrew {plan.path} (file {plan.file_id}) from {plan.source}."])
+    from logpond.landing import withdrawal
+
+    file, by = _required("file", "File"), origin().by or NOBODY
+    plan = withdrawal.withdraw(Project.from_environment(), file, by=by, reason=_field("reason"))
+    log.info("%s", plan.describe())
+    done = "had been withdrawn already" if plan.already else "is withdrawn"
+    add_to_note([f"{plan.path} (file {plan.file_id} of {plan.source}) {done}."])
     return [list(key) for key in sorted(plan.days)]
 
 

@@ -19,13 +19,14 @@ from logpond.base.errors import SettingsError
 if TYPE_CHECKING:
     from airflow.models.dagrun import DagRun
 
-DONE, PROBLEMS = "logpond_done", "logpond_problems"
+# The XComs' keys, in the order that their lines have in the note.
+KEYS = OPEN_DAYS, PROBLEMS, DONE = "logpond_open_days", "logpond_problems", "logpond_done"
 # The size of Airflow's column.
 LONGEST_NOTE = 1000
-# A note is Markdown. Inside a fence, logged text stays text.
-_OPENING, _CLOSING = "```logpond\n", "\n```"
-_OURS = re.compile(f"{_OPENING}.*?{_CLOSING}", re.DOTALL)
-_CUT = "\n… The tasks' logs have the rest."
+_LONGEST_HEADING = 300
+# A note is Markdown, and logged text stays text only as code. A run's page shows its first line.
+_OURS = re.compile(r"\*\*Logpond:\*\* `[^`\n]*`(\n```\n[^`]*\n```)?")
+_CUT = "… The tasks' logs have the rest."
 
 
 def leave_lines(task_instance: Any, key: str, lines: Iterable[str]) -> None:
@@ -36,12 +37,17 @@ def leave_lines(task_instance: Any, key: str, lines: Iterable[str]) -> None:
 def note_with(note: str | None, lines: Iterable[str]) -> str:
     """What a person wrote in the note stays, and our earlier lines go."""
     theirs = _OURS.sub("", note or "").strip()
-    start = f"{theirs}\n\n{_OPENING}" if theirs else _OPENING
-    text = re.sub(r"`{3,}", "`", "\n".join(dict.fromkeys(lines))).replace("\0", "")
-    room = LONGEST_NOTE - len(start) - len(_CLOSING)
-    if not text or room <= len(_CUT):
+    text = "\n".join(dict.fromkeys(lines)).replace("`", "'").replace("\0", "").strip()
+    heading, *more = text.splitlines() or [""]
+    if len(heading) > _LONGEST_HEADING:
+        heading, more = f"{heading[:_LONGEST_HEADING]}…", [heading[_LONGEST_HEADING:], *more]
+    start = f"{theirs}\n\n**Logpond:** `{heading}`".lstrip()
+    if not heading or len(start) > LONGEST_NOTE:
         return theirs
-    return start + (text if len(text) <= room else text[: room - len(_CUT)] + _CUT) + _CLOSING
+    rest, room = "\n".join(more), LONGEST_NOTE - len(start) - len("\n```\n\n```")
+    if not rest or room < len(_CUT):
+        return start
+    return f"{start}\n```\n{rest if len(rest) <= room else rest[: room - len(_CUT)] + _CUT}\n```"
 
 
 @hookimpl
@@ -81,7 +87,7 @@ def _purpose(run: Any) -> Iterator[str]:
 
 
 def _left_lines(run: "DagRun") -> Iterator[str]:
-    """Problems come first. A task that a later try has skipped or removed says nothing."""
+    """A task that a later try has skipped or removed says nothing."""
     from airflow.models.taskinstance import TaskInstance
     from airflow.models.xcom import XComModel
     from sqlalchemy import select
@@ -92,12 +98,12 @@ def _left_lines(run: "DagRun") -> Iterator[str]:
     same_task = ("dag_id", "run_id", "task_id", "map_index")
     query = (
         select(XComModel)
-        .where(XComModel.dag_run_id == run.id, XComModel.key.in_([DONE, PROBLEMS]))
+        .where(XComModel.dag_run_id == run.id, XComModel.key.in_(KEYS))
         .where(*(getattr(XComModel, name) == getattr(TaskInstance, name) for name in same_task))
         .where(TaskInstance.state.in_(["success", "failed"]))
-        .order_by(XComModel.key == DONE, XComModel.timestamp)
+        .order_by(XComModel.timestamp)
     )
-    for xcom in session.scalars(query):
+    for xcom in sorted(session.scalars(query), key=lambda xcom: KEYS.index(xcom.key)):
         # An XCom backend of the user's own keeps only an address here.
         with suppress(ValueError):
             if isinstance(lines := XComModel.deserialize_value(xcom), list):

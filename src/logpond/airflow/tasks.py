@@ -15,6 +15,7 @@ from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from logpond.airflow import assets, lineage, notices, this_run
 from logpond.airflow.run_days import FIRST, FIRST_DAY, Request, request_of
+from logpond.airflow.run_notes import OPEN_DAYS
 from logpond.airflow.this_run import add_to_note, no_retry_on, origin, was_cleared
 from logpond.api import learning, maintenance, steps
 from logpond.api.project import Project
@@ -201,7 +202,7 @@ def list_open_days() -> None:
     days = open_days(project, datetime.now(UTC))
     lines = [*describe_open_days(days, project.settings.zone)] or ["No day is failed or waiting."]
     log.info("%s", "\n".join(lines))
-    add_to_note(lines)
+    add_to_note(lines, OPEN_DAYS)
 
 
 @task

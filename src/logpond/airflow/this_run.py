@@ -26,8 +26,8 @@ def was_cleared() -> bool:
     return context["ti"].max_tries > (context["task"].retries or 0)
 
 
-def add_to_note(lines: Iterable[str]) -> None:
-    leave_lines(get_current_context()["ti"], DONE, lines)
+def add_to_note(lines: Iterable[str], key: str = DONE) -> None:
+    leave_lines(get_current_context()["ti"], key, lines)
 
 
 @contextmanager

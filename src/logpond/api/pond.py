@@ -1,5 +1,6 @@
 """The object that `logpond.open()` returns. Heavy libraries load in the methods that need them."""
 
+import getpass
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from logpond.api.changes import Plan, RollbackResult
+    from logpond.landing.deliveries import DeliveredFile
     from logpond.landing.preview import Preview
+    from logpond.landing.withdrawal import WithdrawalPlan
     from logpond.maintenance.deleted_tables import DeletedTable
     from logpond.pipeline.changes.diff import Diff
     from logpond.privacy.request import Holdings
@@ -120,6 +123,31 @@ class Pond:
             dt = parse_day(str(_day(project, day)))
             by, reason = _text("by", by), _text("reason", reason)
             return changes.roll_back(project, dt, dataset, by, reason, self._progress)
+
+    def files(self, day: str | date) -> list["DeliveredFile"]:
+        """The files that have lines on this day."""
+        from logpond.landing.deliveries import delivered_files
+
+        with self._opened() as project:
+            return delivered_files(project, parse_day(str(_day(project, day))))
+
+    def withdraw(
+        self,
+        file: str | int | Path,
+        reason: str | None = None,
+        *,
+        source: str | None = None,
+        by: str | None = None,
+        confirm: bool = False,
+    ) -> "WithdrawalPlan":
+        """Say what a delivered file has landed, and with `confirm` take that out."""
+        from logpond.landing import withdrawal
+
+        with self._opened() as project:
+            if confirm is not True:
+                return withdrawal.plan_withdrawal(project, str(file), source)
+            by, reason = _text("by", by) or getpass.getuser(), _text("reason", reason)
+            return withdrawal.withdraw(project, str(file), source=source, by=by, reason=reason)
 
     def drop_table(self, name: str, *, confirm: bool = False) -> "DeletedTable":
         """Return what a deleted model's table holds and, only if confirmed, drop it for good."""

@@ -6,7 +6,6 @@ Heavy libraries are imported inside the steps, so that parsing a DAG stays quick
 import logging
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 from logpond.api.project import Project
 from logpond.base.days import describe
@@ -22,9 +21,6 @@ from logpond.pipeline.missing_days import record_missing_days
 from logpond.pipeline.reports import BuildReport, DerivedReport, log_build
 from logpond.pipeline.transform import transform
 from logpond.warehouse import sync
-
-if TYPE_CHECKING:
-    from logpond.landing.withdrawal import WithdrawalPlan
 
 log = logging.getLogger(__name__)
 
@@ -67,14 +63,6 @@ def land(
 def add_partitions(project: Project) -> None:
     """Show the landed days to the engine, even if a source failed."""
     sync.add_partitions(project)
-
-
-def withdraw(
-    project: Project, file: str, by: str, reason: str | None, *, may_be_done: bool = False
-) -> "WithdrawalPlan":
-    from logpond.landing import withdrawal
-
-    return withdrawal.withdraw(project, file, by=by, reason=reason)
 
 
 def named_days(

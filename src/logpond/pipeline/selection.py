@@ -34,12 +34,14 @@ def build_settings(project: HasPipeline, *, derived: bool = False) -> str:
     return fingerprint(settings, sites, [file.read_bytes() for file in files])
 
 
-def due_days(project: HasPipeline, *, all_failed: bool = False) -> list[Day]:
+def due_days(
+    project: HasPipeline, *, all_failed: bool = False, now: datetime | None = None
+) -> list[Day]:
     """The stale days, the partial ones that have ended, and the failed ones with new settings.
 
     A day that has no line at all is due once its required sources have had their time.
     """
-    now = datetime.now(UTC)
+    now = now or datetime.now(UTC)
     missing = [Day(dataset=dataset, dt=dt) for dataset, dt in sorted(missing_days(project, now))]
     with project.catalog.read() as db:
         known = load_days(db).values()
@@ -122,7 +124,7 @@ def ready_days(project: HasPipeline, now: datetime) -> set[DayKey]:
     rested = (now - project.settings.settle).timestamp()
     due = [
         day
-        for day in due_days(project)
+        for day in due_days(project, now=now)
         if now >= settled_at(project, day.dt) and (day.started_at or 0) <= rested
     ]
     awaited = awaited_sources(project, {day.dt for day in due}, now)

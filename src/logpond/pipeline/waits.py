@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 from logpond.base.days import describe, end_of
 from logpond.catalog.attempts import load_attempts
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.days import Day, is_derived
-from logpond.catalog.derived import load_windows
+from logpond.catalog.days import Day, is_derived, load_days
+from logpond.catalog.derived import Windows, load_derived
 from logpond.pipeline import selection
 
 State = Literal["failed", "crashed", "waiting", "building"]
@@ -33,7 +33,7 @@ def open_days(project: HasCatalog, now: datetime) -> list[OpenDay]:
     if not project.has_catalog:
         return []
     with project.catalog.read() as db:
-        windows = load_windows(db)
+        windows = Windows(load_derived(db), load_days(db, derived=True))
         attempts = load_attempts(db, windows.days)
     days = [day for day in windows.days.values() if not (is_derived(day.dataset) or day.sealed)]
     days += [day for day in windows.derived_days() if not day.sealed]

@@ -13,7 +13,7 @@ const followed = new Set();
 const keyOf = (run) => `${run.dag_id}/${run.dag_run_id}`;
 const dagUrlOf = (id) => `${airflow}/api/v2/dags/${encodeURIComponent(id)}`;
 const clock = new Intl.DateTimeFormat("en-GB", { timeZone, dateStyle: "medium", timeStyle: "short" });
-const noteOf = (run) => (run.note ?? "").replace(/^```.*$\n?/gm, "").trim();
+const noteOf = (run) => (run.note ?? "").replace(/^\*\*Logpond:\*\* `(.*)`$/m, "$1").replace(/^```.*$\n?/gm, "").trim();
 
 function describe({ dag_id, conf }) {
   const { from_date, to_date, dataset, accept, day, file } = conf ?? {};
