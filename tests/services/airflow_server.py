@@ -66,6 +66,17 @@ class Airflow:
 
         return wait_for(ended, run["dag_run_id"])
 
+    def kill(self, run, task_id):
+        """As the kernel does when memory runs out."""
+
+        def pid():
+            running = (each for each in self.tasks(run) if each["state"] == "running")
+            return next((each["pid"] for each in running if each["task_id"] == task_id), None)
+
+        task = psutil.Process(wait_for(pid, f"{task_id} to run"))
+        assert task in self.process.children(recursive=True)
+        task.kill()
+
     def states(self, run):
         return {task["task_id"]: task["state"] for task in self.tasks(run)}
 

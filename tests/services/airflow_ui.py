@@ -18,8 +18,17 @@ class Operator:
     def open(self, path):
         self.page.goto(f"{self.airflow.url}/{path}")
 
+    def leave(self):
+        """An open page keeps asking the API server, which takes the time of a core."""
+        self.page.goto("about:blank")
+
+    def wait(self, run):
+        self.leave()
+        return self.airflow.ended(run)
+
     def open_form(self, dag_id):
-        self.open(f"dags/{dag_id}")
+        if f"/dags/{dag_id}" not in self.page.url:
+            self.open(f"dags/{dag_id}")
         self.page.get_by_role("button", name="Trigger").first.click()
         self.dialog.get_by_text("First day", exact=True).wait_for()
 
@@ -41,7 +50,9 @@ class Operator:
             self.dialog.get_by_text("Specify Manually").click()
             self.pick("Start", interval[0])
             self.pick("End", interval[1])
-        return self.submit(self.dialog.get_by_role("button", name="Trigger").last)
+        run = self.submit(self.dialog.get_by_role("button", name="Trigger").last)
+        self.dialog.wait_for(state="hidden")
+        return run
 
     def backfill(self, first, last, at_once):
         self.open_form("logpond_daily")
@@ -51,11 +62,12 @@ class Operator:
         self.dialog.get_by_role("spinbutton").fill(str(at_once))
         shown = self.dialog.inner_text()
         self.submit(self.dialog.get_by_role("button", name="Run Backfill"), "/backfills")
+        self.leave()
         return shown
 
     def open_day(self, day):
         """Logpond's days page, inside Airflow's own, with the day's panel open."""
-        self.open("")
+        self.open("dags")
         self.page.get_by_role("button", name="Browse").click()
         self.page.get_by_role("menuitem", name="Logpond days").click()
         days = self.page.frame_locator("iframe")
@@ -64,13 +76,17 @@ class Operator:
         days.locator(f"#panel[data-day='{day}']").wait_for()
         return days
 
-    def ask(self, days, button, confirm, **fields):
-        """Have the days page start a run, and wait until it says that the run has succeeded."""
+    def start(self, days, button, confirm, **fields):
+        """Have the days page start a run."""
         days.get_by_role("button", name=button, exact=True).click()
         dialog = days.get_by_role("dialog")
         for name, value in fields.items():
             dialog.locator(f"[name={name}]").fill(value)
-        run = self.airflow.ended(self.submit(dialog.get_by_role("button", name=confirm)))
+        return self.submit(dialog.get_by_role("button", name=confirm))
+
+    def ask(self, days, button, confirm, **fields):
+        """Start it, and wait until the page says that it has succeeded."""
+        run = self.airflow.ended(self.start(days, button, confirm, **fields))
         assert (run["state"], run["triggering_user_name"]) == ("success", "admin"), run["note"]
         expect(days.get_by_role("status")).to_contain_text("the run succeeded")
         return run
@@ -88,7 +104,7 @@ class Operator:
 
     def clear(self, run, task_id):
         self.open(f"dags/{run['dag_id']}/runs/{run['dag_run_id']}/tasks/{task_id}")
-        self.page.get_by_role("button", name="Clear Task Instance").first.click()
+        self.page.get_by_role("button", name="to clear").click()
         self.dialog.get_by_text("finish", exact=True).wait_for()
         self.submit(self.dialog.get_by_role("button", name="Confirm"), "/clearTaskInstances")
 

@@ -13,7 +13,7 @@ from logpond.pipeline.run import run
 from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.airflow_server import standalone, wait_for
 from tests.services.airflow_ui import expect, signed_in
-from tests.support import deliver, make_project, marts, resettled, rows
+from tests.support import deliver, logpond, make_project, marts, resettled, rows
 
 DAYS = ["2015-05-17", "2015-05-18", "2015-05-19", "2015-05-20", "2015-05-21"]
 SPOILT, LATE = DAYS[1], DAYS[3]
@@ -73,15 +73,13 @@ def operator(airflow):
 
 @pytest.fixture(autouse=True)
 def _leave_the_page(operator):
-    """An open page keeps asking the API server, which takes the time of a core."""
     yield
-    operator.page.goto("about:blank")
+    operator.leave()
 
 
 @pytest.fixture(scope="module")
 def backfill(airflow, operator):
     form = operator.backfill(*DAYS[:2], at_once=2)
-    operator.page.goto("about:blank")
     return form, airflow.ended_runs("logpond_daily", "backfill", 2)
 
 
@@ -105,6 +103,7 @@ def test_a_manual_data_interval_is_built_as_the_command_would(
 ):
     before = builds(airflow.project)
     started = operator.trigger(interval=(DAYS[2], DAYS[4]))
+    operator.leave()
     by_command = sample_project(tmp_path)
     assert run(by_command).ok
     assert airflow.ended(started)["state"] == "success"
@@ -138,7 +137,7 @@ def test_a_run_with_nothing_to_build_is_red_and_says_why(airflow, operator):
     }
     started = {why: operator.trigger(form) for why, form in forms.items()}
     for why, each in started.items():
-        ended = airflow.ended(each)
+        ended = operator.wait(each)
         assert (ended["state"], why in ended["note"]) == ("failed", True), ended["note"]
     assert builds(airflow.project) == before
 
@@ -149,7 +148,7 @@ def test_today_is_published_as_partial(airflow, operator):
     time.sleep(left.total_seconds() + 1 if left.total_seconds() < 300 else 0)
     today = local_day(now := datetime.now(UTC), zone)
     deliver(project, "logs/today", [line(now, "/today")])
-    ended = airflow.ended(operator.trigger({"from_date": today}))
+    ended = operator.wait(operator.trigger({"from_date": today}))
     assert (ended["state"], "Partial" in ended["note"]) == ("success", True)
     assert rows(project, "select dt from marts.day_status where partial") == [(today,)]
     assert requests_on(project, today) == 1
@@ -190,6 +189,7 @@ def test_clearing_plan_builds_tries_the_failed_day_again(airflow, operator, caug
     project, (ended, _) = airflow.project, caught_up
     before = builds(project)
     operator.clear(ended, "plan_builds")
+    operator.leave()
     wait_for(lambda: SPOILT in rebuilt(project, before), "the day to be checked again")
     assert airflow.states(airflow.ended(ended))["publish"] == "failed"
     assert (days(project)[SPOILT].state, LATE in rebuilt(project, before)) == ("failed", False)
@@ -232,10 +232,23 @@ def test_a_bad_delivery_is_dealt_with_on_the_days_page(airflow, operator, caught
     expect(operator.page.get_by_role("heading", name=withdrawn["dag_run_id"])).to_be_visible()
 
 
-def test_a_range_is_rebuilt_from_the_days_page(airflow, operator):
+def test_a_rebuild_that_is_killed_shows_as_crashed_and_carries_on_when_cleared(airflow, operator):
     before, ranking = builds(airflow.project), sorted(rows(airflow.project, RANKING))
     page = operator.open_day(DAYS[2])
-    operator.ask(page, "Rebuild days", "Start the rebuild", from_date=DAYS[2], to_date=DAYS[3])
+    started = operator.start(
+        page, "Rebuild days", "Start the rebuild", from_date=DAYS[2], to_date=DAYS[3]
+    )
+    airflow.kill(started, "dbt_build")
+    expect(page.get_by_role("status")).to_contain_text("dbt_build was stopped from outside")
+    expect(page.get_by_role("link", name=f"http {DAYS[3]}: crashed")).to_be_visible()
+    assert "crashed" in logpond(airflow.project.root, "status").stdout
+
+    operator.leave()
+    clear = {"dry_run": False, "dag_run_id": started["dag_run_id"], "only_failed": False}
+    clear |= {"task_ids": ["dbt_build"], "include_downstream": True}
+    airflow.api.post("dags/logpond_daily/clearTaskInstances", json=clear).raise_for_status()
+    assert "stopped" not in airflow.ended(started)["note"]
+    assert "crashed" not in logpond(airflow.project.root, "status").stdout
     assert rebuilt(airflow.project, before) == DAYS[2:4]
     assert sorted(rows(airflow.project, RANKING)) == ranking
 

@@ -68,7 +68,10 @@ def on_dag_run_failed(dag_run: "DagRun", msg: str) -> None:
 def _write(run: "DagRun", *, has_ended: bool) -> None:
     if "logpond_" not in run.dag_id:
         return
-    lines = [*_purpose(run), *(_left_lines(run) if has_ended else ())]
+    try:
+        lines = [*_purpose(run), *(_left_lines(run) if has_ended else ())]
+    except SettingsError as error:
+        lines = [str(error)]
     if (note := note_with(run.note, lines)) != (run.note or ""):
         if run.dag_run_note:
             run.dag_run_note.content = note
@@ -78,12 +81,8 @@ def _write(run: "DagRun", *, has_ended: bool) -> None:
 
 def _purpose(run: Any) -> Iterator[str]:
     if isinstance(timetable := run.dag and run.dag.timetable, LocalDays):
-        try:
-            days = request_of(run, run.conf or {}, timetable.zone).days
-        except SettingsError as error:
-            yield str(error)
-        else:
-            yield f"For {describe(days)} ({timetable.zone.key})."
+        days = request_of(run, run.conf or {}, timetable.zone).days
+        yield f"For {describe(days)} ({timetable.zone.key})."
 
 
 def _left_lines(run: "DagRun") -> Iterator[str]:
@@ -103,8 +102,13 @@ def _left_lines(run: "DagRun") -> Iterator[str]:
         .where(TaskInstance.state.in_(["success", "failed"]))
         .order_by(XComModel.timestamp)
     )
-    for xcom in sorted(session.scalars(query), key=lambda xcom: KEYS.index(xcom.key)):
+    xcoms = sorted(session.scalars(query), key=lambda xcom: KEYS.index(xcom.key))
+    for xcom in xcoms:
         # An XCom backend of the user's own keeps only an address here.
         with suppress(ValueError):
             if isinstance(lines := XComModel.deserialize_value(xcom), list):
                 yield from map(str, lines)
+    explained = {xcom.task_id for xcom in xcoms if xcom.key == PROBLEMS}
+    failed = select(TaskInstance.task_id).filter_by(dag_id=run.dag_id, run_id=run.run_id)
+    for task_id in sorted(set(session.scalars(failed.filter_by(state="failed"))) - explained):
+        yield f"{task_id} was stopped from outside, perhaps for want of memory. See its log."

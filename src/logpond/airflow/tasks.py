@@ -168,6 +168,7 @@ def publish(number: int) -> None:
 def build_derived(*, for_request: bool = False, following: list[list[str]] | None = None) -> None:
     """Build, check and publish the derived days that are stale and wait for nothing."""
     project = Project.from_environment()
+    this_run.notice_killed_builds(project)
     request = (for_request and _valid_request(project)) or Request(
         [dt for _, dt in following or ()]
     )
@@ -189,8 +190,13 @@ def _report(project: Project, builds: list[BuildReport], errors: Sequence[str] =
     reasons = []
     for report in builds:
         notices.notify_warnings(project, report, get_current_context())
-        reasons += [] if report.ok else [notices.why_held_back(report)]
-        reasons += [remedy(*key, in_airflow=True) for key in report.failed[:1]]
+        why = notices.why_held_back(report).splitlines()
+        # Before the checks, which a note or a chat message may cut short.
+        reasons += [
+            *why[:1],
+            *(remedy(*key, in_airflow=True) for key in report.failed[:1]),
+            *why[1:],
+        ]
     if reasons or errors:
         raise AirflowFailException("\n".join([*reasons, *errors]))
 

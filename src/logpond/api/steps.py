@@ -4,6 +4,7 @@ Heavy libraries are imported inside the steps, so that parsing a DAG stays quick
 """
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Collection
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from logpond.api.project import Project
 from logpond.base.days import describe
 from logpond.base.errors import LogpondError, SettingsError, suggest
 from logpond.catalog import attempts
+from logpond.catalog.builds import open_builds
 from logpond.catalog.days import Day, DayKey, Origin, is_derived, load_days
 from logpond.catalog.derived import Windows, load_derived
 from logpond.landing import land as landing
@@ -111,7 +113,20 @@ def start_builds(
         return []
     from logpond.pipeline.pinning import batches, start_build
 
+    log.info("Building %s.", describe(dt for _, dt in keys))
     return [start_build(project, batch, accept, origin=origin) for batch in batches(project, keys)]
+
+
+def running_builds(project: Project) -> dict[Origin, list[str]]:
+    """The days of each DAG run whose builds have not ended, as far as the catalog knows."""
+    with project.catalog.read() as db:
+        dts = {day.dt for build in open_builds(db) if build.pins.origin for day in build.days}
+        found = attempts.load_attempts(db, load_days(db, dts, derived=True)).values()
+    running = defaultdict(list)
+    for attempt in found:
+        if attempt.origin and not attempt.failed:
+            running[attempt.origin].append(attempt.dt)
+    return running
 
 
 def note_crash(project: Project, origin: Origin) -> None:
