@@ -1,3 +1,3 @@
-from tests.services.conftest import small
+from tests.services.conftest import ports, small
 
-__all__ = ["small"]
+__all__ = ["ports", "small"]

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from logpond.airflow.run_days import picked_days, request_of
+from logpond.airflow.run_days import backfill_days, picked_days, request_of
 from logpond.base.errors import SettingsError
 
 SHANGHAI = ZoneInfo("Asia/Shanghai")
@@ -80,12 +80,31 @@ def test_a_data_interval_counts_if_a_person_gave_it(run, days):
         (dag_run("manual"), {"from_date": "0026-12-21"}, "before 1990"),
         (dag_run("manual"), {"accept": "fine"}, "'Accept failed checks because' is filled in"),
         (dag_run("manual", "2024-03-09 17:00Z"), {"accept": "fine"}, "but 'First day' is not"),
+        (dag_run("manual", "2024-03-09 15:58Z"), {"accept": "fine"}, "but 'First day' is not"),
+        (with_interval("2024-03-02 00:00Z", "2024-03-04 00:00Z"), {"accept": "x"}, "'First day'"),
         (with_interval("2024-03-02 00:00Z", "2024-04-04 00:00Z"), {}, "data interval's end"),
     ],
 )
 def test_a_run_that_could_only_do_nothing_is_refused_in_the_forms_words(run, params, why):
     with pytest.raises(SettingsError, match=why):
         request_of(run, params, SHANGHAI)
+
+
+def test_an_earlier_logical_date_names_a_day_to_accept():
+    request = request_of(dag_run("manual", "2024-03-01 00:00Z"), {"accept": "fine"}, SHANGHAI)
+    assert (request.days, request.accept) == (["2024-03-01"], "fine")
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "days"),
+    [
+        ("2024-12-07 05:00Z", "2024-12-12 04:59:59.999Z", ("2024-12-07", "2024-12-11")),
+        ("2024-12-07 00:00Z", "2024-12-11 00:00Z", ("2024-12-07", "2024-12-11")),
+        ("2024-12-07 12:00Z", "2024-12-11 12:00Z", None),
+    ],
+)
+def test_a_backfills_times_of_day_are_not_taken_for_dates(start, end, days):
+    assert backfill_days(*map(datetime.fromisoformat, (start, end)), SHANGHAI) == days
 
 
 ZONES = ["Pacific/Honolulu", "America/New_York", "America/St_Johns", "UTC", "Europe/Berlin"]

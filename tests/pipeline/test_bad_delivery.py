@@ -1,8 +1,11 @@
 """A day that fails on a bad delivery says why, and is published once that is withdrawn."""
 
+import pytest
+
 import logpond
 from logpond.pipeline.run import land, run
 from logpond.pipeline.status import day_statuses
+from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
 from tests.support import deliver, flow_lines, flow_project, rows
 
 REPLACED, EMPTIED, STILL_BAD = "2024-03-01", "2024-03-02", "2024-03-03"
@@ -44,3 +47,20 @@ def test_a_bad_delivery_is_named_withdrawn_and_still_accounted_for(tmp_path):
         f"select dt, sum(requests) from marts.host_traffic where dt < '{STILL_BAD}' group by dt"
     )
     assert rows(project, published) == [(REPLACED, 100)]
+
+    with pytest.raises(logpond.LogpondError, match="lines of a file that is withdrawn"):
+        pond.rollback(EMPTIED)
+
+    # The day has failed since, so its published totals still count those of large.log.
+    record_erasure(project, ids_of(project, "13700001999"))
+    finish_erasures(project)
+    assert day_statuses(project, [STILL_BAD])[0]["state"] == "stale"
+
+
+def test_a_path_does_not_mean_a_good_file_that_junk_has_overwritten(tmp_path):
+    project = flow_project(tmp_path)
+    for content in (flow_lines(REPLACED, 3), JUNK[:9]):
+        deliver(project, f"logs/{REPLACED}/a.log", content)
+        land(project)
+    with pytest.raises(logpond.InputError, match="could mean 2 deliveries"):
+        logpond.open(tmp_path).withdraw("a.log", confirm=True)

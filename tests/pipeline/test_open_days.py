@@ -9,6 +9,7 @@ from logpond.api import steps
 from logpond.base.days import end_of, shift
 from logpond.catalog.days import Origin
 from logpond.catalog.leases import Holder
+from logpond.maintenance.retention import plan_expiry
 from logpond.pipeline.missing_days import missing_days, record_missing_days
 from logpond.pipeline.pinning import start_build
 from logpond.pipeline.run import land
@@ -76,6 +77,16 @@ def test_each_wait_says_when_it_ends(tmp_path):
     assert ready_days(project, at("03 07:30")) == {("http", DAY), ("http", "2024-03-02")}
 
 
+def test_the_days_before_a_new_sources_first_record_are_not_missed(tmp_path):
+    project = required(tmp_path, [])
+    record_missing_days(project, at("01 12:00"))
+    assert [day["dt"] for day in day_statuses(project)] == ["2024-02-29"]
+    required(tmp_path, [DAY])
+    assert [day.dt for day in due_days(project, now=at("01 13:00"))] == [DAY]
+    record_missing_days(project, at("01 13:00"))
+    assert [day["dt"] for day in day_statuses(project)] == [DAY]
+
+
 def test_a_day_that_has_not_begun_cannot_be_made_to_fail(tmp_path):
     assert named_days(required(tmp_path, []), ["2062-12-21"]) == set()
 
@@ -114,6 +125,14 @@ def test_a_partial_day_is_due_again_once_it_has_ended(ran):
     assert due_days(project, now=midnight - timedelta(seconds=1)) == []
     assert [day.dt for day in due_days(project, now=midnight)] == [today]
     assert named_days(project, [today], unless_current=True) == {("http", today)}
+
+
+def test_retention_leaves_an_empty_day_open_for_the_backlog(ran):
+    project, (today, yesterday, *earlier), _ = ran
+    later = end_of(today, project.settings.zone) + timedelta(days=9)
+    sealed = plan_expiry(resettled(project, retention={"landed.*": "1d"}), later).sealed
+    resettled(project, retention={})
+    assert {dt for _, dt in sealed} & {yesterday, *earlier} == set(earlier)
 
 
 def test_a_rebuild_that_crashed_shows_though_the_day_is_still_published(ran):

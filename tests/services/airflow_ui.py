@@ -27,8 +27,7 @@ class Operator:
         return self.airflow.ended(run)
 
     def open_form(self, dag_id):
-        if f"/dags/{dag_id}" not in self.page.url:
-            self.open(f"dags/{dag_id}")
+        self.open(f"dags/{dag_id}")
         self.page.get_by_role("button", name="Trigger").first.click()
         self.dialog.get_by_text("First day", exact=True).wait_for()
 
@@ -50,9 +49,7 @@ class Operator:
             self.dialog.get_by_text("Specify Manually").click()
             self.pick("Start", interval[0])
             self.pick("End", interval[1])
-        run = self.submit(self.dialog.get_by_role("button", name="Trigger").last)
-        self.dialog.wait_for(state="hidden")
-        return run
+        return self.submit(self.dialog.get_by_role("button", name="Trigger").last)
 
     def backfill(self, first, last, at_once):
         self.open_form("logpond_daily")

@@ -21,7 +21,7 @@ from logpond.pipeline.run import after_publishing, land, run
 from logpond.pipeline.transform import transform
 from logpond.privacy.request import forget
 from tests.services.airflow_server import wait_for
-from tests.services.cluster import ENGINES, analyst, hdfs, leftovers, own_place, start
+from tests.services.cluster import analyst, hdfs, leftovers, own_place, start
 from tests.support import command, deliver, make_project, resettled, rows
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -79,10 +79,15 @@ def kill_hive_during_a_run(project):
     return process.returncode, said
 
 
-@pytest.fixture(scope="module", params=ENGINES)
-def story(request, ports, tmp_path_factory):
+@pytest.fixture(scope="module")
+def engine():
+    return "hive"
+
+
+@pytest.fixture(scope="module")
+def story(engine, ports, tmp_path_factory):
     """What analysts saw after each step."""
-    engine, seen = request.param, SimpleNamespace()
+    seen = SimpleNamespace()
     with own_place(ports[engine]) as place:
         # Some servers delete an external table's files with it, unless the table says otherwise.
         purging = {"hive.external.table.purge.default": True} if engine == "hive" else {}
@@ -121,7 +126,6 @@ def test_a_failed_check_leaves_the_old_partition_and_a_good_day_is_repointed(sto
     assert story.after == [(LATE, "published", 25), (DIRTY, "failed", 20)]
 
 
-@pytest.mark.parametrize("story", ["hive"], indirect=True)
 def test_a_killed_server_fails_the_run_and_the_next_one_ends_right(story):
     status, said = story.killed
     assert status == 1

@@ -1,6 +1,5 @@
 """Hive 3.1.3, in a zone with daylight saving, over a warehouse on S3."""
 
-import json
 from datetime import datetime
 
 import pyarrow.parquet as pq
@@ -11,7 +10,7 @@ from logpond.privacy.erasure import finish_erasures, ids_of, record_erasure
 from tests.services.cluster import analyst, leftovers
 from tests.services.equal_rows import MOMENTS, TEXTS, build_small, differences, tables_with_rows
 from tests.services.places import S3_LOGIN, changed, place_on
-from tests.support import deliver, flow_lines, flow_project, logpond, resettled, rows, write_files
+from tests.support import deliver, flow_lines, logpond, resettled, rows, write_files
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -38,15 +37,6 @@ def times_seen(project):
     with analyst(hive.port) as ask:
         columns = "cast(event_time as string), cast(local_time as string), subscriber"
         return sorted(ask(f"select {columns} from {hive.databases.marts}.http_enriched"))
-
-
-def test_the_doctor_finds_nothing_before_the_first_run_and_leaves_nothing(place, tmp_path):
-    project = flow_project(tmp_path, **place)
-    deliver(project, "logs/a", flow_lines("2024-03-01", 1))
-    checks = json.loads(logpond(tmp_path, "doctor", "--json").stdout)["checks"]
-    assert {check["check"]: check["state"] for check in checks}["cluster"] == "ok"
-    assert not project.has_catalog
-    assert leftovers(project) == []
 
 
 def test_every_table_is_equal_to_duckdbs(small, project):

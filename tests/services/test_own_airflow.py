@@ -130,6 +130,8 @@ def test_every_dag_loads_for_every_project_and_so_does_the_plugin(machine, host)
     errors, dag_ids, plugins = json.loads(said.splitlines()[-1])
     assert errors == {}
     shipped = [file.stem for file in (REPOSITORY / "dags").glob("*.py")]
+    shipped.remove("logpond_corrections")
+    shipped += ["logpond_compare", "logpond_rollback", "logpond_withdraw"]
     assert set(dag_ids) == {f"{name}.{dag}" for name in host.projects for dag in shipped}
     assert "logpond" in plugins
 

@@ -53,7 +53,7 @@ def compare() -> dict[str, Any]:
     lines.insert(0, f"For {describe(days)}, {len(lines)} of {len(diff.marts)} marts would differ.")
     log.info("%s", "\n".join(lines))
     add_to_note(lines)
-    # An erasure cannot reach Airflow's database, so no row goes there.
+    # An erasure cannot reach Airflow's database, so the sample rows stay out.
     found = asdict(diff)
     for mart in found["marts"]:
         del mart["examples"]
@@ -83,8 +83,13 @@ def withdraw() -> list[list[str]]:
     file, by = _required("file", "File"), origin().by or NOBODY
     plan = withdrawal.withdraw(Project.from_environment(), file, by=by, reason=_field("reason"))
     log.info("%s", plan.describe())
-    done = "had been withdrawn already" if plan.already else "is withdrawn"
-    add_to_note([f"{plan.path} (file {plan.file_id} of {plan.source}) {done}."])
+    which = f"{plan.path} (file {plan.file_id} of {plan.source})"
+    if plan.already and get_current_context()["ti"].try_number == 1:
+        raise AirflowFailException(
+            f"{which} had been withdrawn already, so nothing was done. To withdraw another "
+            "delivery at that path, choose it under Browse > Logpond days."
+        )
+    add_to_note([f"{which} is withdrawn."])
     return [list(key) for key in sorted(plan.days)]
 
 

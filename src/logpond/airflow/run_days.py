@@ -14,6 +14,7 @@ FIRST_DAY = "1990-01-01"
 FIRST, LAST, ACCEPT = "First day", "Last day", "Accept failed checks because"
 # The zones that people live in are less than 11 hours behind UTC, and at most 13 ahead.
 _FURTHEST_EAST = timedelta(hours=13)
+_FORM_STAYS_OPEN = timedelta(hours=6)
 _DAY, _HOUR, _MINUTE = timedelta(days=1), timedelta(hours=1), timedelta(minutes=1)
 
 
@@ -50,16 +51,21 @@ def request_of(run: Run, params: Mapping[str, Any], zone: ZoneInfo) -> Request:
         return Request([day], True, run.run_type == "scheduled", accept, dataset)
 
     today = local_day(run.run_after, zone)
-    days = days_in(params, today, zone) or _days_of_interval(run, today, zone)
+    if named := days_in(params, today, zone):
+        return Request(named, accept=accept, dataset=dataset)
+    days = _days_of_interval(run, today, zone)
+    # The form fills in the time at which it was opened, which may be just before midnight.
+    logical = run.logical_date or run.run_after
+    is_dated = run.run_after - logical > _FORM_STAYS_OPEN and local_day(logical, zone) < today
+    if accept and (days or not is_dated):
+        raise SettingsError(
+            f"'{ACCEPT}' is filled in, but '{FIRST}' is not. Trigger the DAG again with the day "
+            "whose failed checks you accept."
+        )
     if not days:
         # The CLI and the UI infer different intervals for a manual run, but agree on its date.
-        dated = local_day(run.logical_date, zone) if run.logical_date else today
+        dated = local_day(logical, zone)
         _require_begun("The logical date", dated, today, zone)
-        if accept and dated == today:
-            raise SettingsError(
-                f"'{ACCEPT}' is filled in, but '{FIRST}' is not. Trigger the DAG again with the "
-                "day whose failed checks you accept."
-            )
         days = [min(dated, shift(today, -1))]
     return Request(days, accept=accept, dataset=dataset)
 
@@ -87,7 +93,7 @@ def picked_days(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[str, st
     do not say which zone that is. Such moments are whole days apart, but for a change of clocks.
     """
     start, end = (datetime.fromtimestamp(each.timestamp(), UTC) for each in (start, end))
-    ends_a_day = end.minute % 15 == 14
+    ends_a_day = _ends_a_day(end)
     midnight = end.replace(second=0, microsecond=0) + _MINUTE if ends_a_day else end
     is_on_the_quarter = start.timestamp() % (15 * 60) == 0
     apart = midnight - start
@@ -103,6 +109,16 @@ def picked_days(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[str, st
         return (moment + _FURTHEST_EAST).date().isoformat()
 
     return day_from(start), shift(day_from(midnight), -1 if ends_a_day else 0)
+
+
+def backfill_days(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[str, str] | None:
+    """The backfill form sends a date's last minute, and the command a midnight, often UTC's."""
+    has_dates = _ends_a_day(end) or end.timestamp() % _DAY.total_seconds() == 0
+    return picked_days(start, end, zone) if has_dates else None
+
+
+def _ends_a_day(moment: datetime) -> bool:
+    return moment.minute % 15 == 14
 
 
 def _days_of_interval(run: Run, today: str, zone: ZoneInfo) -> list[str]:

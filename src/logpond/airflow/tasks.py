@@ -128,18 +128,16 @@ def plan_requested_builds() -> list[int]:
         raise AirflowFailException("The day has not settled yet. Clear wait_until_ready.")
     log.info("This run is for %s.", describe(request.days))
     unless_current = request.unless_current and not was_cleared()
-    keys, passed_over = steps.named_days(
-        project, request.days, request.dataset, unless_current=unless_current
-    )
-    if not (keys or request.waits):
+    named = steps.named_days(project, request.days, request.dataset, unless_current=unless_current)
+    if not named.to_build and (named.sealed or not request.waits):
         raise AirflowFailException(
-            f"Nothing was built. {' '.join(passed_over)} Browse > Logpond days shows which days "
-            f"there are. Trigger the DAG again with one of them as '{FIRST}'."
+            f"Nothing was built. {' '.join(named.passed_over)} Browse > Logpond days shows which "
+            f"days there are. Trigger the DAG again with one of them as '{FIRST}'."
         )
-    for line in passed_over:
+    for line in named.passed_over:
         log.info("%s", line)
-    add_to_note(passed_over)
-    landed = {key for key in keys if not is_derived(key[0])}
+    add_to_note(named.passed_over)
+    landed = {key for key in named.to_build if not is_derived(key[0])}
     return steps.start_builds(project, landed, request.accept, origin())
 
 

@@ -6,7 +6,7 @@ import pendulum
 from airflow.timetables.base import DagRunInfo, DataInterval, TimeRestriction
 from airflow.timetables.interval import CronDataIntervalTimetable
 
-from logpond.airflow.run_days import picked_days
+from logpond.airflow.run_days import backfill_days
 
 MIDNIGHT = "0 0 * * *"
 
@@ -26,7 +26,7 @@ class LocalDays(CronDataIntervalTimetable):
             is_backfill
             and earliest
             and latest
-            and (days := picked_days(earliest, latest, self.zone))
+            and (days := backfill_days(earliest, latest, self.zone))
         ):
             first, last = (self._start_of(day) for day in days)
             restriction = TimeRestriction(first, last, catchup=True)

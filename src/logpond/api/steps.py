@@ -6,6 +6,7 @@ Heavy libraries are imported inside the steps, so that parsing a DAG stays quick
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from logpond.api.project import Project
@@ -25,6 +26,14 @@ from logpond.pipeline.transform import transform
 from logpond.warehouse import sync
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class NamedDays:
+    to_build: set[DayKey]
+    sealed: set[str]
+    # A sentence for each reason to pass days over.
+    passed_over: list[str]
 
 
 def has_settled(project: Project, day: str) -> bool:
@@ -69,8 +78,7 @@ def add_partitions(project: Project) -> None:
 
 def named_days(
     project: Project, days: list[str], dataset: str | None, *, unless_current: bool = False
-) -> tuple[set[DayKey], list[str]]:
-    """What there is to build on these days, and a sentence for each reason to pass one over."""
+) -> NamedDays:
     with project.catalog.read() as db:
         names = {*project.datasets, *load_derived(db)}
         known = load_days(db, days, derived=is_derived(dataset)).values()
@@ -88,7 +96,8 @@ def named_days(
         "Retention has deleted the logs of": sealed,
         "Already published and up to date:": (left & {day.dt for day in known_here}) - sealed,
     }
-    return keys, [f"{why} {describe(dts)}." for why, dts in passed_over.items() if dts]
+    reasons = [f"{why} {describe(dts)}." for why, dts in passed_over.items() if dts]
+    return NamedDays(keys, sealed, reasons)
 
 
 def plan_ready_builds(

@@ -90,6 +90,8 @@ class Publication(Record):
     origin: Origin | None = None
     # Whether it was built before the day had ended.
     partial: bool = False
+    # The newest file that it was built from. Earlier releases kept none.
+    last_file_id: int | None = None
     # A derived day's window when it was built, as in `DerivedMart`. Its model may have changed.
     lookback: int = 0
     reads: dict[str, str | None] = Field(default_factory=dict)

@@ -4,12 +4,12 @@ import time
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from logpond.catalog.database import Record, put, remove, rows_in
 from logpond.catalog.days import Publication
 from logpond.catalog.partitions import Partition, PartitionKey
-from logpond.catalog.schema import previous_versions
+from logpond.catalog.schema import previous_versions, tallies
 
 
 class PreviousVersion(Record):
@@ -25,6 +25,15 @@ class PreviousVersion(Record):
     @property
     def folders(self) -> list[str]:
         return [partition.folder for partition in self.partitions.values() if partition]
+
+
+def holds_withdrawn_lines(db: Connection, version: PreviousVersion) -> bool:
+    """Whether it was built from a file that has been withdrawn since."""
+    old = version.publication
+    query = select(func.sum(tallies.c.withdrawn)).filter_by(dataset=version.dataset, dt=version.dt)
+    if old.last_file_id is not None:
+        query = query.where(tallies.c.file_id <= old.last_file_id)
+    return (db.scalar(query) or 0) > sum(audit.withdrawn for audit in old.audit)
 
 
 def load_previous(db: Connection, dts: Iterable[str] | None = None) -> list[PreviousVersion]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from logpond.base.days import describe
 from logpond.base.errors import InputError, SettingsError, suggest
 from logpond.catalog.erasures import sources_of
-from logpond.catalog.ledger import days_of
+from logpond.catalog.ledger import days_of, tallies_of
 from logpond.landing.history import landed_sources
 from logpond.landing.lineage import GrownFile, Lineage
 
@@ -42,9 +42,18 @@ def find_file(
         # Once a file at this path is withdrawn, the path never means another: that may be the
         # good one, and the command may only have been run again.
         meant = [file for file in found if file.withdrawal or is_replaced(file)]
-        if len(meant) == 1:
+        # It may also be the good one that was overwritten, which no restore could bring back.
+        if len(meant) == 1 and (meant[0].withdrawal or _has_most_rejects(db, meant[0], found)):
             return meant[0]
     raise _ambiguous(db, name, found)
+
+
+def _has_most_rejects(db: Connection, file: GrownFile, among: Sequence[GrownFile]) -> bool:
+    def rejects(each: GrownFile) -> int:
+        by_day = tallies_of(db, each.file_ids).values()
+        return sum(tally.rejected for days in by_day for tally in days.values())
+
+    return rejects(file) > max(rejects(each) for each in among if each is not file)
 
 
 def _refuse_shared_start(lineage: Lineage, file: GrownFile, name: str) -> None:

@@ -79,6 +79,8 @@ def withdraw(
 ) -> WithdrawalPlan:
     """One transaction takes out its rows and rejects, and makes its days stale."""
     if (plan := plan_withdrawal(project, file, source)).already:
+        # The command that withdrew it may have been killed before it told the engine.
+        add_partitions(project)
         return plan
     with lease(project.catalog, f"source {plan.source}") as held, hold_warehouse(project) as house:
         with project.catalog.write() as db:

@@ -98,6 +98,8 @@ def _expiry(
         key
         for key, day in days.items()
         if is_over(f"landed.{day.dataset}", day.dt) and not day.sealed and key not in busy
+        # A day that never had a line loses none, and a dead source's backlog may yet come.
+        if day.landed_version
     ]
     return expiry
 

@@ -12,7 +12,12 @@ from logpond.catalog.built_with import load_dropped
 from logpond.catalog.database import take_numbers
 from logpond.catalog.days import DERIVED_PREFIX, Day, DayKey, Origin, Rollback, Verdict, is_derived
 from logpond.catalog.erasures import load_erasures
-from logpond.catalog.previous_versions import PreviousVersion, load_previous, remove_previous
+from logpond.catalog.previous_versions import (
+    PreviousVersion,
+    holds_withdrawn_lines,
+    load_previous,
+    remove_previous,
+)
 from logpond.catalog.schema import check_results, replaced_folders
 from logpond.storage.warehouse_files import missing_files
 from logpond.warehouse.change import Change, change_warehouse
@@ -119,6 +124,11 @@ def _require_allowed(db: Connection, day: Day, version: PreviousVersion) -> None
     if day.sealed:
         raise NothingToRollBackError(
             f"{which}: retention has sealed the day, so its marts stay as they are."
+        )
+    if holds_withdrawn_lines(db, version):
+        raise NothingToRollBackError(
+            f"{which}: the version before has the lines of a file that is withdrawn. To have them "
+            "back, run `logpond land --restore FILE`."
         )
     erasures = load_erasures(db)
     if not all(each.finished for each in erasures):

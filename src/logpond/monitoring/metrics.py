@@ -35,6 +35,7 @@ _OUTCOMES = {
     "rejected": "rejected",
     "skipped": "skipped",
     "erased": "erased",
+    "withdrawn": "withdrawn",
 }
 
 

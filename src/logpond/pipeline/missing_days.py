@@ -3,7 +3,9 @@
 No line lands on such a day, so nothing else would ever bring it up for a build.
 """
 
+from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 
 from sqlalchemy import Connection, func, select
 
@@ -32,9 +34,14 @@ def expected_days(db: Connection, source: Source, now: datetime) -> list[str]:
     """The recent ended days on which a required source should have records."""
     yesterday = shift(local_day(now, source.warehouse_zone), -1)
     last = min(yesterday, str(source.settings.until or yesterday))
-    first_landed = select(func.min(tallies.c.dt)).filter_by(source=source.name)
-    first = str(source.settings.since or db.scalar(first_landed) or last)
+    first = _first_day(db, source) or last
     return day_range(max(first, shift(last, 1 - DAYS_LOOKED_BACK)), last) if first <= last else []
+
+
+def _first_day(db: Connection, source: Source) -> str | None:
+    if since := source.settings.since:
+        return str(since)
+    return db.scalar(select(func.min(tallies.c.dt)).filter_by(source=source.name))
 
 
 def missing_days(project: HasCatalog, now: datetime) -> set[DayKey]:
@@ -50,21 +57,29 @@ def record_missing_days(project: HasWarehouse, now: datetime) -> None:
     """Add them to the catalog as stale, and remove those that no source is required on any more."""
     missing = missing_days(project, now)
     with project.catalog.read() as db:
-        retired = {day.key for day in load_days(db).values() if _is_needless(project, day)}
+        retired = needless_days(project, db, load_days(db).values())
     if not (missing or retired):
         return
     with change_warehouse(project, {dt for _, dt in missing | retired}) as change:
         for dataset, dt in missing:
             change.days.setdefault((dataset, dt), Day(dataset=dataset, dt=dt))
         for key in retired & change.days.keys():
-            if _is_needless(project, change.days[key]):
+            if change.days[key].is_empty:
                 del change.days[key]
         with change.commit():
             pass
     add_partitions(project)
 
 
-def _is_needless(project: HasSettings, day: Day) -> bool:
-    return day.is_empty and not any(
-        source.format.dataset == day.dataset for source in required_sources(project, day.dt)
-    )
+def needless_days(project: HasSettings, db: Connection, days: Iterable[Day]) -> set[DayKey]:
+    """The empty days before each required source's first day, or after its last."""
+    first_day = cache(lambda name: _first_day(db, project.sources[name]) or "")
+    return {
+        day.key
+        for day in days
+        if day.is_empty
+        and not any(
+            source.format.dataset == day.dataset and first_day(source.name) <= day.dt
+            for source in required_sources(project, day.dt)
+        )
+    }

@@ -125,6 +125,10 @@ def _judged(
         erasures=pinned.erasures,
         origin=build.pins.origin,
         partial=pinned.partial,
+        last_file_id=max(
+            (each.last_file_id for each in build.pins.counts if (each.dataset, each.dt) == day.key),
+            default=0,
+        ),
     )
     for mart in build.pins.derived:
         if mart.dataset == day.dataset:

@@ -13,7 +13,7 @@ from logpond.catalog.days import Day, DayKey, Origin, is_derived, load_days
 from logpond.catalog.derived import Windows
 from logpond.catalog.ledger import source_counts
 from logpond.config.project import HasSettings, Source
-from logpond.pipeline.missing_days import missing_days
+from logpond.pipeline.missing_days import missing_days, needless_days
 from logpond.pipeline.missing_days import required_sources as required_sources
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.suites import suite_files
@@ -45,9 +45,11 @@ def due_days(
     missing = [Day(dataset=dataset, dt=dt) for dataset, dt in sorted(missing_days(project, now))]
     with project.catalog.read() as db:
         known = load_days(db).values()
+        needless = needless_days(project, db, known)
     days = [
         day
         for day in (*known, *missing)
+        if day.key not in needless
         if not day.is_empty or day.verdict or now >= patience_ends_at(project, day.dt)
     ]
     zone = project.settings.zone

@@ -156,6 +156,9 @@ def _erase_day(
             file_ids = sorted({file_id for some in lines.values() for file_id, _ in some})
             datasets = {dataset for dataset, _ in days_of(db, file_ids)} & project.datasets.keys()
             version = take_numbers(db, "landed_version")
+        # After a withdrawal only the marts have the person, and their totals still count them.
+        in_marts = (project.tables.get(name) for name in names if name.startswith("marts."))
+        datasets |= {table.dataset or "" for table in in_marts if table} & project.datasets.keys()
         stale = {key for key, day in change.days.items() if key[0] in datasets and not day.sealed}
         for key in stale:
             change.days[key] = change.days[key].changed(landed_version=version)

@@ -7,7 +7,7 @@ from typing import Any
 from logpond.catalog.checks import CheckResult, load_results
 from logpond.catalog.days import is_derived, load_days
 from logpond.catalog.derived import mart_name
-from logpond.catalog.previous_versions import load_previous
+from logpond.catalog.previous_versions import holds_withdrawn_lines, load_previous
 from logpond.landing.deliveries import DeliveredFile, delivered_files
 from logpond.pipeline.plugins import HasPipeline
 from logpond.pipeline.status import day_statuses, derived_statuses
@@ -83,8 +83,8 @@ def _checks(project: HasPipeline, dataset: str, dt: str) -> list[CheckResult]:
 def _previous(project: HasPipeline, dataset: str, dt: str) -> tuple[float, float] | None:
     with project.catalog.read() as db:
         versions = [each for each in load_previous(db, [dt]) if each.dataset == dataset]
-    if not versions:
-        return None
+        if not versions or holds_withdrawn_lines(db, versions[-1]):
+            return None
     until = versions[-1].replaced_at + project.settings.keep_replaced.total_seconds()
     return (versions[-1].publication.published_at, until) if until > time.time() else None
 

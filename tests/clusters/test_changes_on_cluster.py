@@ -1,7 +1,5 @@
 """`plan`, `diff`, `rollback` and `drop-table` on the real Hive. Spark shares that code."""
 
-import pytest
-
 import logpond as api
 from tests.models.changing import (
     FIRST,
@@ -15,8 +13,6 @@ from tests.models.changing import (
 )
 from tests.services.cluster import analyst, leftovers, own_place
 from tests.support import rows
-
-pytestmark = pytest.mark.xdist_group("cluster")
 
 
 def test_a_change_is_tried_published_and_taken_back(ports, tmp_path):

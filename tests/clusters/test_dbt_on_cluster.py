@@ -10,8 +10,6 @@ from tests.models import own_models
 from tests.services.cluster import ENGINES, leftovers, own_place
 from tests.support import deliver, flow_project, logpond, rows
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_model_is_tried_on_landed_rows_and_an_error_names_its_line(engine, ports, tmp_path):
