@@ -39,9 +39,9 @@ def expected_days(db: Connection, source: Source, now: datetime) -> list[str]:
 
 
 def _first_day(db: Connection, source: Source) -> str | None:
-    if since := source.settings.since:
-        return str(since)
-    return db.scalar(select(func.min(tallies.c.dt)).filter_by(source=source.name))
+    first_landed = select(func.min(tallies.c.dt)).filter_by(source=source.name)
+    first = source.settings.since or db.scalar(first_landed)
+    return str(first) if first else None
 
 
 def missing_days(project: HasCatalog, now: datetime) -> set[DayKey]:
