@@ -176,25 +176,30 @@ def build_derived(*, for_request: bool = False, following: list[list[str]] | Non
     report = steps.build_derived(
         project, request.days, accept, origin(), only=only, again=was_cleared() and not accept
     )
-    asked = {key: why for key, why in report.waiting.items() if key[0] == only}
-    asked = {key: why for key, why in asked.items() if key[1] in request.days}
-    _report(project, report.builds, [*report.errors, *describe_waits(asked)])
+    waiting = {key: why for key, why in report.waiting.items() if key[1] in request.days}
+    # A wait is a failure only for the mart that the form names.
+    refused = {key: waiting.pop(key) for key in list(waiting) if key[0] == only}
+    errors = [*report.errors, *describe_waits(refused)]
+    _report(project, report.builds, errors, list(describe_waits(waiting)))
 
 
-def _report(project: Project, builds: list[BuildReport], errors: Sequence[str] = ()) -> None:
+def _report(
+    project: Project,
+    builds: list[BuildReport],
+    errors: Sequence[str] = (),
+    waits: Sequence[str] = (),
+) -> None:
     """Tell people and lineage what was published, and fail if anything was not."""
     lineage.report_publishing(project, [key for each in builds for key in each.published])
-    add_to_note(line for each in builds for line in describe_outcome(each))
+    add_to_note([*(line for each in builds for line in describe_outcome(each)), *waits])
     reasons = []
     for report in builds:
         notices.notify_warnings(project, report, get_current_context())
         why = notices.why_held_back(report).splitlines()
-        # Before the checks, which a note or a chat message may cut short.
-        reasons += [
-            *why[:1],
-            *(remedy(*key, in_airflow=True) for key in report.failed[:1]),
-            *why[1:],
-        ]
+        if report.failed:
+            # Before the checks, which a note or a chat message may cut short.
+            why.insert(1, remedy(*report.failed[0], in_airflow=True))
+        reasons += why
     if reasons or errors:
         raise AirflowFailException("\n".join([*reasons, *errors]))
 

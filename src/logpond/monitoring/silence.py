@@ -40,7 +40,7 @@ class Silence(Record):
     ended_at: float | None = None
     # The channels that know that it began, and those that have yet to hear that it ended.
     told: frozenset[str] = frozenset()
-    owed: frozenset[str] = frozenset()
+    awaiting_end: frozenset[str] = frozenset()
 
 
 def tell_of_silence(project: HasCatalog, channels: Sequence[Channel], looked_at: float) -> None:
@@ -95,9 +95,9 @@ def _note_end(project: HasCatalog, source: Source) -> None:
             return
         arrived_at = load_arrival(db, source.name).arrived_at
         if silence.ended_at is not None:
-            _save(db, source, silence.changed(owed=silence.owed & keys))
+            _save(db, source, silence.changed(awaiting_end=silence.awaiting_end & keys))
         elif arrived_at and arrived_at > (silence.after or 0):
-            _save(db, source, silence.changed(ended_at=arrived_at, owed=keys))
+            _save(db, source, silence.changed(ended_at=arrived_at, awaiting_end=keys))
             log.info("%s is delivering again.", source.name)
         elif source.is_retired:
             _save(db, source, None)
@@ -117,7 +117,7 @@ def _next_notice(
 ) -> tuple[Silence, Notice] | None:
     with project.catalog.read() as db:
         silence = _load(db, source)
-    if silence is None or (silence.ended_at and channel.key not in silence.owed):
+    if silence is None or (silence.ended_at and channel.key not in silence.awaiting_end):
         return None
     if channel.key not in silence.told:
         return silence, _went_quiet(project, source, silence)
@@ -132,8 +132,12 @@ def _note_told(
     with project.catalog.write() as db:
         if (latest := _load(db, source)) is None or latest.since != silence.since:
             return
-        owed = latest.owed - {channel.key} if notice.resolved else latest.owed
-        _save(db, source, latest.changed(told=latest.told | {channel.key}, owed=owed))
+        awaiting_end = (
+            latest.awaiting_end - {channel.key} if notice.resolved else latest.awaiting_end
+        )
+        _save(
+            db, source, latest.changed(told=latest.told | {channel.key}, awaiting_end=awaiting_end)
+        )
 
 
 def _went_quiet(project: HasSettings, source: Source, silence: Silence) -> Notice:
@@ -162,7 +166,7 @@ def _load(db: Connection, source: Source) -> Silence | None:
 
 
 def _save(db: Connection, source: Source, silence: Silence | None) -> None:
-    if silence and (silence.owed or not silence.ended_at):
+    if silence and (silence.awaiting_end or not silence.ended_at):
         set_mark(db, SILENCE + source.name, silence.model_dump_json())
     else:
         remove(db, marks, [{"name": SILENCE + source.name}])
