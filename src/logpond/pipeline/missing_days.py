@@ -14,7 +14,6 @@ from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, DayKey, load_days
 from logpond.catalog.schema import tallies
 from logpond.config.project import HasSettings, Source
-from logpond.warehouse.change import change_warehouse
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import add_partitions
 
@@ -60,6 +59,8 @@ def record_missing_days(project: HasWarehouse, now: datetime) -> None:
         retired = needless_days(project, db, load_days(db).values())
     if not (missing or retired):
         return
+    from logpond.warehouse.change import change_warehouse
+
     with change_warehouse(project, {dt for _, dt in missing | retired}) as change:
         for dataset, dt in missing:
             change.days.setdefault((dataset, dt), Day(dataset=dataset, dt=dt))

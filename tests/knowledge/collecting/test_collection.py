@@ -281,7 +281,8 @@ def test_pages_that_were_read_before_the_mart_existed_are_in_it(project):
     }
     with project.catalog.write() as db:
         put(db, instance_table, [earlier])
-        for table in "site_lists", "site_list_parts", "collected_records", "template_runs":
+        later = ["site_lists", "site_list_parts", "collected_records", "template_runs"]
+        for table in (*later, "attempts", "withdrawals"):
             db.execute(text(f"drop table {table}"))
         db.execute(text("update logpond_revision set version_num = '0007'"))
     upgraded = Project(project.root)
