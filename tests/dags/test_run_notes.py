@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from logpond.airflow.run_notes import LONGEST_NOTE, note_with
+from logpond.airflow.note_text import LONGEST_NOTE, note_with
 
 MARKUP = ["`", "```", "\n", "\r", "\n\n", "<img src=x>", "![a](http://a.example/)", "# ", "x" * 400]
 LINES = st.lists(st.lists(st.sampled_from(MARKUP), max_size=5).map("".join), max_size=6)

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -11,7 +12,7 @@ from logpond.pipeline.run import land
 from tests.services.airflow_server import api_server, client
 from tests.services.airflow_ui import expect
 from tests.services.browser import chromium, watched_page
-from tests.services.needs import free_port, need_module
+from tests.services.needs import free_port, need
 from tests.support import REPOSITORY, deliver, flow_lines, flow_project
 
 DAY = "2024-03-01"
@@ -20,7 +21,8 @@ DAGS = ["logpond_daily", "logpond_compare", "logpond_rollback", "logpond_withdra
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    need_module("airflow.providers.fab")
+    # Airflow sets itself up on import, so only what the provider needs is looked for.
+    need(find_spec("flask_appbuilder"), "the FAB provider")
     project = flow_project(tmp_path_factory.mktemp("fab"))
     deliver(project, "logs/a", flow_lines(DAY, 1))
     land(project)

@@ -25,7 +25,7 @@ BACK_TO_0009 = (
 def test_it_is_flagged_after_the_upgrade_and_can_be_withdrawn(request, tmp_path, server):
     settings = {"catalog": request.getfixturevalue(f"{server}_url")} if server else {}
     project = flow_project(tmp_path, **settings)
-    for lines in (flow_lines(DAY, 5), flow_lines(DAY, 2, first=5)):
+    for lines in ([*flow_lines(DAY, 4), "torn"], flow_lines(DAY, 2, first=5)):
         deliver(project, "logs/a.log", lines)
         assert land(project).ok
     with project.catalog.write() as db:

@@ -4,13 +4,13 @@ A task cannot write the note. It leaves its lines in an XCom, and this module's 
 runs in the scheduler, gathers them when the run starts and when it ends.
 """
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from airflow.listeners import hookimpl
 
+from logpond.airflow.note_text import LONGEST_NOTE, note_with
 from logpond.airflow.run_days import request_of
 from logpond.airflow.timetable import LocalDays
 from logpond.base.days import describe
@@ -21,33 +21,11 @@ if TYPE_CHECKING:
 
 # The XComs' keys, in the order that their lines have in the note.
 KEYS = OPEN_DAYS, PROBLEMS, DONE = "logpond_open_days", "logpond_problems", "logpond_done"
-# The size of Airflow's column.
-LONGEST_NOTE = 1000
-_LONGEST_HEADING = 300
-# A note is Markdown, and logged text stays text only as code. A run's page shows its first line.
-_OURS = re.compile(r"\*\*Logpond:\*\* `[^`\n]*`(\n```\n[^`]*\n```)?")
-_CUT = "… The tasks' logs have the rest."
 
 
 def leave_lines(task_instance: Any, key: str, lines: Iterable[str]) -> None:
     if listed := [line[:LONGEST_NOTE] for line in lines][:LONGEST_NOTE]:
         task_instance.xcom_push(key, listed)
-
-
-def note_with(note: str | None, lines: Iterable[str]) -> str:
-    """What a person wrote in the note stays, and our earlier lines go."""
-    theirs = _OURS.sub("", note or "").strip()
-    text = "\n".join(dict.fromkeys(lines)).replace("`", "'").replace("\0", "").strip()
-    heading, *more = text.splitlines() or [""]
-    if len(heading) > _LONGEST_HEADING:
-        heading, more = f"{heading[:_LONGEST_HEADING]}…", [heading[_LONGEST_HEADING:], *more]
-    start = f"{theirs}\n\n**Logpond:** `{heading}`".lstrip()
-    if not heading or len(start) > LONGEST_NOTE:
-        return theirs
-    rest, room = "\n".join(more), LONGEST_NOTE - len(start) - len("\n```\n\n```")
-    if not rest or room < len(_CUT):
-        return start
-    return f"{start}\n```\n{rest if len(rest) <= room else rest[: room - len(_CUT)] + _CUT}\n```"
 
 
 @hookimpl
