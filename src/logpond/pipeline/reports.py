@@ -77,7 +77,7 @@ def build_errors(build: Build) -> list[str]:
 def describe_check(result: CheckResult) -> str:
     return (
         f"{result.dt} {result.dataset}: {result.name} {result.outcome}. "
-        f"Expected: {result.expected} Seen: {result.observed}."
+        f"Expected: {result.expected} Seen: {result.observed.removesuffix('.')}."
     )
 
 
