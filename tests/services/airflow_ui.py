@@ -2,12 +2,8 @@
 
 from contextlib import contextmanager
 
-from tests.services.browser import chromium
+from tests.services.browser import chromium, expect
 from tests.services.needs import need_module
-
-
-def expect(locator):
-    return need_module("playwright.sync_api").expect(locator)
 
 
 class Operator:

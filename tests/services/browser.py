@@ -47,6 +47,10 @@ def colours(page):
     return tuple(page.evaluate((Path(__file__).parent / "contrast.js").read_text()))
 
 
+def expect(locator):
+    return need_module("playwright.sync_api").expect(locator)
+
+
 def overflow(page):
     """How far the page reaches beyond its window, in pixels."""
     return page.evaluate("document.documentElement.scrollWidth - innerWidth")

@@ -12,7 +12,8 @@ from logpond.catalog.days import load_days
 from logpond.pipeline.run import run
 from tests.apache_sample import HOST, RANKING, apache_log, expected_ranking
 from tests.services.airflow_server import standalone, wait_for
-from tests.services.airflow_ui import expect, signed_in
+from tests.services.airflow_ui import signed_in
+from tests.services.browser import expect
 from tests.support import deliver, logpond, make_project, marts, resettled, rows
 
 DAYS = ["2015-05-17", "2015-05-18", "2015-05-19", "2015-05-20", "2015-05-21"]

@@ -13,8 +13,7 @@ from tests.knowledge.films import FILMS, list_page
 from tests.monitoring.receivers import webhook
 from tests.report.history import MARKUP, PHONE
 from tests.services.airflow_server import api_server, client
-from tests.services.airflow_ui import expect
-from tests.services.browser import NARROW, WIDE, chromium, colours, overflow, watched_page
+from tests.services.browser import NARROW, WIDE, chromium, colours, expect, overflow, watched_page
 from tests.services.needs import free_port, need_module
 from tests.support import REPOSITORY, deliver, logpond, make_project
 

@@ -10,8 +10,7 @@ import pytest
 from logpond.airflow.launch import airflow_environment
 from logpond.pipeline.run import land
 from tests.services.airflow_server import api_server, client
-from tests.services.airflow_ui import expect
-from tests.services.browser import chromium, watched_page
+from tests.services.browser import chromium, expect, watched_page
 from tests.services.needs import free_port, need
 from tests.support import REPOSITORY, deliver, flow_lines, flow_project
 

@@ -15,7 +15,7 @@ from logpond.pipeline.run import run
 from tests.knowledge.conftest import Web
 from tests.knowledge.films import FILMS, HOSTILE, list_page, serve_films
 from tests.knowledge.loop import configured, requests
-from tests.services.browser import NARROW, chromium, overflow, watched_page
+from tests.services.browser import NARROW, chromium, expect, overflow, watched_page
 from tests.services.needs import need_module
 from tests.support import command, deliver, make_project, rows
 
@@ -79,10 +79,6 @@ def page(browser, editor):
     with watched_page(browser, (editor, "blob:"), 1500, policy_is_tried=True) as opened:
         opened.goto(editor)
         yield opened
-
-
-def expect(locator):
-    return need_module("playwright.sync_api").expect(locator)
 
 
 def press(page, name):

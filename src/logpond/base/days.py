@@ -42,6 +42,11 @@ def end_of(day: str, zone: ZoneInfo) -> datetime:
     return datetime.combine(date.fromisoformat(shift(day, 1)), time(), zone).astimezone(UTC)
 
 
+def iso_moment(seconds: float) -> str:
+    """A moment of the catalog as JSON output has it: in UTC, to the second."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
+
+
 def describe(days: Iterable[str]) -> str:
     ordered = sorted(set(days))
     if len(ordered) <= 3:

@@ -153,6 +153,13 @@ def load_days(
     return {day.key: day for day in loaded}
 
 
+def empty_days(db: Connection) -> list[Day]:
+    """The datasets' days that have never had a line or a publication."""
+    query = select(days).filter_by(landed_version=0)
+    found = (Day(**row) for row in db.execute(query).mappings())
+    return [day for day in found if day.is_empty and not is_derived(day.dataset)]
+
+
 def save_days(db: Connection, changed: Iterable[Day]) -> None:
     put(db, days, [day.stored() for day in changed])
 

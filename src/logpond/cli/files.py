@@ -2,12 +2,11 @@
 
 import logging
 from dataclasses import asdict
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from logpond.base.days import parse_day
+from logpond.base.days import iso_moment, parse_day
 from logpond.cli.options import AsJson, open_project
 from logpond.cli.output import print_json, print_table
 
@@ -46,8 +45,7 @@ def files(
 def _as_json(file: "DeliveredFile") -> dict[str, Any]:
     entry = asdict(file)
     if file.withdrawn:
-        at = datetime.fromtimestamp(file.withdrawn.at, UTC)
-        entry["withdrawn"]["at"] = at.isoformat(timespec="seconds")
+        entry["withdrawn"]["at"] = iso_moment(file.withdrawn.at)
     return entry
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from sqlalchemy import Connection, select
 
-from logpond.base.days import local_day
+from logpond.base.days import iso_moment, local_day
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.schema import tallies
 from logpond.config.project import Source
@@ -101,20 +101,17 @@ def freshness_of_sources(project: HasCatalog) -> list[Freshness]:
 
 
 def source_statuses(project: HasCatalog) -> list[dict[str, Any]]:
-    def moment(seconds: float | None) -> str | None:
-        return datetime.fromtimestamp(int(seconds), UTC).isoformat() if seconds else None
-
     return [
         {
             "source": each.source.name,
             "state": each.state,
-            "last_record_at": moment(each.arrival.arrived_at),
-            "newest_event_at": moment(each.arrival.newest_event),
+            "last_record_at": arrival.arrived_at and iso_moment(arrival.arrived_at),
+            "newest_event_at": arrival.newest_event and iso_moment(arrival.newest_event),
             "last_day": each.last_day,
             "required": settings.required,
             "expect_every_seconds": settings.expect_every and settings.expect_every.total_seconds(),
             "until": settings.until and str(settings.until),
         }
         for each in freshness_of_sources(project)
-        for settings in [each.source.settings]
+        for settings, arrival in [(each.source.settings, each.arrival)]
     ]

@@ -3,7 +3,6 @@
 No line lands on such a day, so nothing else would ever bring it up for a build.
 """
 
-from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 
@@ -11,7 +10,7 @@ from sqlalchemy import Connection, func, select
 
 from logpond.base.days import day_range, local_day, shift
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.days import Day, DayKey, load_days
+from logpond.catalog.days import Day, DayKey, empty_days, load_days
 from logpond.catalog.schema import tallies
 from logpond.config.project import HasSettings, Source
 from logpond.warehouse.engine import HasWarehouse
@@ -56,7 +55,7 @@ def record_missing_days(project: HasWarehouse, now: datetime) -> None:
     """Add them to the catalog as stale, and remove those that no source is required on any more."""
     missing = missing_days(project, now)
     with project.catalog.read() as db:
-        retired = needless_days(project, db, load_days(db).values())
+        retired = needless_days(project, db)
     if not (missing or retired):
         return
     from logpond.warehouse.change import change_warehouse
@@ -72,14 +71,13 @@ def record_missing_days(project: HasWarehouse, now: datetime) -> None:
     add_partitions(project)
 
 
-def needless_days(project: HasSettings, db: Connection, days: Iterable[Day]) -> set[DayKey]:
+def needless_days(project: HasSettings, db: Connection) -> set[DayKey]:
     """The empty days before each required source's first day, or after its last."""
     first_day = cache(lambda name: _first_day(db, project.sources[name]) or "")
     return {
         day.key
-        for day in days
-        if day.is_empty
-        and not any(
+        for day in empty_days(db)
+        if not any(
             source.format.dataset == day.dataset and first_day(source.name) <= day.dt
             for source in required_sources(project, day.dt)
         )

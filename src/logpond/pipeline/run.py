@@ -11,7 +11,7 @@ from logpond.base.days import describe
 from logpond.base.errors import EngineError
 from logpond.base.progress import SILENT, Advance, Progress
 from logpond.catalog.database import HasCatalog
-from logpond.catalog.days import Day, DayKey, Origin, load_days
+from logpond.catalog.days import Day, DayKey, Origin, empty_days, load_days
 from logpond.catalog.derived import Windows, load_windows
 from logpond.catalog.leases import Holder
 from logpond.landing.land import land_source
@@ -132,7 +132,7 @@ def _warn_of_unpublished(project: HasPipeline, just_built: set[DayKey]) -> None:
     if still := describe(day.dt for day in days if day.state != "published"):
         log.warning("Still not published: %s. See `logpond status`.", still)
     with project.catalog.read() as db:
-        awaited = [day for day in load_days(db).values() if day.is_empty and not day.verdict]
+        awaited = [day for day in empty_days(db) if not day.verdict]
     for dt in sorted({day.dt for day in awaited} - {day.dt for day in days}):
         ends = patience_ends_at(project, dt).astimezone(project.settings.zone)
         log.warning(

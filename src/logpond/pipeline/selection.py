@@ -45,7 +45,7 @@ def due_days(
     missing = [Day(dataset=dataset, dt=dt) for dataset, dt in sorted(missing_days(project, now))]
     with project.catalog.read() as db:
         known = load_days(db).values()
-        needless = needless_days(project, db, known)
+        needless = needless_days(project, db)
     days = [
         day
         for day in (*known, *missing)

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 from typing import Any
 
+from logpond.base.days import iso_moment
 from logpond.catalog.attempts import Attempt, load_attempts
 from logpond.catalog.checks import CheckResult, load_results
 from logpond.catalog.database import HasCatalog
@@ -100,18 +100,14 @@ def _day(dt: str, datasets: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def _moment(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
-
-
 def _rollback(rollback: Rollback) -> dict[str, Any]:
-    return rollback.stored() | {"at": _moment(rollback.at)}
+    return rollback.stored() | {"at": iso_moment(rollback.at)}
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:
     return {
         "state": "crashed" if attempt.failed else "running",
-        "started_at": _moment(attempt.started_at),
+        "started_at": iso_moment(attempt.started_at),
         "run": attempt.origin and attempt.origin.stored(),
     }
 
@@ -128,7 +124,7 @@ def _dataset(
         "dataset": day.dataset,
         "state": day.state,
         "sealed": day.sealed,
-        "published_at": published and _moment(published.published_at),
+        "published_at": published and iso_moment(published.published_at),
         "partial": day.is_partial,
         "published_by": published and published.origin and published.origin.stored(),
         "checked_by": day.verdict and day.verdict.origin and day.verdict.origin.stored(),
