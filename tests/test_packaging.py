@@ -21,7 +21,7 @@ def test_the_image_has_every_extra_that_a_project_can_need():
     dockerfile = (REPOSITORY / COMPOSE["services"]["airflow"]["build"]["dockerfile"]).read_text()
     [extras] = re.findall(r"/opt/logpond\[(.*)\]", dockerfile)
     # The image has no Chromium for `render` to drive.
-    left_out = {"dev", "services", "render"}
+    left_out = {"dev", "docs", "services", "render"}
     assert set(extras.split(",")) == PROJECT["optional-dependencies"].keys() - left_out
 
 

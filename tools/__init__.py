@@ -1,0 +1,1 @@
+"""Programs for developing Logpond. They are not part of the installed package."""
