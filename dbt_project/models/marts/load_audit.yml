@@ -6,7 +6,7 @@ models:
     columns:
       - {name: dt, data_type: string, description: The day.}
       - {name: source, data_type: string, description: The source's name.}
-      - {name: records_read, data_type: bigint, description: rows_landed + rejected + skipped + erased.}
+      - {name: records_read, data_type: bigint, description: "rows_landed + rejected + skipped + erased, and once published also withdrawn."}
       - {name: rows_landed, data_type: bigint, description: rows_published + duplicates.}
       - {name: rejected, data_type: bigint, description: Bad records. They are in landed.rejects.}
       - {name: skipped, data_type: bigint, description: "Blank lines, comments, headers and titles."}

@@ -15,7 +15,7 @@ models:
       - {name: total_bytes, data_type: bigint, description: Both together.}
       - {name: traffic_rank, data_type: bigint, description: 1 for the month's busiest URL.}
       - {name: cumulative_share, data_type: double, description: The share of this URL and those before it.}
-      - {name: is_head, data_type: boolean, description: Whether it is in the month's head.}
+      - {name: is_head, data_type: boolean, description: "Whether it is among the month's top URLs, as in url_traffic."}
 
 unit_tests:
   - name: a_month_is_ranked_by_the_sum_of_its_days

@@ -13,7 +13,7 @@ models:
       - {name: other_name, data_type: string, description: Its name in the contacts.}
       - {name: direction, data_type: string, description: "out if phone made the call, else in."}
       - {name: event_time, data_type: timestamp, description: "When it started, in UTC."}
-      - {name: local_time, data_type: timestamp, description: "The same, on the warehouse's clock."}
+      - {name: local_time, data_type: timestamp, description: "The same moment in the project's time zone."}
       - {name: duration_s, data_type: bigint, description: Its length in seconds.}
       - {name: source, data_type: string, description: The source's name.}
 

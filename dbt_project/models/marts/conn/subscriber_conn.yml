@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, subscriber]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: subscriber, data_type: string, description: The subscriber. NULL gathers the records with none.}
+      - {name: subscriber, data_type: string, description: The subscriber. NULL for the records with none.}
       - {name: connections, data_type: bigint, description: Their connections.}
       - {name: servers, data_type: bigint, description: Distinct server addresses.}
       - {name: up_bytes, data_type: bigint, description: Bytes from them.}

@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, subscriber]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: subscriber, data_type: string, description: The subscriber. NULL gathers the records with none.}
+      - {name: subscriber, data_type: string, description: The subscriber. NULL for the records with none.}
       - {name: lookups, data_type: bigint, description: Their look-ups.}
       - {name: distinct_names, data_type: bigint, description: Distinct names asked for.}
       - {name: failed, data_type: bigint, description: "Those answered with an error, such as NXDOMAIN."}

@@ -15,7 +15,7 @@ models:
       - {name: opted_out, data_type: bigint, description: Removed because the subscriber opted out.}
       - {name: sensitive_visits, data_type: bigint, description: Removed for their category.}
       - {name: labelled_visits, data_type: bigint, description: "Kept, with a label."}
-      - {name: unlabelled_visits, data_type: bigint, description: "Kept, for the tree to class."}
+      - {name: unlabelled_visits, data_type: bigint, description: "Kept, for the decision tree to classify."}
 
 unit_tests:
   - name: a_request_is_counted_at_the_first_step_that_removes_it

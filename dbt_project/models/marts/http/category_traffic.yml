@@ -5,12 +5,12 @@ models:
       - has_grain: {arguments: {columns: [dt, event_hour, region, category]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: event_hour, data_type: int, description: "The hour on the warehouse's clock, 0 to 23."}
+      - {name: event_hour, data_type: int, description: "The hour in the project's time zone, 0 to 23."}
       - {name: region, data_type: string, description: The source's region.}
-      - {name: category, data_type: string, description: The category. NULL gathers the unlabelled requests.}
-      - {name: requests, data_type: bigint, description: Requests.}
+      - {name: category, data_type: string, description: The category. NULL for the unlabelled requests.}
+      - {name: requests, data_type: bigint, description: The number of requests.}
       - {name: subscribers, data_type: bigint, description: Distinct subscribers who made them.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
 
 unit_tests:
   - name: categories_are_counted_by_the_local_hour

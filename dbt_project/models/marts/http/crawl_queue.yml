@@ -1,6 +1,6 @@
 models:
   - name: crawl_queue
-    description: One row per day and URL that neither a rule nor an instance labels.
+    description: One row per day and URL that neither a rule nor a crawled page labels.
     data_tests:
       - has_grain: {arguments: {columns: [dt, url]}}
     columns:
@@ -8,9 +8,9 @@ models:
       - {name: url, data_type: string, description: The cleaned URL.}
       - {name: requests, data_type: bigint, description: Requests for it.}
       - {name: subscribers, data_type: bigint, description: Distinct subscribers who made them.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
       - {name: traffic_rank, data_type: bigint, description: Its rank among all of the day's URLs.}
-      - {name: is_head, data_type: boolean, description: Whether it is in the day's head.}
+      - {name: is_head, data_type: boolean, description: "Whether it is among the day's top URLs, as in url_traffic."}
       - name: served_subscribers
         data_type: bigint
         description: Distinct subscribers who got it by GET, with success. The crawler needs several.

@@ -7,10 +7,10 @@ models:
       - {name: dt, data_type: string, description: The day.}
       - {name: source, data_type: string, description: The source's name.}
       - {name: region, data_type: string, description: The source's region.}
-      - {name: host, data_type: string, description: The host. NULL gathers the requests with none.}
+      - {name: host, data_type: string, description: The host. NULL for the requests with none.}
       - {name: requests, data_type: bigint, description: Requests to it.}
       - {name: subscribers, data_type: bigint, description: Distinct subscribers who made them.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
 
 unit_tests:
   - name: host_traffic_counts_requests_with_no_host

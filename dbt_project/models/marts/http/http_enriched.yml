@@ -12,7 +12,7 @@ models:
       - {name: author, data_type: string, description: The page's author or performer.}
       - name: label_source
         data_type: string
-        description: rule, instance, list or NULL.
+        description: "Where the label came from: rule, instance (a crawled page), list (a public site list) or NULL."
         data_tests:
           - accepted_values: {arguments: {values: [rule, instance, list]}}
 

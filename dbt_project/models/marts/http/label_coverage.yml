@@ -6,8 +6,8 @@ models:
     columns:
       - {name: dt, data_type: string, description: The day.}
       - {name: label_source, data_type: string, description: "rule, instance, list or none. Requests with no URL are under none."}
-      - {name: requests, data_type: bigint, description: Requests.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: requests, data_type: bigint, description: The number of requests.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
       - {name: request_share, data_type: double, description: Its share of the day's requests.}
       - {name: byte_share, data_type: double, description: Its share of the day's bytes. NULL if the day has none.}
 

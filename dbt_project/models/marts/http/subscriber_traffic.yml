@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, subscriber]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: subscriber, data_type: string, description: The subscriber. NULL gathers the requests with none.}
+      - {name: subscriber, data_type: string, description: The subscriber. NULL for the requests with none.}
       - {name: requests, data_type: bigint, description: Their requests.}
       - {name: up_bytes, data_type: bigint, description: Bytes from them.}
       - {name: down_bytes, data_type: bigint, description: Bytes to them.}

@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, subscriber]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: subscriber, data_type: string, description: The subscriber. NULL gathers the records with none.}
+      - {name: subscriber, data_type: string, description: The subscriber. NULL for the records with none.}
       - {name: messages, data_type: bigint, description: "Their messages, sent or received."}
       - {name: other_parties, data_type: bigint, description: Distinct numbers or addresses at the other end.}
       - {name: size_bytes, data_type: bigint, description: The messages' size.}

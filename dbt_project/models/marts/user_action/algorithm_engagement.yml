@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, algorithm]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: algorithm, data_type: string, description: The algorithm. NULL gathers the actions with none.}
+      - {name: algorithm, data_type: string, description: The algorithm. NULL for the actions with none.}
       - {name: exposures, data_type: bigint, description: Times an article was shown.}
       - {name: clicks, data_type: bigint, description: Times one was opened.}
       - {name: reads, data_type: bigint, description: Times one was read.}

@@ -5,7 +5,7 @@ models:
       - has_grain: {arguments: {columns: [dt, channel_id]}}
     columns:
       - {name: dt, data_type: string, description: The day.}
-      - {name: channel_id, data_type: string, description: The channel. NULL gathers the actions with none.}
+      - {name: channel_id, data_type: string, description: The channel. NULL for the actions with none.}
       - {name: exposures, data_type: bigint, description: Times an article was shown.}
       - {name: clicks, data_type: bigint, description: Times one was opened.}
       - {name: reads, data_type: bigint, description: Times one was read.}

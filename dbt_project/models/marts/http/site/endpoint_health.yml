@@ -7,7 +7,7 @@ models:
       - {name: dt, data_type: string, description: The day.}
       - {name: host, data_type: string, description: The site's host.}
       - {name: event_hour, data_type: int, description: "The local hour, from 0 to 23."}
-      - {name: route, data_type: string, description: "The path with its ids folded. (other) gathers those past max_routes, and NULL those with no URL."}
+      - {name: route, data_type: string, description: "The path with each id replaced by :id. It is (other) for routes past max_routes, and NULL for requests with no URL."}
       - {name: requests, data_type: bigint, description: "Requests to it, by robots too."}
       - {name: client_errors, data_type: bigint, description: Requests answered 4xx.}
       - {name: server_errors, data_type: bigint, description: Requests answered 5xx.}

@@ -4,7 +4,7 @@ models:
     columns:
       - {name: dt, data_type: string, description: The day.}
       - {name: event_time, data_type: timestamp, description: "When it happened, in UTC."}
-      - {name: local_time, data_type: timestamp, description: "The same, on the warehouse's clock."}
+      - {name: local_time, data_type: timestamp, description: "The same moment in the project's time zone."}
       - {name: source, data_type: string, description: The source's name.}
       - {name: host, data_type: string, description: The site's host.}
       - {name: path, data_type: string, description: "The URL's path, without its query."}

@@ -8,7 +8,7 @@ models:
       - {name: source, data_type: string, description: The source's name.}
       - {name: host, data_type: string, description: The site's host.}
       - {name: event_hour, data_type: int, description: "The local hour, from 0 to 23."}
-      - {name: route, data_type: string, description: "The path with its ids folded. (other) gathers those past max_routes, and NULL those with no URL."}
+      - {name: route, data_type: string, description: "The path with each id replaced by :id. It is (other) for routes past max_routes, and NULL for requests with no URL."}
       - {name: status, data_type: int, description: The HTTP status.}
       - {name: robot, data_type: string, description: The robot's name. NULL for people.}
       - {name: robot_kind, data_type: string, description: "search, ai, feed, monitor, tool or other."}
@@ -17,9 +17,9 @@ models:
       - {name: duration_ms, data_type: double, description: "How long each of these requests took, if that is logged."}
       - name: requests
         data_type: bigint
-        description: Their number.
+        description: The number of these requests.
         data_tests: [not_null]
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
 
 unit_tests:
   - name: ids_are_folded_and_only_errors_keep_their_path

@@ -9,7 +9,7 @@ models:
       - {name: robot, data_type: string, description: The robot's name.}
       - {name: kind, data_type: string, description: "search, ai, feed, monitor, tool or other."}
       - {name: requests, data_type: bigint, description: Its requests.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
 
 unit_tests:
   - name: people_are_not_among_the_robots

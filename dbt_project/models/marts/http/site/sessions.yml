@@ -4,7 +4,7 @@ models:
     columns:
       - {name: dt, data_type: string, description: The day.}
       - {name: start_time, data_type: timestamp, description: "The time of its first page view, in UTC."}
-      - {name: local_start_time, data_type: timestamp, description: "The same, on the warehouse's clock."}
+      - {name: local_start_time, data_type: timestamp, description: "The same moment in the project's time zone."}
       - {name: source, data_type: string, description: The source's name.}
       - {name: host, data_type: string, description: The site's host.}
       - {name: session_id, data_type: string, description: The session's id. No other day or host has it.}

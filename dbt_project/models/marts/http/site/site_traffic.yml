@@ -14,7 +14,7 @@ models:
       - {name: bounces, data_type: bigint, description: Sessions of one page view.}
       - {name: client_errors, data_type: bigint, description: Requests answered 4xx.}
       - {name: server_errors, data_type: bigint, description: Requests answered 5xx.}
-      - {name: total_bytes, data_type: bigint, description: Bytes up and down.}
+      - {name: total_bytes, data_type: bigint, description: Bytes from clients and to clients together.}
 
 unit_tests:
   - name: a_host_that_only_robots_visit_has_no_visitors
