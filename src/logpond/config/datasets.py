@@ -46,24 +46,35 @@ def column_type(spelled: object) -> str:
 
 class Column(Section):
     name: str
+    """The column's name, in lower case. Avoid your engine's reserved words."""
     type: Annotated[ColumnType, BeforeValidator(column_type)] = "string"
+    """The column's type. A record whose value does not fit it is rejected."""
     description: str = ""
-    # What an absent, empty or `-` value becomes instead of NULL.
+    """What the column means."""
     default: int | None = None
-    # A record without this value is a reject.
+    """For a number, what an absent, empty or `-` value becomes instead of NULL."""
     required: bool = False
+    """Whether a record without this value is rejected."""
     minimum: int | None = None
+    """For a number, the lowest value that is not rejected."""
     lower_case: bool = False
-    # Whether values are phone numbers. `always` rejects any other.
+    """Whether text is stored in lower case."""
     phone: Literal["always", "sometimes"] | None = None
-    # Several values, stored joined by commas: as logged, or as a set, sorted and each once.
+    """Normalises values as phone numbers. Any other value is rejected with `always`, and stays as
+    logged with `sometimes`."""
     many: Literal["list", "set"] | None = None
-    # Whose id the values are. See `identity`, which also knows the usual names.
+    """The column holds several values, stored joined by commas: a `list` as logged, or a `set`,
+    which is sorted and has each value once."""
     identifies: Identity | Literal["nobody"] | None = None
-    # Where ids are only part of a value: the items of a list, or some values of a JSON object.
+    """Whose id the column holds, for hashing and for `logpond forget`. By default `subscriber`,
+    `user_id`, `phone` and phone numbers are a person's, `device_id` is a device's, and `client_ip`
+    is an address."""
     has_ids: Literal["list", "json"] | None = None
-    # Whether it comes last in its tables, so that the columns they had before keep their places.
+    """Ids are only a part of each value: the items of a `list`, or some values of a `json`
+    object."""
     appended: bool = False
+    """Whether the column comes last in its tables, after `line_hash`, so that no older column
+    moves."""
 
     @model_validator(mode="after")
     def _check_type(self) -> Self:
@@ -101,9 +112,12 @@ def _as_list(given: Any) -> Any:
 
 class Dataset(Section):
     description: str = ""
+    """What one row of the dataset is."""
     columns: Annotated[tuple[Column, ...], BeforeValidator(_as_list)]
-    # Fields that a format may supply besides the columns, for the dataset's own clean-up step.
+    """The columns, as a list, or as a mapping from each name to its type or its keys."""
     extra_fields: tuple[str, ...] = ()
+    """Fields that a format may supply besides the columns. A built-in dataset uses them to fill its
+    columns, as `http` does with `request`."""
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:

@@ -38,63 +38,86 @@ _GIVES_YEAR = re.compile(r"^epoch_(?:milli|micro|nano)?seconds$|%[-_0]?[YyGgFDvx
 
 class Format(Section):
     description: str = ""
+    """A note on what the format is for."""
     dataset: str
-    # What its sources are, unless they say. Only a site feeds the marts of visitors and pages.
+    """The dataset that its records go to, either a built-in one or your own."""
     role: Role = "network"
+    """The default `role` of its sources. Only a `site` feeds the marts of visitors and pages."""
     kind: Literal["delimited", "regex", "json", "log4j"]
+    """How a line is split into fields. `log4j` reads one logger's messages with `pattern`."""
     dedupe: bool = False
-    # Tried in order: strftime patterns, or `epoch_` and a unit, as in `epoch_seconds`.
+    """Whether identical lines of one day count once."""
     time_formats: _OneOrMore[str] | None = None
-    # The zone that its times are in by definition, whatever the project's.
+    """How times are written, tried in order: strftime patterns, `epoch_seconds`,
+    `epoch_milliseconds`, `epoch_microseconds` or `epoch_nanoseconds`. The default is ISO 8601."""
     timezone: TimeZone | None = None
-    # `folder`: the day is the one in the file's path, and `event_time` at most a time of day.
+    """The time zone of times that do not name one, in place of the project's. A source's `timezone`
+    overrides it."""
     dated_by: Literal["line", "folder"] = "line"
-    # Whether dates such as 14/03/2024 and 03/14/2024 are read too, in the order that their file
-    # shows. They always are where there are no `time_formats`.
+    """With `folder`, a record's day is the date in its file's path, and `event_time` is a time of
+    day or absent."""
     any_date_order: bool = False
-    # Lines that this regex is not found in are other messages, and are skipped.
+    """Whether dates such as 14/03/2024 and 03/14/2024 are read too, in the order that their file
+    shows. They always are if there are no `time_formats`."""
     only: str | None = None
-    # So are the lines that this one is found in.
+    """A regex. Lines in which it is not found are skipped."""
     skip: str | None = None
-    # The fields without which a line is not of this format.
+    """A regex. Lines in which it is found are skipped, unless they are cut-off JSON."""
     required: tuple[str, ...] = ()
-    # Values that mean "nothing", besides an empty one and `-`.
+    """The fields without which a line is rejected."""
     nulls: tuple[str, ...] = ()
+    """Values that are read as NULL, besides an empty value and `-`."""
     list_separator: str = Field(",", min_length=1)
+    """What separates the values of a column that has `many`."""
     fields: dict[str, Position] = Field(default_factory=dict)
-    # The columns whose list of fields are alternatives: the first with a value is used.
+    """Where `event_time` and each column are in a line: an index from 0 (-1 is the last), a name in
+    the header row, or a JSON path. A list joins several fields, with a space for the time and a
+    hyphen otherwise."""
     first_of: tuple[str, ...] = ()
-    # The keys of the `extra` column, each with its field or group.
+    """The columns whose list in `fields` holds alternatives. The first that has a value is used."""
     extra: dict[str, int | str] = Field(default_factory=dict)
-    # How the server escaped the text that it logged. With none named, text lands as logged.
+    """The keys to put in the JSON column `extra`, each with its field or its regex group."""
     escaping: Escaping | None = None
-    # What `duration_ms` is logged in. With a unit, several numbers are summed.
-    # `w3c` is seconds for a number with a decimal point, and otherwise IIS's milliseconds.
+    """How the server escaped the text, so that it can be undone: `backslash` for nginx and Apache,
+    `percent` for CloudFront, `plus` for IIS. Without this key, text lands as it was logged."""
     duration_unit: Literal["s", "ms", "us", "ns", "w3c"] | None = None
-    # Whether `client_ip` may be logged with its port. If `always`, IPv6 needs no brackets.
+    """The unit that `duration_ms` is logged in. With a unit, several numbers in the field are
+    summed. `w3c` means seconds for a number with a decimal point, and otherwise milliseconds."""
     client_port: bool | Literal["always"] = False
+    """Whether `client_ip` may be logged with a port. With `always`, an IPv6 address needs no
+    brackets before it."""
 
-    # Of several delimiters, the header settles which is used, or else each line does.
     delimiter: _OneOrMore[Annotated[str, Field(min_length=1)]] = ("\t",)
+    """For `delimited`, what separates the fields. Of several, the header row decides which is used,
+    or else the first that a line holds."""
     quote: str | None = Field(None, min_length=1, max_length=1)
+    """For `delimited`, the quote character, which is doubled inside a value. A value cannot span
+    lines."""
     field_count: _OneOrMore[PositiveInt] | None = None
-    # Where a file has a header row with these names, they outrank the indexes in `fields`.
+    """For `delimited`, how many fields a line has. Set it to reject lines that were cut off."""
     headings: dict[str, _OneOrMore[str]] = Field(default_factory=dict)
-    # What a header row starts with, before its first name.
+    """For `delimited`, the names that each column may have in a header row. In a file that has one,
+    they override `fields`."""
     header_prefix: str | None = None
-    # The names, split by spaces, for lines that have no header row above them.
+    """For `delimited`, what a header row starts with, such as `#fields`."""
     default_header: str | None = None
-    # The columns that a header need not name.
+    """For `delimited`, the names, separated by spaces, to use for lines that have no header row
+    above them."""
     optional: tuple[str, ...] = ()
-    # The names that a Zeek log's `#path` line may give.
+    """For `delimited`, the columns that a header row need not name."""
     zeek_path: _OneOrMore[str] | None = None
+    """The names that a Zeek log's `#path` line may give."""
 
-    # Named groups are the fields. Of several patterns, the first that fits a line is used.
     pattern: _OneOrMore[str] | None = None
-    # Finds the time in a line that does not fit, so that the reject keeps its own day.
+    """For `regex` and `log4j`, a regex whose named groups are the fields. Of several, the first
+    that matches is used. Look-around and back-references are not supported, so that matching takes
+    linear time."""
     time_pattern: str | None = None
-    # Whether the `client_ip` group holds all that an access log has before its time.
+    """A regex whose group finds the time in a line that does not match, so that the rejected line
+    is filed under its own day."""
     client_prefix: bool = False
+    """For `regex`, whether the `client_ip` group holds everything that an access log has before its
+    time, to be read as `combined` reads it."""
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:

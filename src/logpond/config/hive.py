@@ -59,9 +59,14 @@ SessionValue = Annotated[
 
 class Databases(Section):
     landed: Database = "landed"
+    """The database of the landed tables. It must differ from `marts`, because it holds unchecked
+    rows."""
     marts: Database = "marts"
+    """The database of the published marts and views."""
     raw: Database = "raw"
+    """The database of the tables that `raw_table` makes."""
     scratch: Database = "logpond_scratch"
+    """The database of the temporary tables that builds use."""
 
     @model_validator(mode="after")
     def _keep_apart(self) -> Self:
@@ -74,56 +79,97 @@ class S3Settings(Section):
     """What is left open, the AWS libraries look for in their usual places."""
 
     connection: str | None = None
+    """The id of an Airflow connection of type `aws`."""
     user: str | None = None
+    """The id of an access key."""
     password: SecretStr | None = None
+    """The secret of that access key."""
     endpoint_url: str | None = Field(None, pattern=ENDPOINT_URL)
+    """The address of an S3 server other than Amazon's."""
     region: str | None = None
+    """The bucket's region."""
     profile: str | None = None
+    """The AWS profile to use."""
     ca_file: str | None = None
+    """The certificate of the authority to trust for TLS."""
 
 
 class HiveSettings(Section):
-    # An Airflow connection. Its address and login replace those below.
     connection: str | None = None
-    # It gives those of the settings below that are not set.
+    """The id of an Airflow connection. Its host, port, login, password and the extras
+    `auth_mechanism` and `kerberos_service_name` replace the settings here."""
     url: SecretStr | None = Field(None, exclude=True)
+    """A `jdbc:hive2://` URL, which supplies the settings that you do not set here. If there is a
+    password and no other login is named, `auth` becomes `LDAP`."""
     host: str = "127.0.0.1"
+    """The host of HiveServer2 or Spark Thrift Server, or of a gateway in front of it."""
     port: int = Field(10000, ge=1, le=65535)
+    """That server's port."""
     zookeeper: Annotated[str, BeforeValidator(_ensemble)] | None = None
+    """ZooKeeper's servers, such as `zk1:2181,zk2:2181`, in place of `host` and `port`."""
     zookeeper_namespace: str = "hiveserver2"
+    """The ZooKeeper namespace in which the servers register."""
     transport: Annotated[Literal["binary", "http"], _LOWER_CASE] = "binary"
+    """The Thrift transport that the server uses."""
     http_path: str = "cliservice"
+    """The path for the `http` transport. Behind Knox it looks like `gateway/default/hive`."""
     auth: Auth = "NONE"
+    """The kind of login, as in the server's `hive.server2.authentication`."""
     user: str | None = None
+    """The user for the server and for WebHDFS. The default is the account that runs Logpond."""
     password: SecretStr | None = None
+    """That user's password."""
     kerberos_service: str = "hive"
-    # In place of `kerberos_service`.
+    """The first part of the server's Kerberos principal, if `server_principal` is not given."""
     server_principal: str | None = None
+    """The server's whole Kerberos principal, such as `hive/_HOST@EXAMPLE.COM`."""
     keytab: str | None = None
+    """A keytab from which Logpond gets and renews its own tickets. Without it, the ticket that
+    `kinit` left is used."""
     principal: str | None = None
+    """The principal that Logpond logs in as. The default is the first in the keytab."""
     tls: bool = False
+    """Whether to connect to the server over TLS. Its certificate and name are always verified."""
     ca_file: str | None = None
+    """A PEM file with the certificate authority to trust, for the server and for WebHDFS."""
 
     webhdfs: Annotated[str, AfterValidator(_web_address)] = "http://127.0.0.1:9870"
-    # An Airflow connection, in place of `webhdfs`.
+    """The name node's web address. Join several with `;`, and Logpond follows a failover."""
     webhdfs_connection: str | None = None
+    """The id of an Airflow connection, in place of `webhdfs`."""
     location: Annotated[str, AfterValidator(_location)] = "/logpond/warehouse"
-    # By default, `privacy.group`.
+    """The warehouse's folder on HDFS, or `s3://bucket/folder`. Each project needs its own."""
     reader_group: str | None = None
+    """The HDFS group that may read the warehouse. Logpond's account must be in it. The default is
+    `privacy.group`."""
     s3: S3Settings = S3Settings()
+    """The credentials for a `location` on S3."""
     timestamps: Annotated[Literal["auto", "int64", "int96"], _LOWER_CASE] = "auto"
+    """How Parquet files store timestamps. `auto` chooses INT96 if the warehouse began on Hive 2 or
+    3, which cannot read `int64`. Set `int96` when Spark or Hive 4 builds and an older Hive
+    reads."""
 
     databases: Databases = Databases()
-    # Whether to take over tables of the same names that another Logpond project declared.
+    """The names of the databases."""
     take_over: bool = False
+    """Whether to replace tables of the same names that another Logpond project declared. Their
+    files stay. Tables that Logpond did not make are never replaced."""
     queue: str | None = Field(None, pattern=r"^[\w.-]+$")
+    """On Hive, the YARN queue. On Spark, whose server chose its queue when it started, the
+    scheduler pool."""
     session: dict[str, SessionValue] = Field(default_factory=dict)
+    """More settings for every session and model, such as `{hive.tez.container.size: 4096}`."""
 
     # A server holds a poll for five seconds before it answers.
     timeout: Duration = Field(timedelta(minutes=2), ge=timedelta(seconds=6))
+    """How long to wait for an answer from the server or from HDFS."""
     query_timeout: Duration = Field(timedelta(hours=4), ge=timedelta(seconds=1))
+    """How long one statement may run before it is cancelled."""
     retries: int = Field(3, ge=0)
+    """How many times to try again when a server drops out or a gateway answers 502, 503 or 504. A
+    refused login is not tried again."""
     retry_delay: Duration = timedelta(seconds=2)
+    """The pause before the first retry. It doubles each time."""
 
     @model_validator(mode="before")
     @classmethod

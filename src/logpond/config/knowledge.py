@@ -14,32 +14,37 @@ class CrawlSettings(Section):
     """What is crawled and when, and the politeness, budget and limits of one crawl."""
 
     enabled: bool = False
-    """Nothing is ever fetched until this is set."""
+    """Nothing is ever fetched until this is `true`."""
     hour: int = Field(default=4, ge=0, le=23)
-    """When the DAG starts each day, on the warehouse's clock."""
+    """The hour at which the crawl's DAG starts each day, in the project's time zone."""
     days: int = Field(default=7, ge=1)
-    """How many of the latest published days give the queue, and are labelled again."""
+    """How many of the latest published days supply the URLs to fetch, and are labelled again
+    afterwards."""
     min_subscribers: int = Field(default=3, ge=1)
-    """A URL is fetched only if so many subscribers got it, by GET and with success, in one day."""
+    """A URL is fetched only if this many subscribers requested it successfully, by GET, in one
+    day."""
     examples_per_category: int = Field(default=200, ge=0)
-    """Pages that the rules label, fetched for the classifier to learn from."""
+    """How many pages that rules already label are fetched for each category, to train the
+    classifier."""
     retry_dead: Duration = timedelta(days=30)
-    """How long a URL that gave no page is left alone."""
+    """How long to wait before trying a URL again that gave no page."""
 
     user_agent: str = Field(
         default="Logpond/1 (page categorisation crawler)",
         pattern=r"^[A-Za-z_-]+([/ ][ -~]*[!-~])?$",
     )
-    """Sent with every request. Its first word is the name looked up in robots.txt."""
+    """The User-Agent header of every request. Its first word is the name that is looked up in
+    robots.txt."""
     proxy: SecretStr | None = None
-    """`http://[user:password@]host:port`. Proxy variables in the environment are ignored."""
+    """A proxy, as `http://[user:password@]host:port`. Proxy variables in the environment are
+    ignored."""
     proxy_resolves: bool = False
-    """Leave host names unchecked, for networks where only the proxy can resolve them."""
+    """Whether to leave host names unchecked, for networks where only the proxy can resolve them."""
     allow_networks: Annotated[tuple[IPvAnyNetwork, ...], ONE_OR_MANY] = ()
     """Networks that may be fetched from although they are not public."""
 
     concurrency: int = Field(default=32, ge=1, le=512)
-    """Requests under way at once. A host never has more than one."""
+    """How many requests may be under way at once. One host never has more than one."""
     host_delay: Duration = timedelta(seconds=1)
     """The pause between one reply from a host and the next request to it."""
     backoff: Duration = timedelta(seconds=2)
@@ -47,24 +52,25 @@ class CrawlSettings(Section):
     max_wait: Duration = timedelta(minutes=1)
     """A host that needs a longer pause than this is left for another crawl."""
     retries: int = Field(default=2, ge=0)
-    """Further tries of a URL after a failure that may pass."""
+    """How many more times a URL is tried after a temporary failure."""
     max_host_failures: int = Field(default=5, ge=1, le=100)
-    """Failures in a row after which a host is left for another crawl."""
+    """After this many failures in a row, a host is left for another crawl."""
 
     max_pages: int = Field(default=10_000, ge=1)
-    """URLs taken from the queue."""
+    """The most URLs that one crawl takes from the queue."""
     max_links: int = Field(default=2_000, ge=0)
-    """Links followed on top of those."""
+    """The most links that one crawl follows in addition to those URLs."""
     max_pages_per_host: int = Field(default=1_000, ge=1)
-    """Keeps one large site from using up the budget."""
+    """The most pages fetched from one host, so that a large site cannot use up the whole crawl."""
     max_time: Duration = timedelta(minutes=30)
     """No request starts later than this into the crawl."""
 
     timeout: Duration = timedelta(seconds=20)
-    """For a whole request, up to the last byte of the reply."""
+    """The time limit for a whole request, up to the last byte of the reply."""
     max_page_size: ByteSize = Field(default=ByteSize(2 * 1024 * 1024), gt=0)
-    """Holds both on the wire and after decompression."""
+    """The largest page that is read. The limit applies both before and after decompression."""
     max_redirects: int = Field(default=5, ge=0)
+    """The most redirects that are followed from one URL."""
 
     @field_validator("timeout", "max_time")
     @classmethod
@@ -85,9 +91,9 @@ class RecogniseSettings(Section):
     """Where the templates and the lists' categories are, and when the classifier abstains."""
 
     templates: Path = Path("templates")
-    """A folder with one YAML file a template."""
+    """The folder of templates, which has one YAML file for each."""
     list_categories: Path = Path("list_categories.csv")
-    """Gives each category of an imported list one of the project's."""
+    """A CSV file that maps the categories of imported site lists to your own."""
     min_confidence: float = Field(default=0.7, ge=0, le=1)
     """Below this estimated chance of being right, the classifier gives no label."""
     expire_after: Duration = timedelta(days=90)

@@ -18,27 +18,45 @@ _SERVER = re.compile(r"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]*))(?::(\d{1,5}))?")
 
 
 class RemoteSettings(Section):
-    # An Airflow connection's id. Its host, port and login replace those in the path.
     connection: str | None = None
+    """The id of an Airflow connection. Its host, port and login replace those in `path`."""
     user: str | None = None
+    """The user to log in as, in place of the one in `path`. For S3, the id of an access key."""
     password: SecretStr | None = None
+    """The password. With `key_file` it is the key's passphrase, and for S3 the access key's
+    secret."""
     timeout: Duration = Field(timedelta(seconds=60), gt=timedelta(0))
+    """How long to wait for an answer from the server."""
     retries: int = Field(3, ge=0)
-    # How long a fresh file must stay the same to count as uploaded.
+    """How many reconnections in a row may bring no new bytes before Logpond gives up."""
     quiet: Duration | None = None
+    """How long a recently changed file must stay the same to count as fully uploaded. The default
+    is `3s`, or `0s` on HDFS."""
     ca_file: str | None = None
+    """The certificate of the authority to trust for TLS, in place of the usual authorities."""
 
     key_file: str | None = None
+    """An SSH private key for SFTP. With no key and no password, the SSH agent and `~/.ssh` are
+    tried."""
     known_hosts: str | None = None
+    """The file in which the SFTP server's key is looked up. The default is `~/.ssh/known_hosts`."""
     host_key: str | None = None
+    """The SFTP server's public key, such as `ssh-ed25519 AAAAC3Nz...`, in place of
+    `known_hosts`."""
 
     webhdfs_url: str | None = Field(None, pattern=r"^https?://[^@]+$")
+    """The name node's web address, such as `http://nn1:9870`. Join several with `;`."""
     kerberos: bool = False
+    """Whether to log in to HDFS with Kerberos, using `hive.keytab` or else the ticket that `kinit`
+    left."""
 
-    # For S3. They are left out of fingerprints.
+    # These three are left out of fingerprints.
     endpoint_url: str | None = Field(None, pattern=ENDPOINT_URL, exclude=True)
+    """The address of an S3 server other than Amazon's, such as `https://minio.example.com:9000`."""
     region: str | None = Field(None, exclude=True)
+    """The S3 bucket's region. By default it is found as the `aws` command finds it."""
     profile: str | None = Field(None, exclude=True)
+    """The AWS profile to use for S3."""
 
 
 @dataclass(frozen=True)

@@ -35,18 +35,23 @@ Levels = Annotated[tuple[Level, ...], ONE_OR_MANY]
 
 
 class NotifierSettings(Section):
-    # The import path of an Airflow notifier's class.
     use: str = Field(pattern=r"^\w+(\.\w+)+$")
+    """The import path of an Airflow notifier's class. Its provider must be installed."""
     # They may hold a token.
     arguments: dict[str, Any] = Field(default_factory=dict, alias="with", repr=False)
+    """The arguments that the class is called with. Their templates can use `notice.title` and
+    `notice.text`."""
     when: Levels = ("failure", "warning")
+    """Which kinds of notice it sends."""
 
 
 class NotifySettings(Section):
     """A place that Apprise sends notices to."""
 
     url: SecretStr
+    """An Apprise URL, such as `mailtos://...` or `slack://...`. An entry can be the URL alone."""
     when: Levels = ("failure", "warning")
+    """Which kinds of notice are sent to it."""
 
     @property
     def scheme(self) -> str:
@@ -70,27 +75,44 @@ class NotifySettings(Section):
 
 class AirflowSettings(Section):
     dag_prefix: str = Field("", pattern=r"^[\w.-]*$")
+    """Text that is put before each DAG's id."""
     catch_up_every: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=10))
+    """How often the DAG `logpond_catch_up` runs."""
     retries: int = Field(2, ge=0)
+    """How many times Airflow retries a task that fails."""
     retry_delay: Duration = timedelta(minutes=2)
+    """How long Airflow waits before it retries a task."""
     task_timeout: Duration = timedelta(hours=6)
+    """How long any one task may run."""
     notifiers: tuple[NotifierSettings, ...] = ()
+    """Airflow notifiers that DAG runs send their notices to."""
     repeat_notices_after: Duration = timedelta(hours=6)
-    # What Prometheus sends to the plugin's route as its bearer token.
+    """The same notice is not sent again within this time. This applies to `logpond run` too."""
     metrics_token: SecretStr | None = Field(None, min_length=16, exclude=True)
+    """The bearer token that Prometheus must send to read the metrics from Airflow's plugin."""
 
 
 class ExportSettings(Section):
     """A database that published marts are sent to."""
 
     url: SecretStr | None = None
-    # An Airflow connection's id, in place of `url`.
+    """The database, as `mysql://`, `mariadb://`, `postgresql://` or `sqlite:///file.db`. Driver
+    options follow a `?`. Write an `@` in the password as `%40`."""
     connection: str | None = None
+    """In place of `url`, the id of an Airflow connection of type `mysql`, `postgres` or `sqlite`.
+    Of its extras, `options` and those that start with `ssl` are used."""
     tables: tuple[str, ...] = ()
+    """The marts to send, which can include your own. A view cannot be sent: send its mart, and
+    define the view in the target database."""
     rules: bool = False
+    """Whether to also send the rules that label URLs, as the table `rule_base`."""
     prefix: str = Field("", pattern=r"^([a-z][a-z0-9_]{0,23})?$")
+    """Text that is put before each table's name in the target database."""
     since: date | None = None
+    """Days before this one are not sent. Those that were sent earlier are still kept up to date."""
     timeout: Duration = Field(timedelta(minutes=5), ge=timedelta(seconds=1))
+    """How long to wait for a lock. On MySQL it also limits each statement, so raise it if deleting
+    a day takes longer."""
 
     @field_validator("tables", mode="before")
     @classmethod
@@ -108,68 +130,131 @@ class ExportSettings(Section):
 
 class PrivacySettings(Section):
     hash_key: SecretStr | None = Field(None, min_length=SHORTEST_KEY)
+    """With this key, landing replaces subscriber ids, device ids and client addresses by keyed
+    hashes. Decide before the first run: afterwards, a project whose key was added, changed or
+    removed is refused."""
     group: str | None = None
+    """The Unix group that may read the warehouse's files. The account that runs Logpond must be in
+    it."""
 
 
 class Ranking(Section):
     by: Literal["total_bytes", "up_bytes", "down_bytes", "requests"] = "total_bytes"
+    """The measure that URLs and domains are ranked by."""
     head_share: float = Field(0.8, gt=0, le=1)
+    """The share of a day's traffic that its top URLs, which are marked `is_head`, carry
+    together."""
     head_limit: int = Field(100_000, ge=1)
+    """The most URLs of one day that are marked `is_head`."""
 
 
 class Reference(Section):
     contacts: str | None = None
+    """A file that gives names to the phone numbers in calls, with a number and a name on each row.
+    If it has other columns, it needs a header that names `phone` and `name`."""
     users: str | None = None
+    """A CSV file with a `subscriber` column and any of `age`, `gender`, `occupation` and
+    `education`."""
     devices: str | None = None
+    """A CSV file with a `device_id` or `user_agent` column and any of `kind`, `brand` and
+    `size`."""
     cells: str | None = None
+    """A CSV file with the columns `cell` and `place`."""
     opt_out: str | None = None
+    """The subscribers who must not be profiled, in a `subscriber` column or one on each line."""
     encoding: str = "utf-8-sig"
+    """The encoding of these files. The default is UTF-8, with or without a byte order mark."""
 
 
 class DbtSettings(Section):
     executable: str | None = None
+    """The path of a `dbt` command in another Python environment. By default, the dbt that is
+    installed with Logpond is used."""
     threads: int = Field(2, ge=1)
+    """How many models dbt runs at once."""
 
 
 class Settings(Section):
     timezone: TimeZone = "UTC"
+    """The time zone in which days begin and end. After a change, reload every source with `logpond
+    land --redo SOURCE`."""
     engine: Literal["duckdb", "hive", "spark"] = "duckdb"
+    """The SQL engine. DuckDB is embedded and needs no server. Hive and Spark need a `hive`
+    block."""
     hive: HiveSettings = HiveSettings()
+    """How to reach the cluster, for both Hive and Spark."""
     catalog: SecretStr | None = None
+    """The SQLAlchemy URL of the database in which Logpond records files, days and builds. By
+    default it is a SQLite file in `.logpond/`. Workers on several machines need PostgreSQL or
+    MySQL."""
     warehouse: str = "warehouse"
+    """The folder that holds the data on the DuckDB engine. Its file system must support symbolic
+    and hard links."""
     memory_limit: ByteSize = Field(ByteSize(2 * 1024**3), ge=128 * 1024**2)
+    """How much memory DuckDB may use in a build or a query before it spills to disk."""
 
     settle: Duration = timedelta(minutes=90)
+    """How long Airflow waits for late files after a day ends, before it builds the day. It is also
+    the least time between Airflow's rebuilds of one day."""
     wait_for_required: Duration = timedelta(hours=6)
+    """How much longer than `settle` Airflow waits for a required source or a marker file."""
     keep_replaced: Duration = timedelta(hours=24)
+    """How long replaced files are kept, for queries that are still reading them and for `logpond
+    rollback`."""
     days_per_build: int = Field(400, ge=1)
+    """The most days that one dbt run builds."""
     rows_per_build: int = Field(50_000_000, ge=1)
+    """The most landed rows that one dbt run reads. A day with more rows is built alone."""
     landing_batch_size: ByteSize = Field(ByteSize(2 * 1024**3), ge=1)
+    """How many bytes of log files one landing task takes. A file is never split."""
 
     retention: dict[str, Annotated[Duration, Field(ge=timedelta(days=1))]] = Field(
         default_factory=dict
     )
+    """How long a table keeps a day after the day ends, which must be one day at least. A key is a
+    table or a pattern such as `landed.*`. Other tables are kept for ever."""
     privacy: PrivacySettings = PrivacySettings()
+    """Hashing of personal ids, and who may read the warehouse's files."""
 
-    # A derived mart's name, and false to switch it off.
     derived: dict[Name, bool] = Field(default_factory=dict)
+    """Set a derived mart's name to `false` to switch it off. A derived mart is one that reads other
+    marts, often over several days."""
     ranking: Ranking = Ranking()
+    """How URLs are ranked."""
     site: SiteSettings = SiteSettings()
+    """What the website marts count as a robot, a page, a visitor and a session."""
     sources: dict[Name, SourceSettings] = Field(default_factory=dict)
+    """The places that logs arrive in, each under a name that you choose."""
     formats: dict[Name, Format] = Field(default_factory=dict)
+    """Your own log formats."""
     datasets: dict[Name, Dataset] = Field(default_factory=dict)
+    """Your own kinds of record, and columns to add to the built-in ones."""
     search_forms: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The fields of each search form, spelled as they are logged. A field that nobody uses then has
+    a row in `marts.search_criteria` too, with 0 uses."""
     country: str | None = None
+    """The home country of phone numbers, as an ISO code such as `CN` or a calling code such as
+    `86`. A number is then the same person with or without its country code. After setting it,
+    reload older logs with `logpond land --redo SOURCE`."""
     reference: Reference = Reference()
+    """Look-up files that describe subscribers, devices and cells."""
     exports: dict[Name, ExportSettings] = Field(default_factory=dict)
+    """The databases that published marts are copied to, each under a name that you choose."""
     crawl: CrawlSettings = CrawlSettings()
+    """How the crawler fetches pages that have no label."""
     recognise: RecogniseSettings = RecogniseSettings()
+    """How fetched pages are given labels."""
     interests: InterestSettings = InterestSettings()
+    """How subscribers' interests are worked out."""
     stream: StreamSettings = StreamSettings()
+    """How `logpond stream` reads Kafka and publishes live events."""
     airflow: AirflowSettings = AirflowSettings()
+    """The DAGs' schedules, retries and notices."""
     dbt: DbtSettings = DbtSettings()
+    """How dbt is run."""
     # Fingerprints leave it out: it holds secrets, and changes no day.
     notify: tuple[NotifySettings, ...] = Field((), exclude=True)
+    """Where notices of failures, warnings and silent sources are sent."""
 
     @field_validator("notify", mode="before")
     @classmethod

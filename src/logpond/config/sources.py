@@ -34,54 +34,103 @@ def line_encoding(encoding: str) -> str:
 
 
 class SourceSettings(Section):
-    # One of these two is given: a format's name, or nginx's or Apache's own setting.
     format: str = ""
+    """The name of a built-in format or of one under `formats`. `logpond detect PATH` finds it. Give
+    either this or `log_format`."""
     # Fingerprints have it in the format's place.
     log_format: str | None = Field(None, exclude=True, max_length=10_000)
+    """nginx's `log_format` or Apache's `LogFormat` setting, pasted in place of `format`. Inside it,
+    `${name}` is nginx's variable and is not read from the environment."""
     path: str = Field(min_length=1, repr=False)
+    """A file, a folder (read recursively), a glob, or an address that starts with `s3://`, `gs://`,
+    `abfs://`, `ftp://`, `ftps://`, `sftp://`, `hdfs://`, `webhdfs://`, `swebhdfs://` or
+    `kafka://`."""
     # It changes what is built and not what lands, so fingerprints leave it out.
     role: Role | None = Field(None, exclude=True)
+    """`site` feeds the marts of visitors and pages, and `network` does not. The default is the
+    format's role, or `site` with `log_format`."""
     exclude: OneOrMany = ()
+    """Globs for files or folders to leave out, at any depth below `path`. A glob with a `/` inside
+    is also tried on the whole path. `logpond land --redo` removes rows that such files have already
+    landed."""
     since: date | None = None
-    # Its last day. Like `expect_every`, it changes no line, so fingerprints leave it out.
+    """The source's first day. Folders, and objects in a bucket, whose names hold an earlier date
+    are not read, and the source is not required before it. Kafka is first read from this day."""
+    # Like `expect_every`, it changes no line, so fingerprints leave it out.
     until: date | None = Field(None, exclude=True)
+    """The source's last day. After it the source is retired: it is not required, it is never
+    reported as silent, and its folder may be gone."""
     required: bool = False
-    # How long it may go without a new record before it counts as silent.
+    """Whether a day with no records from this source fails, instead of being skipped or built
+    without it. Each such day among the last 31, up to `until`, fails once it has ended and `settle`
+    and `wait_for_required` have passed."""
     expect_every: Duration | None = Field(None, exclude=True, ge=timedelta(seconds=1))
-    # Whether it is normal for all its files to be gone. It is left out of fingerprints.
+    """How long the source may go without a new record. After that it counts as silent, and a notice
+    is sent."""
+    # It is left out of fingerprints.
     may_be_empty: bool = Field(False, exclude=True)
-    # A file whose arrival says that a day is complete; strftime codes stand for the day.
+    """Set this if the source's files are removed after landing. Otherwise a source that had files
+    and now has none fails, because a lost mount looks the same."""
     marker: str | None = None
+    """A file whose arrival says that a day is complete, such as `%Y-%m-%d/_SUCCESS`, where strftime
+    codes stand for the day. Scheduled runs and backfills wait for it, for at most
+    `wait_for_required`."""
     raw_table: bool = False
+    """For a folder on the cluster's own HDFS, whether to show its files, unparsed, as the table
+    `raw.SOURCE`."""
     remote: RemoteSettings = RemoteSettings()
+    """The login and timeouts for a `path` on a server or in a bucket."""
     kafka: KafkaSourceSettings = KafkaSourceSettings()
-    # False for a topic whose lines also land from files: it then only gives live events.
+    """The login and message format for a `kafka://` path."""
     land: bool = True
-    # Limits on one file. They do not change what a line becomes, so fingerprints leave them out.
+    """With `false`, a Kafka topic only gives live events. Use that when the same lines also land
+    from files, or they would count twice."""
+    # These two limits do not change what a line becomes, so fingerprints leave them out.
     max_expansion: int = Field(MAX_EXPANSION, gt=0, exclude=True)
+    """How many times its compressed size a file may expand to, beyond its first 100 MB. Beyond its
+    first million lines, it may have a hundredth as many lines for each compressed byte."""
     max_days_per_file: int = Field(2000, gt=0, exclude=True)
+    """The most days that the lines of one file may belong to."""
 
     encoding: str = "utf-8"
+    """The files' encoding: `utf-16`, `utf-16-le`, `utf-16-be`, or any encoding that ends lines with
+    a newline byte, such as `gb18030`."""
     timezone: TimeZone | None = None
+    """The time zone of logged times that do not name one. The default is the format's zone, or else
+    the project's."""
     region: str | None = None
+    """A label that is copied to the `region` column of every row."""
     host: str | None = None
+    """The host for web log lines that do not name one. The default is the source's name. It also
+    decides how to read `combined` lines that start with two addresses."""
     logger: str | None = None
+    """For a `log4j` format, the logger whose messages are read, such as `com.example.SearchLog`."""
     drop_params: OneOrMany = ("utm_*",)
+    """Globs for the query parameters to drop from URLs, or `all`."""
     # Fingerprints have these through `delivery`, and only where they are set.
     wrapper: Wrapper | None = Field(None, exclude=True)
-    # Whose lines count: a program's by its syslog tag, or one of a container's streams.
+    """What syslog, Docker or Kubernetes (`cri`) has put around each line. It is taken off before
+    the line is parsed."""
     program: str | None = Field(None, exclude=True)
+    """With `wrapper: syslog`, only the lines with this tag are read, such as `nginx`."""
     stream: Literal["stdout", "stderr"] | None = Field(None, exclude=True)
+    """With `wrapper: docker` or `cri`, only the lines of this output stream are read."""
     trusted_proxies: tuple[Network, ...] = Field((), exclude=True)
+    """The addresses or networks of proxies whose `X-Forwarded-For` header is believed."""
 
-    # These replace the format's own values.
     dedupe: bool | None = None
+    """Whether identical lines of one day count once. It overrides the format's value."""
     delimiter: str | None = None
+    """Overrides the format's `delimiter`."""
     field_count: int | None = None
+    """Overrides the format's `field_count`."""
     time_formats: OneOrMany | None = None
+    """Overrides the format's `time_formats`."""
     fields: dict[str, Position] = Field(default_factory=dict)
+    """Overrides some of the format's `fields`, as in `{subscriber: 7}`."""
     # Fingerprints have this one through the format.
     zeek_path: OneOrMany | None = Field(None, exclude=True)
+    """Overrides the format's `zeek_path`."""
 
     @property
     def address(self) -> Address | None:

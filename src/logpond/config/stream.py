@@ -37,15 +37,25 @@ def parse_topic(text: str) -> TopicAddress | None:
 
 class KafkaSettings(Section):
     tls: bool = False
+    """Whether to connect over TLS."""
     ca_file: str | None = None
+    """The certificate of a private authority to trust."""
     cert_file: str | None = None
+    """A client certificate."""
     key_file: str | None = None
+    """The client certificate's private key."""
     sasl: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] | None = None
+    """The SASL mechanism. It needs `user` and `password`."""
     user: str | None = None
+    """The SASL user."""
     password: SecretStr | None = None
+    """The SASL password."""
     timeout: Duration = Field(timedelta(seconds=15), ge=timedelta(seconds=1))
-    # Any other librdkafka setting. Many of them hold secrets.
+    """How long to wait for a broker's answer."""
+    # Many of them hold secrets.
     properties: dict[str, str | bool] = Field(default_factory=dict, repr=False, exclude=True)
+    """Any other librdkafka settings. Those on which exactly-once landing depends cannot be
+    changed."""
 
     @field_validator("sasl", mode="before")
     @classmethod
@@ -62,21 +72,30 @@ class KafkaSettings(Section):
 
 
 class KafkaSourceSettings(KafkaSettings):
-    # `flume`: each message is Flume's Avro event, as `useFlumeEventFormat` makes it.
     wrapper: Literal["none", "flume"] = "none"
-    # The header row, for a format that finds its columns by name. A topic has no top to put it at.
+    """Use `flume` if each message is one of Flume's Avro events, as `useFlumeEventFormat` and the
+    Kafka channel write them."""
     header: str | None = None
+    """The header row, for a format that finds its columns by name, since a topic does not have
+    one."""
 
 
 class StreamSettings(Section):
     output: str | None = Field(None, repr=False)
+    """The topic for live events, as `kafka://host:port/topic`. Without it, `logpond stream` only
+    lands records."""
     kafka: KafkaSettings = KafkaSettings()
+    """The login for the `output` topic."""
     group: str | None = Field(None, min_length=1)
+    """The start of each source's consumer group, which continues with a dot and the source's name.
+    The default is `logpond.` and the catalog's id. Two projects must not share one."""
     land_every: Duration = Field(timedelta(minutes=1), ge=timedelta(seconds=1))
-    # How long a silent consumer keeps its partitions.
+    """How often the messages that have been read are landed. They land sooner once there are 128
+    MiB or a million lines."""
     session_timeout: Duration = Field(
         timedelta(seconds=10), ge=timedelta(seconds=1), le=timedelta(minutes=5)
     )
+    """How long a consumer that has died keeps its partitions."""
 
     @property
     def output_topic(self) -> TopicAddress | None:
