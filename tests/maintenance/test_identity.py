@@ -22,7 +22,7 @@ CHANGES = [
     ["maintain", "--yes"],
     ["forget", "13700000001", "--yes"],
 ]
-MEND = ["doctor", "--mend", "--yes"]
+MEND = ["doctor", "--repair", "--yes"]
 
 
 def land_wave(project, wave):
@@ -82,7 +82,7 @@ def test_a_lost_catalog_changes_nothing_and_answers_nothing(project, aged):
         project, "restore it from a backup", [*CHANGES, *reads, MEND, [*MEND, "--adopt"]]
     )
     [finding] = findings(project)
-    assert "--mend" not in finding.remedy
+    assert "--repair" not in finding.remedy
 
 
 def test_a_lost_catalog_sends_no_empty_table_to_an_export(project):

@@ -29,7 +29,7 @@ from tests.support import deliver, resettled, rows
 
 pytestmark = pytest.mark.usefixtures("messages_stay_with_pytest")
 
-MEND = ["doctor", "--mend", "--yes"]
+MEND = ["doctor", "--repair", "--yes"]
 DAY_SECONDS = 24 * 3600
 
 
@@ -199,4 +199,4 @@ def test_an_erasure_is_not_complete_beside_files_that_the_catalog_does_not_know(
 def test_mending_says_when_it_sets_aside_what_may_be_the_only_copy(project):
     older, path = saved_catalog(project), file_of(project, "landed.call")
     assert land(resettled(project, keep_replaced="0s"), redo=True).ok
-    assert f"{path.name} missing" in cli(older(), "doctor", "--mend").stdout
+    assert f"{path.name} missing" in cli(older(), "doctor", "--repair").stdout

@@ -24,7 +24,7 @@ def analyze(
     context: typer.Context,
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Files, folders or globs, here or on a server."),
+        typer.Argument(metavar="PATH...", help="Files, folders or globs, local or remote."),
     ],
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write the report.")
@@ -36,10 +36,14 @@ def analyze(
     host: Annotated[
         str | None, typer.Option(help="The site's name, for lines that do not have it.")
     ] = None,
-    timezone: Annotated[str, typer.Option(metavar="ZONE", help="Where days begin.")] = "UTC",
+    timezone: Annotated[
+        str, typer.Option(metavar="ZONE", help="The time zone in which days begin and end.")
+    ] = "UTC",
     log_format: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="nginx's log_format or Apache's LogFormat, if changed."),
+        typer.Option(
+            metavar="TEXT", help="nginx's log_format or Apache's LogFormat, if you changed it."
+        ),
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:

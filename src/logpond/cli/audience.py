@@ -15,10 +15,12 @@ from logpond.cli.output import print_json, print_table
 
 log = logging.getLogger(__name__)
 
-WindowDays = Annotated[int, typer.Option(help="How many days, up to 90.")]
+WindowDays = Annotated[int, typer.Option(help="How many days to use, up to 90.")]
 WindowEnd = Annotated[
     str | None,
-    typer.Option("--to", metavar="DAY", help="The last day.", show_default="the newest published"),
+    typer.Option(
+        "--to", metavar="DAY", help="The last day to use.", show_default="the newest published"
+    ),
 ]
 
 
@@ -48,16 +50,23 @@ def select(
     last: WindowEnd = None,
     region: Annotated[str, typer.Option(help="Count only this region's sources.")] = "",
     min_visits: Annotated[
-        int, typer.Option(min=1, help="The fewest visits to each wanted name.")
+        int, typer.Option(min=1, help="The fewest visits to each wanted category or topic.")
     ] = 1,
-    top: Annotated[int | None, typer.Option(min=1, help="Keep only the highest scores.")] = None,
+    top: Annotated[
+        int | None, typer.Option(min=1, help="Keep only this many of the highest scores.")
+    ] = None,
     observed_only: Annotated[
         bool, typer.Option("--observed-only", help="Leave out the tree's predictions.")
     ] = False,
     control: Annotated[
-        float, typer.Option(metavar="SHARE", help="Hold this share back at random, such as 0.1.")
+        float,
+        typer.Option(
+            metavar="SHARE", help="Hold out this share as a random control group, such as 0.1."
+        ),
     ] = 0,
-    seed: Annotated[int | None, typer.Option(help="Draw the same control group again.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="A random seed, to draw the same control group again.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
     ] = None,
@@ -114,10 +123,15 @@ def select(
 @app.command()
 def lift(
     context: typer.Context,
-    responded: Annotated[Path, typer.Argument(help="Everyone who responded, in either group.")],
-    audience: Annotated[Path, typer.Option(metavar="FILE", help="What `audience -o` wrote.")],
+    responded: Annotated[
+        Path, typer.Argument(help="A file of everyone who responded, in either group.")
+    ],
+    audience: Annotated[
+        Path, typer.Option(metavar="FILE", help="The file that `audience -o` wrote.")
+    ],
     control: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The control group, if it has been moved.")
+        Path | None,
+        typer.Option(metavar="FILE", help="The control group's file, if it has been moved."),
     ] = None,
     encoding: Encoding = "utf-8-sig",
     as_json: AsJson = False,

@@ -76,7 +76,7 @@ def _plan_lines(found: "Plan") -> Iterator[str]:
 def _days(days: "OutdatedDays") -> str:
     spans = (first if first == last else f"{first} to {last}" for first, last in days.ranges)
     rolled_back = " (rolled back)" if days.rolled_back else ""
-    sealed = " (sealed by retention, so it cannot be rebuilt)" if days.sealed else ""
+    sealed = " (cannot be rebuilt, because the landed rows have expired)" if days.sealed else ""
     return f"{days.dataset}: {', '.join(spans)}{rolled_back}{sealed}"
 
 
@@ -100,12 +100,12 @@ def diff(
     ] = None,
     as_json: AsJson = False,
     phone_numbers: Annotated[
-        bool, typer.Option("--phone-numbers", help="Do not mask them in the examples.")
+        bool, typer.Option("--phone-numbers", help="Do not mask phone numbers in the example rows.")
     ] = False,
 ) -> None:
     """Show how the marts would differ if days were built again.
 
-    It builds aside from the rows that have landed, and publishes nothing. For each mart it shows
+    It builds temporary tables from the landed rows, and publishes nothing. For each mart it shows
     the rows added, removed and changed, with totals and examples, and it runs the checks. It exits
     with 1 only if something could not be built.
     """
@@ -200,20 +200,27 @@ def rollback(
     context: typer.Context,
     date: Annotated[str, typer.Option("--date", metavar="DAY", help="The day, as YYYY-MM-DD.")],
     reason: Annotated[
-        str | None, typer.Option(help="Why. It is recorded, and a terminal asks for it.")
+        str | None,
+        typer.Option(help="The reason to record. In a terminal, you are asked if it is missing."),
     ] = None,
     dataset: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this dataset or derived mart.")
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who.", show_default="your login name")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The person to record as having done it.",
+            show_default="your login name",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Put back the version of a day before its last build.
+    """Restore the previous published version of a day.
 
-    That version stays for `keep_replaced`. Derived marts and exports follow, and `status` shows
-    who did it and why. A plain `run` leaves the day alone until new logs land for it.
+    A replaced version is kept for as long as the setting `keep_replaced` says. Derived marts and
+    exports are updated to match, and `status` shows who rolled the day back and why. A plain `run`
+    leaves the day alone until new logs land for it.
     """
     if reason is None and sys.stdin.isatty():
         reason = typer.prompt("Why", err=True)
@@ -232,9 +239,9 @@ def drop_table(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Drop the table of a deleted model, for good.
+    """Permanently drop the table of a deleted model.
 
-    It goes from the catalog, from storage and from the metastore. An exported copy stays.
+    It is removed from the catalog, from storage and from the metastore. An exported copy stays.
     """
     found = open_pond(context).drop_table(name, confirm=yes)
     days = describe(found.days) or "no rows"

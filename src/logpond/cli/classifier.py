@@ -18,7 +18,7 @@ train_app, evaluate_app = typer.Typer(), typer.Typer()
 @train_app.command("text")
 def train_text(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(help="CSV with the columns text and label.")],
+    file: Annotated[Path, typer.Argument(help="A CSV file with the columns text and label.")],
     replace: Annotated[
         bool, typer.Option("--replace", help="Forget the texts of earlier files.")
     ] = False,
@@ -29,7 +29,8 @@ def train_text(
 ) -> None:
     """Train the page classifier on labelled texts.
 
-    They are kept for later. The new model is used only if it is no worse on held-out rows.
+    The texts are kept for later training. The new model is used only if it is no worse on
+    held-out rows.
     """
     from logpond.knowledge.classifying import classify
     from logpond.knowledge.learning import retrain, save_examples
@@ -45,8 +46,10 @@ def train_text(
 @evaluate_app.command("text")
 def evaluate_text(
     context: typer.Context,
-    training: Annotated[Path, typer.Option("--train", help="CSV (text, label) to train on.")],
-    test: Annotated[Path, typer.Option(help="CSV of other texts, to score on.")],
+    training: Annotated[
+        Path, typer.Option("--train", help="A CSV file of text and label to train on.")
+    ],
+    test: Annotated[Path, typer.Option(help="A CSV file of other texts to score on.")],
     encoding: Encoding = "utf-8-sig",
     as_json: AsJson = False,
 ) -> None:

@@ -18,7 +18,8 @@ app.add_typer(templates.app, name="template")
 def crawl(
     context: typer.Context,
     max_pages: Annotated[
-        int | None, typer.Option(min=1, help="How many to fetch.", show_default="crawl.max_pages")
+        int | None,
+        typer.Option(min=1, help="The most URLs to fetch.", show_default="crawl.max_pages"),
     ] = None,
     relabel: Annotated[bool, typer.Option(help="Build the recent days again afterwards.")] = True,
     dry_run: Annotated[
@@ -27,7 +28,7 @@ def crawl(
 ) -> None:
     """Fetch unlabelled URLs and work out what they are about.
 
-    Templates that have start URLs collect first. Afterwards it retrains the classifier and labels
+    Templates that have start URLs are run first. Afterwards it retrains the classifier and labels
     the recent days again. It is off until logpond.yml has `crawl: {enabled: true}`. If it is
     stopped, run it again.
     """

@@ -25,10 +25,17 @@ _STYLES = {"ok": "green", "warning": "yellow", "problem": "red", "skipped": "dim
 def doctor(
     context: typer.Context,
     as_json: AsJson = False,
-    mend: Annotated[
-        bool, typer.Option("--mend", help="Make the files match the catalog, as after a restore.")
+    repair: Annotated[
+        bool,
+        typer.Option(
+            "--repair", help="Make the warehouse's files match the catalog, as after a restore."
+        ),
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Without it, --mend is a dry run.")] = False,
+    # The name that --repair was released under, which scripts may still use.
+    mend: Annotated[bool, typer.Option("--mend", hidden=True)] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Carry out --repair, which is otherwise a dry run.")
+    ] = False,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also read every file in the warehouse, to find damage.")
     ] = False,
@@ -36,23 +43,24 @@ def doctor(
         bool,
         typer.Option(
             "--adopt",
-            help="With --mend: take the warehouse over from another copy of this project, or go "
-            "on with an empty one.",
+            help="With --repair, take the warehouse over from another copy of this project, or "
+            "continue with an empty one.",
         ),
     ] = False,
 ) -> None:
     """Look for problems in the project, and say how to fix them.
 
     It checks the settings, sources, engine, catalog, files, exports, deletions and free disk,
-    and shows each source's last record. Without --mend it changes nothing. It exits with 1 if
-    there is a problem.
+    and shows each source's last record. Without `--repair` it changes nothing. It exits with 1
+    if there is a problem.
     """
-    if (yes or adopt) and not mend:
-        raise SettingsError(f"{'--yes' if yes else '--adopt'} goes with --mend.")
-    if deep and mend:
-        raise SettingsError("--deep only checks. Give it without --mend.")
-    if mend:
-        _mend(context, as_json=as_json, yes=yes, adopt=adopt)
+    repair = repair or mend
+    if (yes or adopt) and not repair:
+        raise SettingsError(f"{'--yes' if yes else '--adopt'} goes with --repair.")
+    if deep and repair:
+        raise SettingsError("--deep only checks. Give it without --repair.")
+    if repair:
+        _repair(context, as_json=as_json, yes=yes, adopt=adopt)
         return
 
     from logpond.api.doctor import examine
@@ -85,7 +93,7 @@ def _print_outcome(outcome: "Outcome") -> None:
         console.print(harmless(f"{'':11}{remedy}", "bold"))
 
 
-def _mend(context: typer.Context, *, as_json: bool, yes: bool, adopt: bool) -> None:
+def _repair(context: typer.Context, *, as_json: bool, yes: bool, adopt: bool) -> None:
     from logpond.maintenance.doctor.repair import plan_repair, repair
 
     project = open_project(context)
@@ -98,6 +106,6 @@ def _mend(context: typer.Context, *, as_json: bool, yes: bool, adopt: bool) -> N
         for step in steps:
             Console(soft_wrap=True).print(harmless(step))
     if yes:
-        log.info("Done. Now `logpond doctor`, and then `logpond run`.")
+        log.info("The repair is done. Run `logpond doctor` again, and then `logpond run`.")
     else:
         log.info("This was a dry run. Add --yes to do it.")

@@ -33,7 +33,12 @@ def export(
     table: Annotated[str, typer.Argument(help="A mart or a view, such as url_traffic.")],
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="FILE", help="Ends in .csv, .parquet or .xlsx."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The file to write, ending in .csv, .parquet or .xlsx.",
+        ),
     ],
     date: OneDay = None,
     first: FirstDay = None,
@@ -54,16 +59,16 @@ def export(
 @app.command()
 def exports(
     context: typer.Context,
-    send: Annotated[bool, typer.Option("--send", help="Send those days first.")] = False,
+    send: Annotated[bool, typer.Option("--send", help="Send the pending days now.")] = False,
     resend: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Send this export everything again.")
+        str | None, typer.Option(metavar="NAME", help="Send every day to this export again.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the days that have not been exported yet.
 
     These are for the databases under `exports:` in logpond.yml. `logpond run` and the DAGs send
-    them by themselves.
+    them automatically.
     """
     from logpond.export.pending import export_statuses
     from logpond.export.send import mark_unsent

@@ -94,7 +94,7 @@ EXAMPLES = {
     ),
     "Maintain and repair": (
         "doctor",
-        "doctor --mend --yes",
+        "doctor --repair --yes",
         "metrics",
         "metrics --output /var/lib/prometheus/node-exporter/logpond.prom",
         "metrics --rules",

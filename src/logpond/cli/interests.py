@@ -24,7 +24,9 @@ app.add_typer(audience.app, name="audience")
 
 TrainingDays = Annotated[
     int | None,
-    typer.Option(min=1, help="How many days, up to 90.", show_default="interests.training_days"),
+    typer.Option(
+        min=1, help="How many days to use, up to 90.", show_default="interests.training_days"
+    ),
 ]
 
 
@@ -43,7 +45,8 @@ def train_interest_tree(
 def show_tree(
     context: typer.Context,
     version: Annotated[
-        int | None, typer.Argument(min=1, max=2**31, help="By default, the newest.")
+        int | None,
+        typer.Argument(min=1, max=2**31, help="The tree's version. By default, the newest."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -75,13 +78,21 @@ def _print_rules(stored: "TreeVersion") -> None:
 
 @evaluate_app.command("tree")
 def evaluate_tree(
-    table: Annotated[Path, typer.Argument(help="CSV with a header. Empty or ? is missing.")],
+    table: Annotated[
+        Path,
+        typer.Argument(help="A CSV file with a header. An empty cell or ? is a missing value."),
+    ],
     target: Annotated[str, typer.Option(metavar="COLUMN", help="The column to predict.")],
     folds: Annotated[int, typer.Option(help="How many parts to split the rows into.")] = 10,
-    seed: Annotated[int, typer.Option(min=0, help="Decides which row is in which fold.")] = 1,
+    seed: Annotated[
+        int, typer.Option(min=0, help="The random seed that assigns rows to folds.")
+    ] = 1,
     category: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Keep its cells as written. May be repeated."),
+        typer.Option(
+            metavar="COLUMN",
+            help="Treat this column as categories, not numbers. It can be repeated.",
+        ),
     ] = None,
     decimal: Annotated[
         Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves doubt.")
@@ -130,10 +141,14 @@ def evaluate_interests(
 @app.command()
 def profile(
     context: typer.Context,
-    subscriber: Annotated[str | None, typer.Argument(help="By default, everyone.")] = None,
+    subscriber: Annotated[
+        str | None, typer.Argument(help="The subscriber's id. By default, everyone.")
+    ] = None,
     days: audience.WindowDays = 30,
     last: audience.WindowEnd = None,
-    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
+    style: Annotated[
+        OutputFormat, typer.Option("--format", help="How to print the rows.")
+    ] = OutputFormat.TABLE,
 ) -> None:
     """Show a subscriber's interests, from their recent visits."""
     from logpond.interests.audience import profiles

@@ -25,7 +25,8 @@ Output = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write to this file, not to standard output.")
 ]
 ChangedBy = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Who made the change.", show_default="you")
+    str | None,
+    typer.Option(metavar="NAME", help="Who made the change.", show_default="your login name"),
 ]
 
 
@@ -38,7 +39,10 @@ class ReviewBy(StrEnum):
 def import_rules(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="CSV: pattern, category, and maybe site, topic, author.")
+        Path,
+        typer.Argument(
+            help="A CSV file with pattern, category and optionally site, topic, author."
+        ),
     ],
     replace: Annotated[
         bool, typer.Option("--replace", help="Remove the rules that the file lacks.")
@@ -66,7 +70,7 @@ def import_rules(
         *(done.added, done.changed, done.removed, done.unchanged, done.version),
     )
     if found.unanswered:
-        log.info("Passed over %d row(s) with no category yet.", found.unanswered)
+        log.info("Skipped %d row(s) with no category yet.", found.unanswered)
     log.info("To label published days again: logpond run --from DAY --to DAY")
 
 
@@ -97,10 +101,13 @@ def export(context: typer.Context, output: Output = None) -> None:
 def review(
     context: typer.Context,
     output: Output = None,
-    days: Annotated[int, typer.Option(min=1, help="How many of the latest published days.")] = 7,
-    limit: Annotated[int, typer.Option(min=1, help="How many rows.")] = 200,
+    days: Annotated[
+        int, typer.Option(min=1, help="How many of the latest published days to read.")
+    ] = 7,
+    limit: Annotated[int, typer.Option(min=1, help="The most rows to list.")] = 200,
     by: Annotated[
-        ReviewBy, typer.Option(case_sensitive=False, help="A row for each URL, or for each site.")
+        ReviewBy,
+        typer.Option(case_sensitive=False, help="Write a row for each URL, or for each site."),
     ] = ReviewBy.URL,
 ) -> None:
     """List the busiest unlabelled URLs or sites as a CSV sheet to fill in.
@@ -143,7 +150,7 @@ def review(
 @app.command()
 def explain(
     context: typer.Context,
-    url: Annotated[str, typer.Argument(help="With or without its scheme.")],
+    url: Annotated[str, typer.Argument(help="The URL, with or without its scheme.")],
     as_json: AsJson = False,
 ) -> None:
     """Say which entry labels a URL and why, or why none does."""
@@ -161,8 +168,10 @@ def explain(
 def history(
     context: typer.Context,
     pattern: Annotated[str | None, typer.Argument(help="Only this rule's changes.")] = None,
-    limit: Annotated[int, typer.Option(min=1, help="How many changes.")] = 50,
-    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
+    limit: Annotated[int, typer.Option(min=1, help="The most changes to list.")] = 50,
+    style: Annotated[
+        OutputFormat, typer.Option("--format", help="How to print the rows.")
+    ] = OutputFormat.TABLE,
 ) -> None:
     """Show who changed which rules and when, newest first."""
     from logpond.catalog.rules import Rule

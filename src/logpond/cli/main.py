@@ -100,7 +100,7 @@ def options(
         ),
     ] = Path(),
     verbose: Annotated[
-        bool, typer.Option("--verbose", "-v", help="Also show what dbt says.")
+        bool, typer.Option("--verbose", "-v", help="Also show dbt's own output.")
     ] = False,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
@@ -110,7 +110,8 @@ def options(
 
     New here? Start with `logpond demo`. `logpond COMMAND --help` explains each command.
 
-    Exit status: 0 done, 1 a day or a source failed, 2 wrong usage or settings.
+    The exit status is 0 on success, 1 if a day, a source or an export failed, and 2 if the usage
+    or the settings are wrong.
     """
     context.obj = folder
     show_messages(verbose=verbose)

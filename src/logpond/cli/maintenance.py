@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 app = typer.Typer()
 
-Yes = Annotated[bool, typer.Option("--yes", help="Do it. Without this, nothing changes.")]
+Yes = Annotated[
+    bool, typer.Option("--yes", help="Make the changes. Without this, it is a dry run.")
+]
 
 
 @app.command()
@@ -45,11 +47,11 @@ def forget(
     subscriber: Annotated[str, typer.Argument(help="A phone number, or another person's id.")],
     yes: Yes = False,
 ) -> None:
-    """Erase a person from every table and export, for good.
+    """Permanently erase a person from every table and export.
 
-    Their lines are kept out from now on. It lists the source files that hold them, which Logpond
-    never changes. Builds and landings that are under way are cancelled, and done again by the
-    next run. It exits with 1 if the erasure is not complete.
+    Their lines are not loaded in future either. It lists the source files that hold them, which
+    Logpond never changes. Builds and landings that are under way are cancelled, and done again by
+    the next run. It exits with 1 if the erasure is not complete.
     """
 
     def confirm(found: "Holdings") -> bool:

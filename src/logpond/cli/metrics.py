@@ -21,10 +21,10 @@ def metrics(
             "--output",
             "-o",
             metavar="FILE",
-            help="Replace this file in one step, and print nothing.",
+            help="Write to this file, replacing it atomically, and print nothing.",
         ),
     ] = None,
-    rules: Annotated[bool, typer.Option("--rules", help="Give example alert rules instead.")] = (
+    rules: Annotated[bool, typer.Option("--rules", help="Print example alert rules instead.")] = (
         False
     ),
 ) -> None:

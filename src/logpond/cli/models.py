@@ -49,7 +49,7 @@ def dbt(
 @new_app.command()
 def model(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="The table will be marts.NAME.")],
+    name: Annotated[str, typer.Argument(help="The model's name. Its table will be marts.NAME.")],
     dataset: Annotated[
         str | None,
         typer.Option(help="The dataset that it reads.", show_default="http, if a source feeds it"),
@@ -61,7 +61,8 @@ def model(
     layer: Annotated[
         str | None,
         typer.Option(
-            help="staging, intermediate, marts, measures, derived or views.", show_default="marts"
+            help="Its folder: staging, intermediate, marts, measures, derived or views.",
+            show_default="marts",
         ),
     ] = None,
 ) -> None:

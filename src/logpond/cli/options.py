@@ -19,8 +19,11 @@ OneDay = Annotated[
 FirstDay = Annotated[
     str | None, typer.Option("--from", metavar="DAY", help="The first day of a range.")
 ]
-LastDay = Annotated[str | None, typer.Option("--to", metavar="DAY", help="Its last day, included.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+LastDay = Annotated[
+    str | None,
+    typer.Option("--to", metavar="DAY", help="The last day of the range, which is included."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Encoding = Annotated[
     str, typer.Option(help="The file's encoding, such as gb18030.", show_default="utf-8")
 ]

@@ -32,7 +32,9 @@ def run(
     date: OneDay = None,
     first: FirstDay = None,
     last: LastDay = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would be done.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")
+    ] = False,
     accept: Annotated[
         str | None,
         typer.Option(metavar="REASON", help="Publish days that fail their checks, and record why."),
@@ -62,14 +64,16 @@ def land(
     ] = None,
     drop: Annotated[
         str | None,
-        typer.Option(metavar="SOURCE", help="Delete all that this source has landed."),
+        typer.Option(metavar="SOURCE", help="Delete all the rows that this source has landed."),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Carry out --drop or --withdraw.")] = False,
     withdraw: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Take out a bad delivery, given by its path or its id."),
+        typer.Option(metavar="FILE", help="Remove a bad file's rows. Give its path or its id."),
     ] = None,
-    reason: Annotated[str | None, typer.Option(help="Record why it is withdrawn.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(help="With --withdraw, the reason to record.")
+    ] = None,
     restore: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Undo a withdrawal, by reloading the file's source."),
@@ -81,13 +85,13 @@ def land(
     """Load new logs into the `landed.*` tables, and build nothing.
 
     After changing a source's format, encoding, time zone or `exclude`, use `--redo SOURCE` and
-    then `logpond run`. Rows from files that are gone by now stay as they are.
+    then `logpond run`. Rows from files that no longer exist stay as they are.
 
-    After removing a source, `--drop OLD` says what it landed, and `--drop OLD --yes` takes that
-    out. After renaming one, use `logpond rename-source`.
+    After removing a source, `--drop OLD` shows what it landed, and `--drop OLD --yes` deletes
+    those rows. After renaming one, use `logpond rename-source`.
 
-    After a bad delivery, `--withdraw FILE` says what that file landed, and with `--yes` takes it
-    out and keeps it out. `logpond files` lists a day's files.
+    After a bad delivery, `--withdraw FILE` shows what that file landed. With `--yes` it removes
+    those rows, and the file is not loaded again. `logpond files` lists a day's files.
     """
     actions = {"--redo": redo, "--drop": drop, "--withdraw": withdraw, "--restore": restore}
     if len(given := [flag for flag, value in actions.items() if value is not None]) > 1:
@@ -140,19 +144,22 @@ def _drop(context: typer.Context, name: str, *, yes: bool) -> None:
     print(describe_drop(project, name))
     if not yes:
         log.info(
-            "Nothing was changed. Add --yes to take them out, even where their files are gone."
+            "Nothing was changed. Add --yes to delete these rows, even where their files are gone."
         )
         return
     if sealed := drop_source(project, name).sealed:
-        log.warning("Retention has sealed %s, so those marts stay as they are.", describe(sealed))
-    log.info("Took them out. `logpond run` builds those days again.")
+        log.warning(
+            "The landed rows of %s have expired, so the marts of those days stay as they are.",
+            describe(sealed),
+        )
+    log.info("Deleted the rows. `logpond run` builds those days again.")
 
 
 @app.command()
 def rename_source(
     context: typer.Context,
-    old: Annotated[str, typer.Argument(help="The name that it has landed under.")],
-    new: Annotated[str, typer.Argument(help="Its name in logpond.yml now.")],
+    old: Annotated[str, typer.Argument(help="The source's old name.")],
+    new: Annotated[str, typer.Argument(help="Its new name, as it is now in logpond.yml.")],
 ) -> None:
     """Rename a source without loading its files twice.
 
@@ -162,7 +169,10 @@ def rename_source(
 
     days = sources.rename_source(open_project(context), old, new)
     if sealed := {day.dt for day in days if day.sealed}:
-        log.warning("Retention has sealed %s, so those marts keep the old name.", describe(sealed))
+        log.warning(
+            "The landed rows of %s have expired, so the marts of those days keep the old name.",
+            describe(sealed),
+        )
     log.info("Renamed %s to %s. `logpond run` builds its days again.", old, new)
 
 
@@ -171,7 +181,8 @@ def preview(
     context: typer.Context,
     source: Annotated[str, typer.Argument(help="A source's name in logpond.yml.")],
     limit: Annotated[
-        int, typer.Option("--limit", "-n", min=1, help="How many of each to show.")
+        int,
+        typer.Option("--limit", "-n", min=1, help="How many records and how many rejects to show."),
     ] = 3,
     as_json: AsJson = False,
 ) -> None:
@@ -208,7 +219,9 @@ def stream(
     until_idle: Annotated[
         float | None,
         typer.Option(
-            metavar="SECONDS", min=0, help="Stop once all is read and nothing came for this long."
+            metavar="SECONDS",
+            min=0,
+            help="Stop once every message is read and none has arrived for this long.",
         ),
     ] = None,
 ) -> None:

@@ -55,12 +55,13 @@ def status(
 ) -> None:
     """Show each day's state, row counts and failed checks.
 
-    **published**: analysts see all that has landed. **stale**: lines have landed since; `run`
-    builds it. **failed**: a check stopped it, and analysts keep the last good version.
-    **partial**: it was built before the day had ended, and is built again afterwards.
+    A day is **published** when the marts hold everything that has landed for it. It is **stale**
+    when lines have landed since its last build, and `logpond run` then rebuilds it. It has
+    **failed** when a check stopped it, and analysts keep its last good version. A **partial** day
+    was built before it had ended, and is built again afterwards.
 
-    Derived marts follow, with what their days wait for, and then each source's last record.
-    For each Kafka source it adds the consumers, their rate, and how far they are behind.
+    The command also lists the derived marts, with what their days are waiting for, and each
+    source's last record. For a Kafka source it shows the consumers, their rate and their lag.
     """
     found = open_pond(context).status(*chosen_ends(date, first, last))
     days, streams = found.days, found.streams
@@ -89,7 +90,7 @@ def _print_derived(days: list[dict[str, Any]]) -> None:
         notes = [
             f"waits: {day['waits_for']}" if day["waits_for"] else "",
             "partial" if day["partial"] else "",
-            "sealed by retention" if day["sealed"] else "",
+            "cannot be rebuilt: its inputs have expired" if day["sealed"] else "",
             *(
                 f"{check['name']} {check['outcome']}: {check['observed']}"
                 for check in day["checks"]
@@ -169,7 +170,10 @@ def _print_days(days: list[dict[str, Any]]) -> None:
     rows = [[day["dt"], _state(day), *map(day.get, counts.values())] for day in days]
     print_table(["day", "state", *counts], rows)
     if sealed := [day["dt"] for day in days if any(each["sealed"] for each in day["datasets"])]:
-        log.info("Sealed by retention: %s.", describe(sealed))
+        log.info(
+            "These days cannot be rebuilt, because their landed rows have expired: %s.",
+            describe(sealed),
+        )
     held = [(n, day["dt"]) for day in days for each in day["datasets"] for n in each["held_up"]]
     for name in sorted(dict(held)):
         dts = describe(dt for each, dt in held if each == name)
@@ -201,13 +205,16 @@ def _print_days(days: list[dict[str, Any]]) -> None:
 def calls(
     context: typer.Context,
     number: Annotated[str, typer.Argument(help="A phone number.")],
-    month: Annotated[str | None, typer.Option(metavar="YYYY-MM", help="One month.")] = None,
+    month: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="Only the calls of this month.")
+    ] = None,
     day: OneDay = None,
     first: FirstDay = None,
     last: LastDay = None,
-    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
-        OutputFormat.TABLE
-    ),
+    style: Annotated[
+        OutputFormat,
+        typer.Option("--format", help="How to print the rows. JSON is a list of objects."),
+    ] = (OutputFormat.TABLE),
 ) -> None:
     """List the calls that a person made and received."""
     from logpond.calls.lookup import COLUMNS, month_span, person_calls

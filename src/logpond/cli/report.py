@@ -19,7 +19,7 @@ def report(
             "-o",
             "--output",
             metavar="FILE",
-            help="Where to write it.",
+            help="Where to write the report.",
             show_default="report.html in the project",
         ),
     ] = None,
@@ -27,7 +27,9 @@ def report(
     last: LastDay = None,
     phone_numbers: Annotated[
         bool,
-        typer.Option("--phone-numbers", help="Show numbers in URLs, rejects and checks as logged."),
+        typer.Option(
+            "--phone-numbers", help="Do not mask phone numbers in URLs, rejects and checks."
+        ),
     ] = False,
     host: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this site, such as www.example.com.")
@@ -55,7 +57,7 @@ def docs(
             "-o",
             "--output",
             metavar="DIR",
-            help="Where to put them.",
+            help="The folder to write both sites in.",
             show_default="site in the project",
         ),
     ] = None,

@@ -19,14 +19,16 @@ _TO_RELABEL = "To label published days again: logpond run --outdated"
 @app.command()
 def import_list(
     context: typer.Context,
-    kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="Which list it is.")],
+    kind: Annotated[Kind, typer.Argument(case_sensitive=False, help="The kind of list.")],
     path: Annotated[Path, typer.Argument(help="The folder or file that you have downloaded.")],
     category: Annotated[str | None, typer.Option(help="The category of a hosts file.")] = None,
     name: Annotated[
-        str | None, typer.Option(help="What to call it.", show_default="its kind, or its file's")
+        str | None,
+        typer.Option(help="The name to give the list.", show_default="its kind or its file name"),
     ] = None,
     by: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who imported it.", show_default="you")
+        str | None,
+        typer.Option(metavar="NAME", help="Who imported it.", show_default="your login name"),
     ] = None,
     encoding: Encoding = "utf-8-sig",
 ) -> None:
@@ -34,7 +36,7 @@ def import_list(
 
     `v2fly` is the `data` folder of domain-list-community, `ut1` the `blacklists` folder of
     Université Toulouse Capitole, and `hosts` a hosts file or one domain a line.
-    Rules and recognised pages outrank lists.
+    Rules and recognised pages take precedence over lists.
     """
     from logpond.knowledge.lists import importing
 
@@ -53,7 +55,9 @@ def import_list(
 @app.command()
 def lists(
     context: typer.Context,
-    style: Annotated[OutputFormat, typer.Option("--format")] = OutputFormat.TABLE,
+    style: Annotated[
+        OutputFormat, typer.Option("--format", help="How to print the rows.")
+    ] = OutputFormat.TABLE,
 ) -> None:
     """Show the public lists that have been imported."""
     from logpond.knowledge.explanation import local_time
@@ -79,7 +83,7 @@ def lists(
 @app.command()
 def remove_list(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="As `kb lists` shows it.")],
+    name: Annotated[str, typer.Argument(help="The list's name, as `kb lists` shows it.")],
 ) -> None:
     """Remove one public list."""
     from logpond.knowledge.lists import importing

@@ -22,9 +22,10 @@ def sql(
         str | None,
         typer.Argument(help="SQL in the configured engine's dialect, or - for standard input."),
     ] = None,
-    style: Annotated[OutputFormat, typer.Option("--format", help="JSON is a list of objects.")] = (
-        OutputFormat.TABLE
-    ),
+    style: Annotated[
+        OutputFormat,
+        typer.Option("--format", help="How to print the rows. JSON is a list of objects."),
+    ] = (OutputFormat.TABLE),
     file: Annotated[
         Path | None, typer.Option("--file", "-f", metavar="FILE", help="Run the SQL in this file.")
     ] = None,
@@ -55,10 +56,11 @@ def sql(
 
 @app.command()
 def connect(context: typer.Context, as_json: AsJson = False) -> None:
-    """Print what DBeaver, Superset, Metabase or DuckDB needs.
+    """Print the details that a SQL client needs to connect.
 
-    On the embedded engine, this writes a DuckDB file of views over every table, which Logpond
-    keeps current from then on. Programs can hold it open during a run.
+    On the DuckDB engine, this writes a DuckDB file of views over every table, which Logpond
+    keeps current from then on. DBeaver, Superset, Metabase and other programs can hold it open
+    during a run.
     """
     details = open_project(context).engine.connection_details()
     if as_json:

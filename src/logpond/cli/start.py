@@ -18,10 +18,13 @@ app = typer.Typer()
 @app.command()
 def init(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Created if it is missing.")],
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="DIR", help="The project's folder. It is created if it is missing."),
+    ],
     logs: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="Logs to read where they are, as `detect` finds them."),
+        typer.Option(metavar="PATH", help="Add a source for these logs, and detect their format."),
     ] = None,
     encoding: Encoding = "utf-8",
 ) -> None:
@@ -60,7 +63,7 @@ def init(
 def detect(
     context: typer.Context,
     path: Annotated[
-        str, typer.Argument(metavar="PATH", help="A file, a folder or a glob, here or on a server.")
+        str, typer.Argument(metavar="PATH", help="A file, a folder or a glob, local or remote.")
     ],
     encoding: Encoding = "utf-8",
     as_json: AsJson = False,
@@ -88,17 +91,17 @@ def detect(
 @app.command()
 def demo(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path(
-        "demo"
-    ),
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder for the demo project.")
+    ] = Path("demo"),
     engine: Annotated[
         Literal["duckdb", "hive", "spark"],
-        typer.Option(help="hive and spark need the servers of `make services-up`."),
+        typer.Option(help="The SQL engine. Hive and Spark need `make services-up` first."),
     ] = "duckdb",
 ) -> None:
     """Create a project with a sample week of logs, and run it.
 
-    The logs have torn lines, a replayed batch and a late file, as real ones do. The demo
+    The logs have cut-off lines, a replayed batch and a late file, as real ones do. The demo
     then crawls a made-up web on this machine, trains the interest tree, and writes a report.
     """
     from logpond.cli.demo import run_demo

@@ -30,7 +30,9 @@ _RECORDS_SHOWN = 5
 @app.command()
 def edit(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8765,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port to listen on. 0 takes any free port.")
+    ] = 8765,
 ) -> None:
     """Make templates by pointing at pages, in your browser.
 
@@ -137,7 +139,11 @@ def run(
     context: typer.Context,
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TEMPLATE]...", show_default="all that have start_urls"),
+        typer.Argument(
+            metavar="[TEMPLATE]...",
+            help="The templates to run.",
+            show_default="all that have start_urls",
+        ),
     ] = None,
     relabel: Annotated[bool, typer.Option(help="Build the recent days again afterwards.")] = True,
 ) -> None:
@@ -151,7 +157,7 @@ def run(
 @app.command()
 def export(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="TEMPLATE")],
+    name: Annotated[str, typer.Argument(metavar="TEMPLATE", help="The template's name.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write here, not to standard output.")
     ] = None,
@@ -177,8 +183,10 @@ def export(
 @app.command()
 def discard(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(metavar="TEMPLATE")],
-    yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only count.")] = False,
+    name: Annotated[str, typer.Argument(metavar="TEMPLATE", help="The template's name.")],
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Delete them. Without this, they are only counted.")
+    ] = False,
 ) -> None:
     """Delete a template's records and the labels that its items gave, to start again."""
     from logpond.knowledge.collecting.collection import discard_records

@@ -152,7 +152,7 @@ def _audits(project: HasWarehouse, build: Build) -> dict[DayKey, list[Audit]]:
     if is_swept or (build.keys & counted) - audits.keys():
         raise LogpondError(
             f"The files of build {build.number} are gone, so it cannot be published. Drop it with "
-            "`logpond doctor --mend --yes`, and run again."
+            "`logpond doctor --repair --yes`, and run again."
         )
     return audits
 

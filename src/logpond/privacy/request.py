@@ -96,5 +96,5 @@ def _unknown_files(project: HasWarehouse) -> Iterator[Gap]:
     if path:
         yield Gap(
             f"the warehouse has files that the catalog does not know, such as {path}.",
-            "Run `logpond doctor --mend --yes`, then this command again.",
+            "Run `logpond doctor --repair --yes`, then this command again.",
         )

@@ -30,7 +30,7 @@ class LostMoveError(EngineError):
     def __init__(self, path: str, target: str) -> None:
         super().__init__(
             f"The warehouse has lost {path} on its way to {target}. Put it back, or see what "
-            "`logpond doctor --mend` would do."
+            "`logpond doctor --repair` would do."
         )
 
 

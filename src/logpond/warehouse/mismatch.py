@@ -9,7 +9,7 @@ Kind = Literal[
     "lost catalog", "lost warehouse", "copy", "old catalog", "old warehouse", "old files"
 ]
 
-_MEND = "see what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
+_MEND = "see what `logpond doctor --repair` would do, then run `logpond doctor --repair --yes`."
 _WORDS: dict[Kind, tuple[str, str]] = {
     "lost catalog": (
         "The catalog lists no data of the warehouse in {warehouse}: it is new, or another "
@@ -21,12 +21,12 @@ _WORDS: dict[Kind, tuple[str, str]] = {
         "The catalog lists data, but the warehouse in {warehouse} holds none{elsewhere}.",
         "Mount it, or restore it from a backup. If 'engine', 'warehouse' or hive.location has "
         "changed, copy the warehouse's _versions folder there. If it is lost for good, run "
-        "`logpond doctor --mend --adopt`.",
+        "`logpond doctor --repair --adopt`.",
     ),
     "copy": (
         "The warehouse in {warehouse} belongs to another copy of this catalog{original}.",
         "Give this project a copy of the warehouse too, and name that in logpond.yml. If this "
-        "project is to replace the other, run `logpond doctor --mend --adopt`.",
+        "project is to replace the other, run `logpond doctor --repair --adopt`.",
     ),
     "old catalog": (
         "The warehouse in {warehouse} has changes that the catalog does not know.",
@@ -71,5 +71,5 @@ class MismatchError(LogpondError):
 
     @property
     def follows_restore(self) -> bool:
-        """Whether one of the two is merely older, so that `doctor --mend` can settle it."""
+        """Whether one of the two is merely older, so that `doctor --repair` can settle it."""
         return self.kind in ("old catalog", "old warehouse", "old files")

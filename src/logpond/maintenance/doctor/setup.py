@@ -79,7 +79,7 @@ MIB = 1024**2
 LEAST_FREE_BYTES = 1024 * MIB
 
 RESTORE_CATALOG = (
-    "If it is damaged or lost, restore it from a backup, then run `logpond doctor --mend --yes`."
+    "If it is damaged or lost, restore it from a backup, then run `logpond doctor --repair --yes`."
 )
 
 

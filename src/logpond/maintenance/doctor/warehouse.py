@@ -16,7 +16,7 @@ from logpond.storage.warehouse_files import BUILDS, STAGING, missing_files
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.unknown_files import find_set_aside
 
-MEND = "See what `logpond doctor --mend` would do, then run `logpond doctor --mend --yes`."
+MEND = "See what `logpond doctor --repair` would do, then run `logpond doctor --repair --yes`."
 FROM_BACKUP = "Copy the day's files back from a backup of the warehouse."
 
 Located = tuple[PartitionKey, Finding]
@@ -130,7 +130,7 @@ def _work_in_progress(project: HasWarehouse, records: Records, gone: set[str]) -
         return Finding(f"{what}: a run is at work, or was interrupted.", remedy, "warning")
 
     carry_on = "The next `logpond run` clears this."
-    give_up = f"{carry_on} If it stays, run `logpond doctor --mend --yes`."
+    give_up = f"{carry_on} If it stays, run `logpond doctor --repair --yes`."
     for landing in records.landings:
         what = f"A landing of '{landing.plan.source}' is open"
         if landing.staged & gone:
