@@ -8,7 +8,7 @@ LONG_TESTS = tests/services tests/models tests/pipeline/test_crashes.py tests/ma
 	tests/maintenance/test_retention.py tests/maintenance/test_lost_files.py tests/maintenance/test_doctor.py \
 	tests/knowledge/test_loop.py tests/pipeline/test_real_log.py tests/sites/test_marts.py
 
-.PHONY: help install demo airflow test lint services-up services-down demo-hive test-services test-clusters bench clean
+.PHONY: help install demo airflow test lint docs services-up services-down demo-hive test-services test-clusters bench clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -50,6 +50,10 @@ lint: $(SERVICES_VENV)/installed ## Run ruff on everything, mypy and import-lint
 	$(SERVICES_VENV)/bin/lint-imports --no-cache --no-logo
 	cd dbt_project && $(abspath $(SERVICES_VENV))/bin/sqlfluff lint --disable-progress-bar models
 
+docs: install ## Regenerate the reference pages from the code, and build the manual into site/
+	$(VENV)/bin/python -m tools.references
+	$(VENV)/bin/mkdocs build --strict
+
 services-up: $(SERVICES_VENV)/installed ## Start HDFS, Hive and Kafka on 127.0.0.1 (HIVE=3 or 2 for an older Hive, ENGINE=spark for Spark)
 	ENGINE=$(ENGINE) HIVE=$(HIVE) $(SERVICES_VENV)/bin/python -m services up
 
@@ -68,5 +72,5 @@ test-clusters: $(SERVICES_VENV)/installed ## Run the whole demo on each kind of 
 bench: install ## Time Logpond beside DuckDB, Spark and GoAccess (needs JDK 17 and goaccess)
 	$(VENV)/bin/python benchmarks/compare.py $(BENCH)
 
-clean: ## Delete the environments and the demos
-	rm -rf $(VENV) $(SERVICES_VENV) demo demo-hive dist
+clean: ## Delete the environments, the demos and the built manual
+	rm -rf $(VENV) $(SERVICES_VENV) demo demo-hive dist site
