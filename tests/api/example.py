@@ -1,11 +1,11 @@
-"""The example in docs/python-api.md, and a project for it to run on."""
+"""The example in docs/how-to/use-python.md, and a project for it to run on."""
 
 import re
 
 from tests.support import REPOSITORY, deliver, flow_line, flow_lines, flow_project
 
 [EXAMPLE] = re.findall(
-    r"```python\n(.*?)```", (REPOSITORY / "docs/python-api.md").read_text(), re.DOTALL
+    r"```python\n(.*?)```", (REPOSITORY / "docs/how-to/use-python.md").read_text(), re.DOTALL
 )
 PRINTED = """\
 published: ['2024-03-05', '2024-03-07']

@@ -87,7 +87,7 @@ def test_importing_loads_no_other_library():
 
 
 def test_the_manual_names_everything_that_is_public():
-    manual = (REPOSITORY / "docs/python-api.md").read_text()
+    manual = (REPOSITORY / "docs/reference/python-api.md").read_text()
     methods = [name for name in dir(logpond.Pond) if not name.startswith("_")]
     classes = [getattr(logpond, name) for name in logpond.__all__]
     fields = [name for each in classes for name in getattr(each, "__dataclass_fields__", ())]

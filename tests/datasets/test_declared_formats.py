@@ -261,7 +261,7 @@ def test_any_declaration_accounts_for_each_line_or_is_a_settings_error(tmp_path,
 
 
 def test_the_manuals_declarations_read_a_line_each(tmp_path):
-    page = (REPOSITORY / "docs" / "formats.md").read_text()
+    page = (REPOSITORY / "docs/reference/custom-formats.md").read_text()
     formats = yaml.safe_load(re.search(r"```yaml\n(formats:.*?)```", page, re.DOTALL)[1])["formats"]
     lines = {
         "vendor_dns": "1709370611000|x|ann|y|a.example|0",

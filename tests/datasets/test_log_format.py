@@ -185,7 +185,8 @@ def test_json_shaped_lines_need_not_be_valid_json(tmp_path, escape):
 
 
 def test_the_manuals_example(tmp_path):
-    example = (REPOSITORY / "docs/log-format.md").read_text().split("```")[1].removeprefix("yaml")
+    page = (REPOSITORY / "docs/how-to/use-your-log-format.md").read_text()
+    example = page.split("```")[1].removeprefix("yaml")
     project = make_project(tmp_path, **yaml.safe_load(example))
     request = '"GET /a HTTP/1.1" 200 5 "curl/8"'
     deliver(project, "logs/shop/a", [f"::1 - Ann Lee [{LOCAL}] a.test {request} 0.25 0.1, 0.1"])

@@ -11,7 +11,7 @@ from tests.support import REPOSITORY, built_once, deliver, logpond, make_project
 
 pytestmark = pytest.mark.xdist_group("own_logs")
 
-PAGE = (REPOSITORY / "docs" / "your-own-logs.md").read_text()
+PAGE = (REPOSITORY / "docs/how-to/define-a-format.md").read_text()
 FILES = dict(re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", PAGE, re.DOTALL))
 MODEL = "models/marts/payment/shop_sales"
 

@@ -48,7 +48,7 @@ def test_statuses_equal_those_of_goaccess_and_the_manual_explains_the_visitors(t
     assert left[1] == theirs["general"]["unique_visitors"]
     assert rows(project, "select sum(visitors) from marts.site_traffic") == [(left[-1],)]
     left += rows(project, "select count(distinct visitor_id) from marts.page_views")[0]
-    manual = (REPOSITORY / "docs/sites.md").read_text()
+    manual = (REPOSITORY / "docs/reference/site-metrics.md").read_text()
     assert [count for count in left if f"| {count:,} |" not in manual] == []
 
 

@@ -47,7 +47,8 @@ class Detection:
             raise SourceError(
                 f"No built-in format reads {self.path}. If it is not {self.encoding} text, give "
                 "--encoding. For nginx or Apache, paste the server's setting as a source's "
-                "'log_format'; for any other log, declare a format: see docs/your-own-logs.md."
+                "'log_format'; for any other log, declare a format: see "
+                "docs/how-to/define-a-format.md."
             )
         return self.candidates[0]
 
