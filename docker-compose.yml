@@ -1,4 +1,5 @@
-# Airflow, PostgreSQL, HDFS, Hive and Kafka for one computer. See docs/services.md.
+# Airflow, PostgreSQL, HDFS, Hive and Kafka for one computer.
+# See docs/how-to/run-local-services.md.
 #
 #   LOGPOND_PROJECT=./my-project docker compose up --build
 #

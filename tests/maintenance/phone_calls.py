@@ -52,8 +52,8 @@ def findings(project):
 
 
 def follow_manual(project, title, **variables):
-    """Run the commands that docs/recovery.md gives under this comment."""
-    manual = (REPOSITORY / "docs/recovery.md").read_text()
+    """Run the commands that the page on backups gives under this comment."""
+    manual = (REPOSITORY / "docs/how-to/back-up-and-repair.md").read_text()
     [script] = re.findall(rf"```sh\n# {title}\..*?\n(.*?)```", manual, re.DOTALL)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path} | {name: str(v) for name, v in variables.items()}

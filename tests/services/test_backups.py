@@ -43,7 +43,7 @@ def test_a_backup_taken_beside_a_landing_restores_in_place(server, fixture, requ
     follow_manual(project, "Back up the warehouse", **shell)
     land_wave(3)
 
-    for title in (f"Restore {server}", "Restore the warehouse", "Mend and check"):
+    for title in (f"Restore {server}", "Restore the warehouse", "Repair and check"):
         follow_manual(project, title, **shell)
     restored = Project(project.root)
     assert linked_rows(restored, "landed.call") == 15

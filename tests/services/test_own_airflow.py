@@ -28,7 +28,7 @@ def run(*command, env=None):
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory):
-    """The steps of docs/own-airflow.md, with the versions that the other tests use."""
+    """The steps of docs/how-to/install-in-your-airflow.md, with the other tests' versions."""
     folder = tmp_path_factory.mktemp("machine")
     uv = need_program("uv", os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
 
