@@ -142,7 +142,7 @@ def test_strays_and_wrong_links_are_mended_only_with_yes(project):
     found, before = findings(project), everything_in(project)
     assert sum("is not in the catalog" in finding.what for finding in found) == 2
     assert sum("points at" in finding.what for finding in found) == 4
-    assert "appended.parquet" in cli(project, "doctor", "--mend").stdout
+    assert "appended.parquet" in cli(project, "doctor", "--repair").stdout
     assert everything_in(project) == before
 
     follow(project, found)
@@ -162,7 +162,7 @@ def test_open_work_whose_files_are_gone_is_dropped_and_publishes_nothing(project
 
     for folder in ("_staging", "_builds"):
         project.storage.delete(folder)
-    with pytest.raises(LogpondError, match=r"are gone.*doctor --mend"):
+    with pytest.raises(LogpondError, match=r"are gone.*doctor --repair"):
         publish(project, number)
     gone, _ = findings(project)
     follow(project, [gone])
@@ -284,7 +284,7 @@ def test_a_backup_taken_beside_a_run_restores_as_the_manual_says(project, tmp_pa
     assert linked_rows(restored, "landed.call") == 15 + 12
     assert states(restored)["warehouse"] == "problem"
 
-    follow_manual(restored, "Mend and check")
+    follow_manual(restored, "Repair and check")
     assert tables(restored) == old
     assert [linked_rows(restored, name) for name in ("landed.call", "marts.call_legs")] == [15, 30]
     assert run(restored).ok
