@@ -124,4 +124,5 @@ nav:
           - reference/local-services.md
   - Design:
       - architecture.md
+      - how-to/develop.md
   - Glossary: glossary.md
