@@ -45,6 +45,22 @@ def test_a_model_runs_on_the_latest_day_and_nothing_is_published(project):
     assert marts(Project(project.root)) == before
 
 
+def test_a_model_with_a_data_test_is_shown_before_it_has_been_run(project):
+    properties = "models: [{name: tested, columns: [{name: n, data_tests: [not_null]}]}]"
+    files = [
+        deliver(project, f"{MARTS}/tested.sql", "select dt, 1 as n from {{ ref('stg_http') }}"),
+        deliver(project, f"{MARTS}/tested.yml", properties),
+    ]
+    try:
+        assert shown(project, "-s", "tested", "--limit", 1) == [("2024-03-02", 1)]
+        # A test that is asked for by its name does need the table.
+        test = logpond(project.root, "dbt", "show", "-s", "not_null_tested_n")
+    finally:
+        for file in files:
+            file.unlink()
+    assert "Building first: tested." in test.stderr
+
+
 def test_a_sql_error_names_the_file_and_line(project):
     for command in ("run", "show"):
         done = logpond(project.root, "dbt", command, "-s", "mistyped", status=1 + (command > "s"))

@@ -17,7 +17,7 @@ _RUNS = {
     "seed": ("seed",),
     "build": ("model", "seed", "test", "unit_test"),
     "test": ("test", "unit_test"),
-    "show": ("model", "seed"),
+    "show": ("model", "seed", "test"),
     "compile": ("model",),
 }
 _OTHERS = ("ls", "list", "parse", "docs", "deps", "clean", "debug", "run-operation", "retry")
@@ -79,6 +79,10 @@ def read_arguments(words: Sequence[str]) -> Arguments:
     for name in ("selector", "state", "indirect-selection", "vars", "inline", "sample", "empty"):
         parser.add_argument(f"--{name}", nargs="?", const="yes")
     known, _ = parser.parse_known_args(words[words.index(command) + 1 :])
+    if command == "show" and not known.indirect_selection:
+        # dbt would also run the model's tests, on a table that `show` does not write.
+        known.indirect_selection = "empty"
+        words = [*words, "--indirect-selection", "empty"]
     return Arguments(words, command, vars(known))
 
 
