@@ -188,7 +188,7 @@ def test_incomplete_settings_are_refused(tmp_path, export, cause):
         make_project(tmp_path, exports={"bi": export})
 
 
-def test_the_command_shows_and_sends_what_is_owed(tmp_path, url, monkeypatch, capsys):
+def test_the_command_shows_and_sends_what_is_not_exported_yet(tmp_path, url, monkeypatch, capsys):
     def exports(*options, status=0):
         with pytest.raises(SystemExit) as ended:
             main(["-C", str(tmp_path), "exports", *options])

@@ -232,11 +232,11 @@ def test_a_changed_hash_key_is_not_taken_for_a_damaged_catalog(project):
     assert "backup" not in finding.remedy
 
 
-def test_an_export_that_is_owed_is_sent(project, tmp_path):
+def test_a_pending_export_is_sent(project, tmp_path):
     target = {"url": f"sqlite:///{tmp_path}/later/bi.db", "tables": ["call_stats_daily"]}
-    [owed] = findings(with_settings(project, exports={"bi": target}))
-    assert (owed.what, owed.severity) == (
-        f"bi is owed call_stats_daily: {', '.join(DAYS)}.",
+    [pending] = findings(with_settings(project, exports={"bi": target}))
+    assert (pending.what, pending.severity) == (
+        f"call_stats_daily is not exported to bi yet: {', '.join(DAYS)}.",
         "warning",
     )
     assert cli(project, "exports", "--send").exit_code == 1

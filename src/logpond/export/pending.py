@@ -138,5 +138,5 @@ def check_exports(project: HasWarehouse) -> Iterator[Finding]:
             yield Finding(f"{status.name}: {problem}", f"Fix that, then run {send}.")
         for table in (table for table in status.tables if not table.up_to_date):
             days = describe([*table.days_to_send, *table.days_to_drop])
-            what = f"{status.name} is owed {table.table}{days and ': '}{days}."
+            what = f"{table.table} is not exported to {status.name} yet{days and ': '}{days}."
             yield Finding(what, f"The next run sends it, and so does {send}.", "warning")
