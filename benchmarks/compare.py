@@ -1,6 +1,6 @@
 """`logpond run` beside its peers, on the same input: what `make bench` runs.
 
-python benchmarks/compare.py [operator] [combined] [files] [late] [scale] [--fraction 0.1]
+python benchmarks/compare.py [operator] [combined] [blog] [files] [late] [scale] [--fraction 0.1]
 
 It exits with 1 if two answers differ. A missed target is only printed: it depends on the machine.
 """
@@ -19,13 +19,18 @@ from typing import NamedTuple
 import duckdb
 import polars as pl
 from measuring import Measured, logpond, measure
-from traffic import DAY, Traffic, write_log, write_rules
+from traffic import DAY, Traffic, repeated_days, write_log, write_rules
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from services.spark import spark_home
 
 PEER = Path(__file__).parent / "peers" / "operator_day.py"
 LINE_BYTES = 570
+SAMPLES = Path(os.environ.get("LOGPOND_SAMPLES", Path(__file__).parents[2] / "shared" / "data"))
+# The peers build no interest profiles, and nothing that spans days.
+PEERS_WORK = (
+    "interests: {enabled: false}\nderived: {active_subscribers: false, cohort_retention: false}"
+)
 
 # For each of the peer's tables, a query that gives the same rows from Logpond's mart of that name.
 ANSWERS = {
@@ -53,6 +58,9 @@ def operator(folder: Path, fraction: float) -> Iterator[Result]:
     lines, log = int(10**7 * fraction), folder / "logs" / "gateway.log"
     write_log(log, Traffic(lines).operator_http())
     ours = _run(f"Logpond, {lines:,} lines of {log.stat().st_size // lines} bytes", folder, lines)
+    (folder / "less").mkdir()
+    (folder / "less" / "logs").symlink_to(log.parent)
+    less = _run("the same, with only the peers' work", folder / "less", lines, PEERS_WORK)
     given = [log, folder / "rules.csv"]
     plain = measure("plain DuckDB", [sys.executable, PEER, "duckdb", *given, folder / "duckdb"])
     env = {"SPARK_HOME": str(spark_home()), "PYSPARK_PYTHON": sys.executable}
@@ -63,22 +71,38 @@ def operator(folder: Path, fraction: float) -> Iterator[Result]:
         for table, query in ANSWERS.items():
             theirs = _rows(query, folder / peer / table / "*.parquet")
             _agree(f"{table} from {peer}", theirs, _published(folder, table))
-    yield Result("times as long as plain DuckDB", ours.seconds / plain.seconds, at_most=1.5)
+    yield Result("times as long as DuckDB, for its work", less.seconds / plain.seconds, at_most=1.5)
+    yield Result("times as long as DuckDB, by default", ours.seconds / plain.seconds, at_most=1.9)
     yield Result("times as fast as local Spark", spark.seconds / ours.seconds, at_least=2.3)
 
 
 def combined(folder: Path, fraction: float) -> Iterator[Result]:
-    lines, log = int(10**7 * fraction), folder / "logs" / "access.log"
+    lines, log = int(10**6 * fraction), folder / "access.log"
     write_log(log, Traffic(lines).combined())
-    _start_project(folder, "{format: combined, path: logs, host: www.example.com}")
-    ours = logpond(f"Logpond, {lines:,} combined lines", folder, "run")
+    yield Result("times as fast as GoAccess", _beside_goaccess(log, lines), at_least=3)
+
+
+def blog(folder: Path, fraction: float) -> Iterator[Result]:
+    """GoAccess's best case, few URLs and visitors: a real log of 4 days, repeated over 28."""
+    copies, log = int(100 * fraction), folder / "access.log"
+    sample = (SAMPLES / "apache_combined.log").read_text().splitlines()
+    write_log(log, repeated_days([line for line in sample if line.endswith('"')], copies, 28))
+    lines = log.read_bytes().count(b"\n")
+    yield Result("times as fast as GoAccess", _beside_goaccess(log, lines), at_least=1)
+
+
+def _beside_goaccess(log: Path, lines: int) -> float:
+    """GoAccess's time over Logpond's, each from the log to its finished report."""
+    folder = log.with_name("pond")
+    analyze = ["analyze", log, "--host", "www.example.com", "--keep", folder]
+    ours = logpond(f"Logpond, {lines:,} combined lines", log.parent, *analyze)
     options = ["--no-global-config", "--no-progress", "--log-format=COMBINED", "--output=json"]
     peer = measure("GoAccess", ["goaccess", log, *options])
     report = json.loads(peer.output)
-    totals = _rows("select sum(requests), sum(total_bytes) from {}", _mart(folder, "url_traffic"))
+    totals = _rows("select sum(requests), sum(total_bytes) from {}", _mart(folder, "host_traffic"))
     general = report["general"]
     _agree("the totals from GoAccess", {(general["valid_requests"], general["bandwidth"])}, totals)
-    yield Result("times as fast as GoAccess", peer.seconds / ours.seconds, at_least=2.5)
+    return peer.seconds / ours.seconds
 
 
 def files(folder: Path, fraction: float) -> Iterator[Result]:
@@ -99,7 +123,8 @@ def late(folder: Path, fraction: float) -> Iterator[Result]:
     for day in (DAY - timedelta(days=back) for back in range(days)):
         text = pl.concat(Traffic(per_day, day).operator_http())
         _write_flume_files(old / "logs" / str(day), text, per_day)
-    _run(f"{days} days in {days * per_day:,} files", old, days * per_day)
+    first = _run(f"{days} days in {days * per_day:,} files", old, days * per_day)
+    yield Result("GB of memory at the peak", first.peak_bytes / 1e9, at_most=1.5)
     day = DAY - timedelta(days=days // 2)
     for project in (old, empty):
         write_log(project / "logs" / str(day) / "late.log", Traffic(lines, day).operator_http())
@@ -166,7 +191,7 @@ def _agree(what: str, found: set[tuple[object, ...]], expected: set[tuple[object
 
 
 COMPARISONS: dict[str, Callable[[Path, float], Iterator[Result]]] = {
-    each.__name__: each for each in (operator, combined, files, late, scale)
+    each.__name__: each for each in (operator, combined, blog, files, late, scale)
 }
 
 
@@ -177,8 +202,10 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - COMPARISONS.keys():
         parser.error(f"there is no comparison called {min(unknown)}")
-    if "combined" in options.names and not shutil.which("goaccess"):
+    if {"combined", "blog"} & {*options.names} and not shutil.which("goaccess"):
         parser.error("GoAccess is not installed: apt install goaccess")
+    if "blog" in options.names and not (SAMPLES / "apache_combined.log").exists():
+        parser.error("blog needs apache_combined.log in the folder that LOGPOND_SAMPLES names")
     if "operator" in options.names and not shutil.which("java"):
         parser.error("Spark needs Java: apt install openjdk-17-jdk-headless")
     for name in options.names:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -74,6 +74,17 @@ class Traffic:
 
     def _lines(self, line: pl.Expr) -> Iterator[pl.Series]:
         return (piece.select(line).to_series() for piece in self.requests())
+
+
+def repeated_days(lines: list[str], copies: int, days: int) -> Iterator[pl.Series]:
+    """Copies of a `combined` log of a few days, moved on by whole days so that they fill `days`."""
+    line, spelling = pl.Series(lines), "[%d/%b/%Y"
+    logged = line.str.extract(r"(\[[^:]+)").str.to_date(spelling)
+    around = line.str.extract_groups(r"^([^\[]*)\[[^:]+(.*)").struct
+    span = logged.n_unique()
+    for copy in range(copies):
+        moved = logged + timedelta(days=copy * (days // span) // copies * span)
+        yield around[0] + moved.dt.strftime(spelling) + around[1]
 
 
 def write_log(path: Path, pieces: Iterable[pl.Series]) -> None:

@@ -12,6 +12,7 @@ import sys
 from collections import Counter
 from inspect import Parameter, Signature
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -19,7 +20,7 @@ from logpond.airflow.launch import airflow_environment
 from logpond.api.project import Project
 from tests.services.needs import need
 from tests.services.test_installed import UV, call
-from tests.support import REPOSITORY, logpond, write_files
+from tests.support import REPOSITORY, deliver, flow_lines, logpond, resettled, rows, write_files
 
 COMMIT = "e72272e2dfe73887196c6bc00458775fb7fd12e4"
 SCRIPTS = Path(__file__).with_name("release")
@@ -192,3 +193,26 @@ def test_its_demo_opens_whole_lands_nothing_twice_and_rebuilds_alike(release, as
     assert differing_tables(tables, rebuilt) == {"marts.day_status"}
     before = max(day["published_at"] for day in tables["marts.day_status"])
     assert all(day["published_at"] > before for day in rebuilt["marts.day_status"])
+
+
+def test_lines_that_it_landed_are_found_again_in_a_new_file(release, tmp_path):
+    """The new file is large enough for landing's fast path, and its lines are padded otherwise."""
+    random = Random(1)
+
+    def dirty(lines):
+        random.shuffle(lines)
+        pads = ["", "", " ", "\r", " \r"]
+        text = b"".join(
+            f"{random.choice(pads[:3])}{x}{random.choice(pads)}\n".encode() for x in lines
+        )
+        return b"\xef\xbb\xbf" + text + b"\xff\tcut off\n"
+
+    settings = {"sources": {"gw": {"format": "operator_flow", "path": "logs", "dedupe": True}}}
+    lines = flow_lines("2024-03-01", 6000)
+    write_files(tmp_path, {"logpond.yml": json.dumps(settings), "logs/old": dirty(lines[:4000])})
+    logpond(tmp_path, "land", env=using(release))
+    project = resettled(Project(tmp_path))
+    deliver(project, "logs/new", dirty(lines[1000:]))
+    logpond(tmp_path, "run")
+    audit = "select rows_landed, rejected, duplicates, rows_published from marts.load_audit"
+    assert rows(project, audit) == [(9000, 2, 3000, 6000)]

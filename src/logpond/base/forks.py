@@ -14,7 +14,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from signal import SIGKILL
-from threading import Lock
+from threading import RLock
 
 from logpond.base import fork_server
 
@@ -47,7 +47,7 @@ class ForkServer:
 
     def __init__(self, imports: str, idle_seconds: float = 120) -> None:
         """`imports` is code that starts no thread, since a fork would lose it."""
-        self._imports, self.idle_seconds, self._lock = imports, idle_seconds, Lock()
+        self._imports, self.idle_seconds, self._lock = imports, idle_seconds, RLock()
         self._control: socket.socket | None = None
         self._server: subprocess.Popen[bytes] | None = None
         self._identity: tuple[int, int] | None = None
@@ -84,6 +84,10 @@ class ForkServer:
 
     def start(self, environment: Mapping[str, str]) -> socket.socket:
         """Begin the imports, unless a server is there. A fork of this process shares it."""
+        with self._lock:
+            return self._start(environment)
+
+    def _start(self, environment: Mapping[str, str]) -> socket.socket:
         # A fork that has changed its user or its session cannot.
         if self._identity != (identity := (os.getuid(), os.getsid(0))):
             self.stop()
@@ -114,7 +118,7 @@ class ForkServer:
         self._control = self._server = None
 
     def _disown(self) -> None:
-        self._server, self._lock = None, Lock()
+        self._server, self._lock = None, RLock()
 
     @staticmethod
     def _submit(line: bytes, streams: Sequence[int], control: socket.socket) -> Forked:

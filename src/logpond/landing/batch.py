@@ -56,7 +56,7 @@ class BatchReader:
             except SourceError as error:
                 self.failed_ids.add(file.file_id)
                 self.problems.append(str(error))
-        if chunk.lines:
+        if chunk.line_count:
             yield chunk
 
     def refuse(self, file_id: int, problem: str) -> None:
@@ -104,7 +104,7 @@ def stage_batch(
     forgotten: Forgotten,
     advance: Advance,
 ) -> BatchOutcome:
-    reader = BatchReader(store, LineReader(source), advance)
+    reader = BatchReader(store, LineReader(source, in_columns=True), advance)
     table = landed_table(source.format.dataset, source.dataset)
     with (
         storage.writing(folder) as local,

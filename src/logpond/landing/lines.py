@@ -3,27 +3,35 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from typing import TypeVar
+
+import polars as pl
 
 from logpond.base.days import date_in_path
 from logpond.config.project import Source
-from logpond.landing.reading import split_lines
-from logpond.parsing.chunks import Chunk, LineContext, Run
-from logpond.parsing.column_names import header_finder, zeek_paths
+from logpond.landing.reading import whole_lines
+from logpond.parsing.chunks import Chunk, LineContext, Run, as_column
+from logpond.parsing.column_names import ZEEK_PATH, header_finder, zeek_paths
 from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
 from logpond.parsing.parser import logged_times
 from logpond.parsing.wrappers import MOST_LINES_APART, unwrapped
 
 # A block of very short lines would otherwise overfill a chunk several times.
 LINES_AT_ONCE = 50_000
+# Below this many bytes, making a column of a block's lines costs more than a list of them.
+SMALLEST_COLUMN = 64 * 1024
 # Only a file with such a date this near its start is read twice.
 LOOKED_AT_BYTES = 8192
 _HAS_DATE = re.compile(f"(?<![0-9/.-]){EITHER_ORDER}".encode()).search
 _MAY_SHOW_ORDER = re.compile("|".join(SHOWS.values()).encode()).search
+_Lines = TypeVar("_Lines", list[bytes], pl.Series)
 
 
 class LineReader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, in_columns: bool = False) -> None:
+        """With `in_columns`, a block that needs no look at each line becomes one column."""
         self.source = source
+        self._in_columns = in_columns
         self._headers = header_finder(source.format, source.settings.encoding)
 
     def runs(
@@ -36,11 +44,11 @@ class LineReader:
         if self.source.settings.wrapper:
             # So may be the first pieces of a split line.
             line_no = max(1, line_no - MOST_LINES_APART)
-        groups = _in_groups(split_lines(blocks, skip=line_no - 1))
-        for group in unwrapped(groups, self.source):
-            lines, problems = group.texts, group.problems
-            headers = dict(self._headers.find(lines)) if self._headers else {}
-            paths = dict(zeek_paths(lines, self.source.format))
+        for lines, problems in self._groups(whole_lines(blocks, skip=line_no - 1)):
+            headers, paths = {}, {}
+            if isinstance(lines, list):
+                headers = dict(self._headers.find(lines)) if self._headers else {}
+                paths = dict(zeek_paths(lines, self.source.format))
             starts = sorted({0, *headers, *paths, *problems, *(n + 1 for n in problems)})
             runs = []
             for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
@@ -56,8 +64,27 @@ class LineReader:
             if runs:
                 yield runs
 
+    def _groups(
+        self, texts: Iterable[bytes]
+    ) -> Iterator[tuple[list[bytes] | pl.Series, dict[int, str]]]:
+        """Each group of lines, and why some of them cannot be records."""
+        if self.source.settings.wrapper:
+            groups = unwrapped(_in_groups(text.split(b"\n") for text in texts), self.source)
+            return ((group.texts, group.problems) for group in groups)
+        return ((lines, {}) for text in texts for lines in self._split(text))
 
-def _in_groups(blocks: Iterable[list[bytes]]) -> Iterator[list[bytes]]:
+    def _split(self, text: bytes) -> Iterable[list[bytes] | pl.Series]:
+        if (
+            self._in_columns
+            and len(text) >= SMALLEST_COLUMN
+            and not (self._headers and self._headers.may_be_in(text))
+            and not (self.source.format.zeek_path and ZEEK_PATH in text)
+        ):
+            return _in_groups([as_column(text)])
+        return _in_groups([text.split(b"\n")])
+
+
+def _in_groups(blocks: Iterable[_Lines]) -> Iterator[_Lines]:
     for lines in blocks:
         for start in range(0, len(lines), LINES_AT_ONCE):
             yield lines[start : start + LINES_AT_ONCE]

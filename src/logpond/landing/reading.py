@@ -16,7 +16,7 @@ from logpond.landing.compression import WindowError
 from logpond.landing.containers import DAMAGE, unpack
 from logpond.storage.source_files import FileStore
 
-BLOCK_BYTES = 1024**2
+BLOCK_BYTES = 4 * 1024**2
 
 
 class FileChangedError(Exception):
@@ -122,19 +122,25 @@ class Digester:
 
 def split_lines(blocks: Iterable[bytes], skip: int = 0) -> Iterator[list[bytes]]:
     """Lines in groups, after the first `skip`. An overlong line is cut, and stays overlong."""
+    return (text.split(b"\n") for text in whole_lines(blocks, skip))
+
+
+def whole_lines(blocks: Iterable[bytes], skip: int = 0) -> Iterator[bytes]:
+    """The text of each group of `split_lines`, with newlines only between its lines."""
     carry = b""
     for block in blocks:
         if skip and (newlines := block.count(b"\n")) < skip:
             skip -= newlines
             continue
-        lines = block.split(b"\n")[skip:]
-        skip = 0
-        lines[0] = carry + lines[0]
-        if lines[0].startswith(b"\0"):
+        if skip:
+            block, skip = block.split(b"\n", skip)[-1], 0
+        end = block.rfind(b"\n")
+        text = carry + (block if end < 0 else memoryview(block)[:end])
+        if text.startswith(b"\0"):
             # A hole in the file, however long, must not make the line after it overlong.
-            lines[0] = b"\0" + lines[0].lstrip(b"\0")
-        carry = lines.pop()[: LONGEST_LINE + 1]
-        if lines:
-            yield lines
+            text = b"\0" + text.lstrip(b"\0")
+        carry = (text if end < 0 else block[end + 1 :])[: LONGEST_LINE + 1]
+        if end >= 0:
+            yield text
     if carry:
-        yield [carry]
+        yield carry

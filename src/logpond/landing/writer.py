@@ -20,6 +20,8 @@ BUFFERED_BYTES = 96 * 1024**2
 OPEN_FILES = 64
 # These hardly repeat, so a dictionary would only cost time and room.
 UNREPEATED = ("event_time", "local_time", "line_no", "line_hash")
+# Every row group spans nearly all of their values, so a minimum and a maximum would skip none.
+UNORDERED = ("line_hash", "url", "raw_url", "referrer", "user_agent", "client_ip", "device_id")
 
 
 @dataclass
@@ -29,6 +31,13 @@ class _Output:
     writer: pq.ParquetWriter
     file_ids: set[int]
     rows: int = 0
+
+
+def _by_day(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    if (days := rows["dt"]).n_unique() == 1:
+        return {str(days[0]): rows.drop("dt")}
+    parts = rows.partition_by("dt", as_dict=True, include_key=False)
+    return {str(day): frame for (day,), frame in parts.items()}
 
 
 class DayWriter:
@@ -49,11 +58,7 @@ class DayWriter:
     def add(self, rows: pl.DataFrame) -> None:
         if "event_time" in self._table.column_names:
             self._note_events(rows)
-        by_day = rows.select("dt", *self._table.column_names).partition_by(
-            "dt", as_dict=True, include_key=False
-        )
-        for (day,), frame in by_day.items():
-            dt = str(day)
+        for dt, frame in _by_day(rows.select("dt", *self._table.column_names)).items():
             # Through Arrow, the strings get buffers of their own and let go of the whole chunk's.
             table = frame.to_arrow(compat_level=pl.CompatLevel.oldest())
             self._buffers[dt].append(table)
@@ -126,6 +131,7 @@ class DayWriter:
             compression="zstd",
             compression_level=1,
             use_dictionary=[column for column in schema.names if column not in UNREPEATED],
+            write_statistics=[column for column in schema.names if column not in UNORDERED],
             store_schema=False,
         )
         self._outputs.append(_Output(dt, name, writer, set()))

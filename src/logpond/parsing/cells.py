@@ -55,7 +55,8 @@ def matched_groups(lines: pl.Series, declared: Format) -> tuple[pl.DataFrame, pl
             groups = _groups(lines.set(fits, None), pattern, declared)
         fits |= groups.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         # A line may fit and fill no group. Only the few that are left are searched again.
-        fits |= lines.set(fits, None).str.contains(pattern).fill_null(False)
+        if len(left := (~fits).arg_true()):
+            fits.scatter(left, lines.gather(left).str.contains(pattern).fill_null(False))
         named = (name for name in groups.columns if not name.isdigit())
         found = found.with_columns(pl.coalesce(name, groups[name]) for name in named)
     found = tidied(found)

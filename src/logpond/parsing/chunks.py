@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from xxhash import xxh3_128_digest
+import polars_hash
+import pyarrow as pa
 
 from logpond.config.formats import LONGEST_LINE, UNDECODED
 from logpond.config.sources import line_encoding
@@ -30,12 +31,22 @@ def _mark_byte(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("logpond.mark", _mark_byte)
 
 
-def _as_text(lines: list[bytes], encoding: str) -> pl.Series:
+def as_column(text: bytes) -> pl.Series:
+    """`text.split(b"\\n")` as a column that points into `text`. No line is copied."""
+    newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    # Arrow's values lie end to end, so each newline is a value too, and is then left out.
+    offsets = np.concatenate([[0], (newlines[:, None] + [0, 1]).ravel(), [len(text)]])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(text)]
+    values = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers)
+    return pl.Series(values).gather_every(2)
+
+
+def _as_text(lines: pl.Series, encoding: str) -> pl.Series:
     if (encoding := line_encoding(encoding)) == "utf-8":
         # Several times as fast, but it cannot say which bytes are bad.
         with suppress(pl.exceptions.ComputeError, pl.exceptions.InvalidOperationError):
-            return pl.Series(lines, dtype=pl.Binary).cast(pl.String)
-    texts = map(bytes.decode, lines, repeat(encoding), repeat("logpond.mark"))
+            return lines.cast(pl.String)
+    texts = map(bytes.decode, lines.to_list(), repeat(encoding), repeat("logpond.mark"))
     return pl.Series(list(texts), dtype=pl.String)
 
 
@@ -53,7 +64,7 @@ class LineContext(NamedTuple):
 
 class Run(NamedTuple):
     first_line: int
-    lines: list[bytes]
+    lines: list[bytes] | pl.Series
     around: LineContext
 
 
@@ -64,18 +75,37 @@ class Chunk:
     runs: list[tuple[int, int, int]] = field(default_factory=list)
     surroundings: list[LineContext] = field(default_factory=list)
     size: int = 0
+    # Once lines have been added as a column, `lines` holds only those that came after these.
+    columns: list[pl.Series] = field(default_factory=list)
 
     def add(
-        self, file_id: int, first_line: int, lines: list[bytes], around: LineContext | None = None
+        self,
+        file_id: int,
+        first_line: int,
+        lines: list[bytes] | pl.Series,
+        around: LineContext | None = None,
     ) -> None:
         self.surroundings.append(around or LineContext())
-        self.lines += lines
         self.runs.append((file_id, first_line, len(lines)))
-        self.size += sum(map(len, lines))
+        if isinstance(lines, pl.Series):
+            self.columns, self.lines = [*self._pieces(), lines], []
+            self.size += int(lines.bin.size().sum())
+        else:
+            self.lines += lines
+            self.size += sum(map(len, lines))
+
+    def _pieces(self) -> list[pl.Series]:
+        if self.columns and not self.lines:
+            return self.columns
+        return [*self.columns, pl.Series(self.lines, dtype=pl.Binary)]
+
+    @property
+    def line_count(self) -> int:
+        return sum(map(len, self.columns)) + len(self.lines)
 
     @property
     def is_full(self) -> bool:
-        return self.size >= CHUNK_BYTES or len(self.lines) >= CHUNK_LINES
+        return self.size >= CHUNK_BYTES or self.line_count >= CHUNK_LINES
 
     def decode(self, encoding: str, *, has_raw_bytes: bool = False) -> pl.DataFrame:
         """One row a line: its place, surroundings, `line`, `line_hash`, and `reason` if bad.
@@ -84,23 +114,22 @@ class Chunk:
         """
         file_ids, firsts, counts = np.array(self.runs, dtype=np.int64).T
         starts = np.cumsum(counts) - counts
-        lengths = np.fromiter(map(len, self.lines), np.int64)
+        pieces = self._pieces()
+        # Piece by piece, so that a bad byte slows only the lines near it.
+        texts = pl.concat([_as_text(piece, encoding) for piece in pieces], rechunk=True)
         lines = pl.DataFrame(
             {
                 "file_id": np.repeat(file_ids, counts),
-                "line_no": np.arange(len(self.lines)) + np.repeat(firsts - starts, counts),
-                "line": _as_text(self.lines, encoding).str.strip_chars(PADDING),
-                "too_long": lengths > LONGEST_LINE,
+                "line_no": np.arange(len(texts)) + np.repeat(firsts - starts, counts),
+                "line": texts.str.strip_chars(PADDING),
+                "too_long": pl.concat(pieces, rechunk=True).bin.size() > LONGEST_LINE,
             }
         )
-        stored = lines["line"].cast(pl.Binary)
-        # The hash is of the line as stored, which in a clean UTF-8 file is the line as read.
-        is_clean = encoding == "utf-8" and np.array_equal(stored.bin.size(), lengths)
-        hashes = map(xxh3_128_digest, self.lines if is_clean else stored.to_list())
+        digest = polars_hash.col("line").nchash.xxh3_128(return_binary=True, byte_order="big")
         line = pl.col("line")
         undecoded = line.str.contains(UNDECODED, literal=True)
         lines = lines.with_columns(
-            line_hash=pl.Series(list(hashes), dtype=pl.Binary).bin.encode("hex"),
+            line_hash=digest.bin.encode("hex"),
             reason=pl.when("too_long")
             .then(pl.lit("the line is over 1 MB"))
             .when(undecoded & (not has_raw_bytes))

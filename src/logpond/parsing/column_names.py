@@ -10,6 +10,7 @@ from logpond.config.formats import EXTRA, Format
 from logpond.config.sources import line_encoding
 
 LONGEST_HEADER = 64 * 1024
+ZEEK_PATH = b"#path"
 _TIME = re.compile(r"[0-9]:[0-9]{2}|[0-9]{8}|[0-9]+[/.-][0-9]+[/.-][0-9]+")
 
 
@@ -24,6 +25,10 @@ class Layout:
     problem: str | None = None
     # In place of `field_counts`, the fewest and the most fields that a line may have.
     field_range: tuple[int, int] | None = None
+
+    @property
+    def wanted(self) -> set[int]:
+        return {index for indexes in self.indexes.values() for index in indexes}
 
 
 def layout_under(header: str | None, declared: Format) -> Layout:
@@ -109,6 +114,9 @@ class HeaderFinder:
         self._encoding = line_encoding(encoding)
         self._search = re.compile(self._hint()).search
 
+    def may_be_in(self, text: bytes) -> bool:
+        return bool(self._search(text.lower()))
+
     def find(self, lines: list[bytes]) -> Iterator[tuple[int, str]]:
         """Each header's place among `lines`, and its text."""
         # One search of the whole block clears most of them.
@@ -172,7 +180,7 @@ class HeaderFinder:
 
 def zeek_paths(lines: list[bytes], declared: Format) -> Iterator[tuple[int, str | None]]:
     """Each `#path` line's place, and why the lines under it are not of this format, if so."""
-    if not declared.zeek_path or b"#path" not in b"".join(lines):
+    if not declared.zeek_path or ZEEK_PATH not in b"".join(lines):
         return
     for place, line in enumerate(lines):
         if found := re.match(rb"#path\s+(\S{1,100})", line):

@@ -8,10 +8,11 @@ from logpond.config.formats import Format
 from logpond.config.project import Source
 from logpond.parsing.cells import joined, tidied, tidy
 from logpond.parsing.column_names import Layout, layout_under
+from logpond.parsing.plain_lines import read_plain_lines
 
 _DELIMITER_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
 _CELLS = pl.col("cells")
-_COUNT = _CELLS.list.len()
+_COUNT = pl.col("count")
 
 
 def split_delimited(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
@@ -30,20 +31,8 @@ def split_delimited(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
 
 def _split(lines: pl.Series, header: str | None, declared: Format) -> pl.DataFrame:
     layout = layout_under(header, declared)
-    if header and declared.escaping == "plus":
-        frame = _w3c_cells(lines, header, layout, declared.quote)
-    else:
-        frame = _cells(lines, layout.delimiters, declared.quote)
-    if layout.field_counts and frame.select(_COUNT.max()).item() > min(layout.field_counts):
-        # Delimiters after the last field are harmless. More fields mean two lines run together.
-        filled = _CELLS.list.eval(
-            pl.int_range(1, pl.len() + 1).filter(tidy(pl.element()).is_not_null())
-        ).list.last()
-        kept = pl.max_horizontal(filled, min(layout.field_counts))
-        frame = frame.with_columns(_CELLS.list.head(kept))
-    wanted = {index for indexes in layout.indexes.values() for index in indexes}
-    picked = frame.select(_CELLS.list.get(i, null_on_oob=True).alias(str(i)) for i in wanted)
-    frame = frame.with_columns(tidied(picked))
+    frame = _wanted_cells(lines, header, layout, declared)
+    frame = frame.with_columns(tidied(frame.drop("count", "_format_error")))
     fields = {
         column: joined(column, _distinct_cells(indexes), declared)
         for column, indexes in layout.indexes.items()
@@ -68,13 +57,47 @@ def _split(lines: pl.Series, header: str | None, declared: Format) -> pl.DataFra
     return found
 
 
+def _wanted_cells(
+    lines: pl.Series, header: str | None, layout: Layout, declared: Format
+) -> pl.DataFrame:
+    """The cells that the layout uses, by index, with each line's `count` of cells and any error."""
+    if (read := read_plain_lines(lines, layout, declared.quote)) is None:
+        return _of_any_lines(lines, header, layout, declared)
+    cells, is_odd = read
+    if not is_odd.any():
+        return cells
+    others = _of_any_lines(lines.filter(is_odd), header, layout, declared)
+    order = pl.concat([(~is_odd).arg_true(), is_odd.arg_true()]).arg_sort()
+    return pl.concat([cells.filter(~is_odd), others.select(cells.columns)])[order]
+
+
+def _of_any_lines(
+    lines: pl.Series, header: str | None, layout: Layout, declared: Format
+) -> pl.DataFrame:
+    if header and declared.escaping == "plus":
+        frame = _w3c_cells(lines, header, layout, declared.quote)
+    else:
+        frame = _cells(lines, layout.delimiters, declared.quote)
+    count = _CELLS.list.len()
+    if layout.field_counts and frame.select(count.max()).item() > min(layout.field_counts):
+        # Delimiters after the last field are harmless. More fields mean two lines run together.
+        filled = _CELLS.list.eval(
+            pl.int_range(1, pl.len() + 1).filter(tidy(pl.element()).is_not_null())
+        ).list.last()
+        kept = pl.max_horizontal(filled, min(layout.field_counts))
+        frame = frame.with_columns(_CELLS.list.head(kept))
+    picked = (_CELLS.list.get(i, null_on_oob=True).alias(str(i)) for i in layout.wanted)
+    return frame.select("_format_error", *picked, count=count)
+
+
 def _w3c_cells(lines: pl.Series, header: str, layout: Layout, quote: str | None) -> pl.DataFrame:
     """IIS leaves a client's quotes bare, and others write tabs under a header with spaces."""
     frame, others = (
         _cells(lines, layout.delimiters, quote),
         [(layout.delimiters, None), (("\t",), quote)],
     )
-    fits = (_COUNT.is_in(layout.field_counts) & pl.col("_format_error").is_null()).fill_null(False)
+    has_count = _CELLS.list.len().is_in(layout.field_counts)
+    fits = (has_count & pl.col("_format_error").is_null()).fill_null(False)
     # CloudFront is one of those, but its escaping needs its own format.
     for reading in others[:1] if "x-edge-" in header else others:
         if (is_read := frame.select(fits).to_series()).all():

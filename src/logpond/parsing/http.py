@@ -3,9 +3,11 @@
 import polars as pl
 
 from logpond.config.project import Source
+from logpond.parsing.distinct import once_each
 from logpond.parsing.escaping import as_url
 from logpond.parsing.urls import SCHEME, clean_urls
 
+_READ = ("request", "method", "url", "url_query", "url_scheme", "host", "server_ip")
 # `OPTIONS *`, and what Squid logs in place of a request that it could not read.
 _NO_PAGE = r"^(?:\*$|error:[a-z])"
 _AUTHORITY = r"""(?:\[[0-9A-Fa-f:.]+\]|[^\x00-\x20/?#:@\[\]\\"'<>{}|^`$;,=()]+)(?::[0-9]+)?"""
@@ -21,6 +23,13 @@ _SECURE = r"^(?i:https|wss|grpcs|on|443|~|(?:TLS|SSL).*|769|77[0-2])$"
 
 
 def refine_http(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.DataFrame:
+    def refined(targets: pl.DataFrame) -> pl.DataFrame:
+        return _refined(targets, supplied, source).select("method", "url", "host", "raw_url")
+
+    return fields.with_columns(once_each(fields.select(n for n in _READ if n in fields), refined))
+
+
+def _refined(fields: pl.DataFrame, supplied: set[str], source: Source) -> pl.DataFrame:
     if "request" in supplied:
         fields = _split_request(fields)
     elif {"method", "url"} <= supplied:

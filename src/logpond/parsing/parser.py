@@ -13,6 +13,7 @@ from logpond.parsing.clients import parties_of
 from logpond.parsing.countries import with_countries
 from logpond.parsing.declared_fields import as_declared
 from logpond.parsing.delimited import split_delimited
+from logpond.parsing.distinct import once_each
 from logpond.parsing.header_rows import VALUE, headers_and_titles
 from logpond.parsing.http import refine_http
 from logpond.parsing.inner_ids import with_hashes
@@ -102,10 +103,11 @@ def _may_be_record(times: pl.Series, source: Source) -> pl.Expr:
 
 
 def _with_outcome(parsed: pl.DataFrame, times: pl.Series, source: Source) -> pl.DataFrame:
-    has_hash = parsed["line"].str.contains(r"^\s*#").any()
-    fits = _may_be_record(times, source) if has_hash else None
-    blank = is_blank(pl.col("line"), source.format, fits)
-    parsed = parsed.with_columns(pl.col("ignored") | blank)
+    if _may_have_blanks(parsed["line"], source.format):
+        has_hash = parsed["line"].str.contains(r"^\s*#").any()
+        fits = _may_be_record(times, source) if has_hash else None
+        blank = is_blank(pl.col("line"), source.format, fits)
+        parsed = parsed.with_columns(pl.col("ignored") | blank)
     if source.format.dated_by == "folder":
         # The folder dates a header as readily as a record, which would hide it.
         parsed = parsed.with_columns(dt=pl.when(pl.col("reason").is_null()).then("dt"))
@@ -123,6 +125,15 @@ def _with_outcome(parsed: pl.DataFrame, times: pl.Series, source: Source) -> pl.
     )
     return parsed.with_columns(outcome=outcome).with_columns(
         dt=pl.when(pl.col("outcome") != "skipped").then("dt")
+    )
+
+
+def _may_have_blanks(lines: pl.Series, declared: Format) -> bool:
+    """A look at the lines' first characters clears most chunks."""
+    marks = "".join(each.strip()[:1] for each in (*declared.delimiter, declared.quote or ""))
+    return any(
+        first.isspace() or first in f"#,;\0{marks}"
+        for first in lines.str.head(1).unique().to_list()
     )
 
 
@@ -194,8 +205,9 @@ def split_regex(lines: pl.DataFrame, source: Source) -> pl.DataFrame:
     reason = "the line does not fit the format: it is cut off, or the source's 'format' is wrong"
     format_error = pl.when(~matched).then(pl.lit(reason))
     if source.format.client_prefix:
-        parties = parties_of(
-            fields["client_ip"].fill_null("").set(~matched, None), source.settings.host
+        parties = once_each(
+            fields["client_ip"].fill_null("").set(~matched, None).to_frame(),
+            lambda rows: parties_of(rows.to_series(), source.settings.host),
         )
         prefixes, fields = fields["client_ip"], fields.with_columns(parties.drop("error"))
         if "forwarded_for" in fields:

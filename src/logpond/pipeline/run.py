@@ -9,7 +9,7 @@ from functools import partial
 
 from logpond.base.days import describe
 from logpond.base.errors import EngineError
-from logpond.base.progress import SILENT, Advance, Progress
+from logpond.base.progress import SILENT, Advance, OnWork, Progress
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.days import Day, DayKey, Origin, empty_days, load_days
 from logpond.catalog.derived import Windows, load_windows
@@ -17,6 +17,7 @@ from logpond.catalog.leases import Holder
 from logpond.landing.land import land_source
 from logpond.landing.reports import LandingReport, log_landing
 from logpond.pipeline.changes.outdated import mention_outdated, with_outdated
+from logpond.pipeline.dbt.process import start_importing_dbt
 from logpond.pipeline.derived.marts import record_derived
 from logpond.pipeline.held_up import refusals
 from logpond.pipeline.late_gate import load_gate
@@ -90,7 +91,7 @@ def run(
     for feature in project.features:
         if isinstance(feature, RunsFirst):
             feature.before_run(project, progress)
-    report = land(project, progress=progress)
+    report = land(project, progress=OnWork(progress, partial(start_importing_dbt, project)))
     record_missing_days(project, datetime.now(UTC))
     # If dbt itself fails, each build says so.
     with suppress(EngineError):
@@ -185,6 +186,7 @@ def build_days(
     """Build, validate and publish these days, in batches. Errors that were `said` are not again."""
     from logpond.pipeline.pinning import batches
 
+    start_importing_dbt(project)
     reports = []
     for batch in batches(project, keys):
         with progress.step(

@@ -19,6 +19,7 @@ from logpond.base.fingerprints import fingerprint
 from logpond.base.forks import Forked, ForkServer
 from logpond.config.project import HasSettings
 from logpond.config.section import read_yaml
+from logpond.pipeline.dbt import preload
 from logpond.warehouse.engine import HasWarehouse
 
 PARSED = Path("target/partial_parse.msgpack")
@@ -28,10 +29,8 @@ FULL_DISK_BYTES = 16 * 1024**2
 
 # The cache only saves time, so a user with no home folder, or a read-only one, does without.
 _NO_CACHE = (OSError, RuntimeError)
-# dbt makes millions of objects that last, which each garbage collection would go through again.
-_FEW_COLLECTIONS = "import atexit, gc; gc.set_threshold(200_000); atexit.register(gc.freeze)"
 # Importing dbt takes as long as a small build, and one run may start it many times.
-DBT_FORKS = ForkServer(f"{_FEW_COLLECTIONS}; import dbt.cli.main, dbt.task.build")
+DBT_FORKS = ForkServer(f"import runpy; runpy.run_path({preload.__file__!r})['preload']()")
 _ENV_VAR = re.compile(rb"""env_var\(\s*['"](\w+)""")
 _OFFLINE: dict[str, dict[str, Any]] = {
     "duckdb": {"path": ":memory:"},
@@ -73,6 +72,13 @@ def dbt_environment() -> dict[str, str]:
     # Settings meant for the host's own dbt projects must not steer this one.
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DBT_")}
     return inherited | {"DO_NOT_TRACK": "1", "PYTHONUTF8": "1"}
+
+
+def start_importing_dbt(project: HasSettings) -> None:
+    """On another core, for a command that is soon to be run. That command reports a failure."""
+    if not project.settings.dbt.executable:
+        with suppress(OSError):
+            DBT_FORKS.start(dbt_environment())
 
 
 def run_dbt(
