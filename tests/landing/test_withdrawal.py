@@ -174,7 +174,7 @@ def test_a_file_with_lines_on_a_sealed_day_cannot_be_withdrawn(project):
     landing(project, PATH, GOOD + flow_lines(NEXT_DAY, 1))
     seal(project, NEXT_DAY)
     assert not delivered_files(project, DAY)[0].can_withdraw
-    with pytest.raises(InputError, match="sealed"):
+    with pytest.raises(InputError, match="have expired"):
         withdraw(project, PATH, by="ann")
 
 

@@ -56,7 +56,7 @@ def test_rows_expire_and_summaries_stay(demo, sealed):
 def test_the_commands_say_that_a_day_is_sealed(sealed):
     assert "landed rows have expired: 2024-03-01" in logpond(sealed.root, "status").stderr
     said = logpond(sealed.root, "run", "--date", EXPIRED[0]).stderr
-    assert "Sealed by retention" in said
+    assert "Not rebuilt, because their landed rows have expired" in said
     assert "No logs" not in said
 
 

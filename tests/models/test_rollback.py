@@ -150,7 +150,7 @@ def test_a_sealed_day_is_listed_but_neither_rebuilt_nor_rolled_back(pond):
     expire(pond, datetime.now(UTC))
     assert "cannot be rebuilt" in logpond(pond.root, "plan").stdout
     assert not any("build visit" in line for line in api.open(pond.root).plan(outdated=True))
-    with pytest.raises(LogpondError, match="sealed"):
+    with pytest.raises(LogpondError, match="have expired"):
         roll_back(pond, SECOND, None, "me", None)
 
 

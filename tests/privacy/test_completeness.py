@@ -103,7 +103,10 @@ def test_a_held_up_mart_with_rows_for_the_day_is_a_gap_until_they_go(tmp_path, f
     erase(project, "2")
     publish_day(99, "no_rows", *(() if folder else ("visits",)))
     after_publishing(project)
-    gap = f"marts.visits is held up, so its rows of {DAY} may still hold or count the person."
+    gap = (
+        f"marts.visits is blocked by a broken model, so its rows of {DAY} may still hold or count "
+        "the person."
+    )
     assert findings(project) == [("problem", gap)]
 
     shutil.rmtree(tmp_path / "models", ignore_errors=True)

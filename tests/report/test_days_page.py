@@ -81,7 +81,7 @@ def test_a_day_says_its_state_and_offers_what_fits(project, day, state, said, bu
 def test_it_opens_on_the_newest_month_and_lists_the_troubles_of_all(project):
     assert shown(project).xpath("//option[@selected]/@value") == ["2024-03"]
     february = shown(project, day=SEALED)
-    assert "It is sealed" in words(february, "panel")
+    assert "Its input has expired" in words(february, "panel")
     assert february.xpath("//*[@id='panel']/div/button") == []
     assert february.xpath("//*[@id='attention']//a/@href")[:2] == [
         f"?dataset=http&day={day}" for day in (FAILED, CRASHED)

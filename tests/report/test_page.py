@@ -93,8 +93,9 @@ def test_it_says_what_retention_has_sealed_and_which_days_are_still_ranked(tmp_p
     project = resettled(history.make_history(tmp_path, 10), retention=retention)
     expire(project, end_of(LAST_DAY, project.settings.zone))
     page = html.fromstring(render_report(project))
-    assert "Retention has sealed 3 days, the last on 13 March 2024." in words(page, "calendar")
-    sealed = page.xpath("//time[contains(@title, 'sealed')]/@datetime")
+    expired = "The landed rows have expired for 3 days, the last on 13 March 2024."
+    assert expired in words(page, "calendar")
+    sealed = page.xpath("//time[contains(@title, 'expired')]/@datetime")
     assert sealed == ["2024-03-11", "2024-03-12", "2024-03-13"]
     assert "By bytes, 16 – 18 March 2024." in words(page, "top-urls")
 

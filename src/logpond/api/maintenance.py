@@ -43,7 +43,7 @@ def maintain(project: Project, progress: Progress, *, confirm: bool) -> tuple[li
         ),
         *(("finish", f"erasure {each.erasure_id}", "") for each in erasures),
         *_by_name("drop", expiry.partitions),
-        *_by_name("seal", expiry.sealed),
+        *_by_name("mark as expired", expiry.sealed),
         *_by_name("compact", (p.key for p in merged if p.key not in expiry.partitions)),
     ]
     # Even with no actions: a target that was down last time still holds the days that expired then.

@@ -85,7 +85,8 @@ def _change(change: "Difference") -> str:
     marts = ", ".join(change.marts[:MARTS_NAMED])
     if (more := len(change.marts) - MARTS_NAMED) > 0:
         marts += f" and {more} more"
-    return f"{what} {change.change}{marts and f', which reaches {marts}'}"
+    how = "was blocked by a broken model" if change.change == "held up" else change.change
+    return f"{what} {how}{marts and f', which reaches {marts}'}"
 
 
 @app.command()

@@ -151,8 +151,8 @@ def _plan(db: Connection, file: GrownFile) -> WithdrawalPlan:
     sealed = {key[1] for key in keys if key in days and days[key].sealed}
     if sealed and not file.withdrawal:
         raise InputError(
-            f"{file.path} has lines on {describe(sealed)}, which retention has sealed. Those "
-            "marts cannot be built again, so it cannot be withdrawn."
+            f"{file.path} has lines on {describe(sealed)}, whose landed rows have expired. Those "
+            "days cannot be rebuilt, so the file cannot be withdrawn."
         )
     return WithdrawalPlan(
         file_id=file.file_id,

@@ -123,7 +123,7 @@ def _require_allowed(db: Connection, day: Day, version: PreviousVersion) -> None
     which, old = f"{day.dataset} cannot be rolled back for {day.dt}", version.publication
     if day.sealed:
         raise NothingToRollBackError(
-            f"{which}: retention has sealed the day, so its marts stay as they are."
+            f"{which}: the day's landed rows have expired, so its marts stay as they are."
         )
     if holds_withdrawn_lines(db, version):
         raise NothingToRollBackError(

@@ -20,6 +20,6 @@ def delivery_advice(project: HasCatalog, keys: Collection[DayKey]) -> Iterator[t
             remedy = (
                 f": use the days page in Airflow, or `logpond land --withdraw {file.file_id}`."
                 if file.can_withdraw
-                else ", but it has lines on a sealed day. Accept the failure instead."
+                else ", but it has lines on an expired day. Accept the failure instead."
             )
             yield key, found + remedy

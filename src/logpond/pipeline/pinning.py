@@ -104,7 +104,7 @@ def start_build(
         for dataset, dt in keys:
             day = change.days.get((dataset, dt), Day(dataset=dataset, dt=dt))
             if day.sealed:
-                raise LogpondError(f"{dt} was sealed by retention meanwhile. Run again.")
+                raise LogpondError(f"The landed rows of {dt} have just expired. Run again.")
             change.days[day.key] = day.changed(started_at=now)
         with change.commit() as db:
             build = Build(

@@ -116,7 +116,8 @@ def named_days(
     }
     if sealed := {key for key, day in days.items() if day.sealed}:
         log.warning(
-            "Sealed by retention, so left as they are: %s.", describe(dt for _, dt in sealed)
+            "Not rebuilt, because their landed rows have expired: %s.",
+            describe(dt for _, dt in sealed),
         )
     return (days.keys() | required) - current - sealed
 

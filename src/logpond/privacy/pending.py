@@ -75,9 +75,9 @@ def gaps(project: HasPipeline, erasure_id: int) -> Iterator[Gap]:
     for table, dts in sorted(held_up.items()):
         name = mart_name(table)
         yield Gap(
-            f"{table} is held up, so its rows of {describe(dts)} may still hold or count the "
-            "person.",
-            f"Mend the model {name}, then `logpond run --outdated`. Or delete it, then "
+            f"{table} is blocked by a broken model, so its rows of {describe(dts)} may still hold "
+            "or count the person.",
+            f"Fix the model {name}, then `logpond run --outdated`. Or delete it, then "
             f"`logpond drop-table {name} --yes`.",
         )
     derived = (day for day in days if day.dataset in windows.marts)

@@ -84,7 +84,7 @@ def selected(xpaths: Iterable[str], within: Sequence[html.HtmlElement]) -> list[
             try:
                 nodes = context.xpath(xpath, namespaces=NAMESPACES)
             except XPATH_ERRORS as error:
-                raise InputError(f"'{xpath}' is not XPath 1.0 ({error}). Mend it first.") from None
+                raise InputError(f"'{xpath}' is not XPath 1.0 ({error}). Fix it first.") from None
             found += nodes if isinstance(nodes, list) else []
     holders = (node if isinstance(node, html.HtmlElement) else _holder(node) for node in found)
     return list(dict.fromkeys(each for each in holders if isinstance(each, html.HtmlElement)))

@@ -31,7 +31,7 @@ def load_draft(project: HasSettings, name: str) -> dict[str, Any]:
         raise InputError(f"There is no template '{name}'. Reload the page.")
     version, draft = hash_text(read_text(path)), read_yaml(path) or {}
     if not isinstance(draft, dict):
-        raise InputError(f"{path.name} is not a template. Mend it in a text editor.")
+        raise InputError(f"{path.name} is not a template. Fix it in a text editor.")
     if spec := usable_part(draft)[0]:
         draft |= spec.model_dump(include={"pages", "skip"}, exclude_defaults=True)
     if draft.get("steps"):

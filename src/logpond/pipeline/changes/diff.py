@@ -108,7 +108,9 @@ def _buildable(found: Diff, windows: Windows, days: list[Day]) -> set[DayKey]:
             found.problems.append(f"{dataset} cannot be built. {why}")
             continue
         if sealed := describe(day.dt for day in own if day.sealed):
-            found.notes.append(f"{dataset} is left out on {sealed}, which retention has sealed.")
+            found.notes.append(
+                f"{dataset} is left out on {sealed}, whose landed rows have expired."
+            )
         own = [day for day in own if not day.sealed]
         keys |= {day.key for day in own}
         if new := describe(day.dt for day in own if not day.publication):

@@ -22,10 +22,10 @@ MARKS = (
     Mark("waiting", "Waiting", "…"),
     Mark("stale", "Stale", "↻"),
     Mark("accepted", "Accepted", "✱"),
-    Mark("held-up", "Marts held up", "△"),
+    Mark("held-up", "Marts blocked", "△"),
     Mark("warned", "Warnings", "!"),
     Mark("rolled-back", "Rolled back", "↶"),
-    Mark("sealed", "Sealed", "■"),
+    Mark("sealed", "Expired", "■"),
     Mark("published", "Published", "✓"),
 )
 
