@@ -1,10 +1,11 @@
 """The content ledger: what each source has delivered, and what became of every line."""
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence, Set
+from typing import Any
 
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from logpond.catalog.database import Record, insert, put, remove, rows_in, slices
+from logpond.catalog.database import VALUES_PER_QUERY, Record, insert, put, remove, rows_in, slices
 from logpond.catalog.erased_rejects import add_erased_rejects, erased_rejects_by_source
 from logpond.catalog.schema import contents, deliveries, tallies, withdrawals
 
@@ -154,11 +155,37 @@ def add_contents(db: Connection, source: str, added: Iterable[Content]) -> None:
 
 
 def add_deliveries(db: Connection, source: str, added: Iterable[Delivery]) -> None:
-    rows = [delivery.stored() | {"source": source, "superseded": False} for delivery in added]
-    latest = deliveries.update().filter_by(source=source, superseded=False)
-    for paths in slices([row["path"] for row in rows]):
-        db.execute(latest.where(deliveries.c.path.in_(paths)).values(superseded=True))
-    put(db, deliveries, rows)
+    added = list(added)
+    supersede_deliveries(db, source, {delivery.path for delivery in added})
+    for some in slices(added):
+        put_deliveries(db, source, some)
+
+
+def supersede_deliveries(db: Connection, source: str, paths: Set[str]) -> None:
+    """Note that something else has been seen at these paths."""
+    latest = deliveries.update().filter_by(superseded=False).values(superseded=True)
+    for condition in _deliveries_with(db, source, deliveries.c.path, paths):
+        db.execute(latest.where(condition))
+
+
+def put_deliveries(db: Connection, source: str, added: Iterable[Delivery]) -> None:
+    """Their paths' earlier deliveries must have been superseded."""
+    put(db, deliveries, [each.stored() | {"source": source, "superseded": False} for each in added])
+
+
+def _deliveries_with(
+    db: Connection, source: str, column: ColumnElement[Any], values: Set[Any]
+) -> list[ColumnElement[bool]]:
+    """Conditions that together match the source's deliveries with one of `values`.
+
+    Only the stamp has an index. So where the values fill several queries, each of which would read
+    all the source's deliveries, these are read once and matched here.
+    """
+    of_source, wanted = deliveries.c.source == source, list(values)
+    if len(wanted) > VALUES_PER_QUERY:
+        rows = db.execute(select(deliveries.c.stamp, column).where(of_source))
+        column, wanted = deliveries.c.stamp, [stamp for stamp, value in rows if value in values]
+    return [of_source & column.in_(some) for some in slices(wanted)]
 
 
 def add_tallies(
@@ -237,10 +264,10 @@ def drop_contents(db: Connection, source: str, file_ids: Sequence[int]) -> None:
     """Forget these contents, so that their files are new again."""
     for table in (contents, withdrawals):
         remove(db, table, [{"file_id": file_id} for file_id in file_ids])
-    of_source = deliveries.c.source == source
     for some in slices(file_ids):
         db.execute(tallies.delete().where(tallies.c.file_id.in_(some)))
-        db.execute(deliveries.delete().where(of_source, deliveries.c.file_id.in_(some)))
+    for condition in _deliveries_with(db, source, deliveries.c.file_id, set(file_ids)):
+        db.execute(deliveries.delete().where(condition))
 
 
 def source_counts(db: Connection, days: Iterable[str]) -> list[SourceCounts]:
