@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import polars as pl
 from sqlalchemy import Connection
@@ -29,6 +30,8 @@ from logpond.warehouse.change import Change, holding
 from logpond.warehouse.engine import HasWarehouse
 from logpond.warehouse.sync import hold_warehouse
 from logpond.warehouse.tables import REJECTS
+
+FILES_PER_INSERT = 500
 
 # For each partition, the contents to take rows out of, each with its first line to go.
 Removals = dict[PartitionKey, dict[int, int]]
@@ -110,34 +113,49 @@ def commit_landing(
     held: Lease,
     report: LandingReport,
 ) -> None:
-    files = [file for outcome in outcomes for file in outcome.files]
-    landed_ids = {file.content.file_id for file in files}
+    """The outcomes' files may be packed, so few of them are held at a time."""
+    delta, paths = _delta_of(source, plan, outcomes)
+    landed_ids = set(delta.file_ids) if plan.repeats else set()
     repeats = [r for r in plan.repeats if not r.of_new_file or r.delivery.file_id in landed_ids]
-    grown = {each.file_id: each for file in files for each in file.continues if not each.continued}
-    delta = Delta(
-        dataset=source.format.dataset,
-        staged=[staged for outcome in outcomes for staged in outcome.staged],
-        dts={tally.dt for file in files for tally in file.tallies},
-        file_ids=sorted(landed_ids),
-        grown=grown.values(),
-        replaced=plan.replaced,
-    )
     with hold_warehouse(project) as warehouse:
         _require_staged(project, plan, delta.staged)
         with committing(project, warehouse, source.name, delta, report) as db:
             held.confirm(db)
             confirm_plan(db, plan)
-            _add_to_ledger(db, source, files)
+            ledger.supersede_deliveries(db, source.name, paths)
+            files = (file for outcome in outcomes for file in outcome.files)
+            while some := list(islice(files, FILES_PER_INSERT)):
+                _add_to_ledger(db, source, some)
             ledger.add_deliveries(db, source.name, [*plan.empty, *(r.delivery for r in repeats)])
             drop_plan(db, plan)
             report.withdrawn_ids |= load_withdrawals(db, source.name).keys()
         project.storage.delete(plan.folder)
 
-    report.files += files
+    for outcome in outcomes:
+        report.files += outcome.files
     report.repeats += repeats
     report.kept += plan.kept
     report.excluded += plan.excluded
     report.beside_sealed += plan.beside_sealed
+
+
+def _delta_of(
+    source: Source, plan: Plan, outcomes: Iterable[BatchOutcome]
+) -> tuple[Delta, set[str]]:
+    """With the paths of the files that land."""
+    staged: list[StagedFile] = []
+    grown: dict[int, Content] = {}
+    dts: set[str] = set()
+    file_ids, paths = [], set()
+    for outcome in outcomes:
+        staged += outcome.staged
+        for file in outcome.files:
+            file_ids.append(file.content.file_id)
+            paths.add(file.content.path)
+            dts.update(tally.dt for tally in file.tallies)
+            grown.update((each.file_id, each) for each in file.continues if not each.continued)
+    dataset = source.format.dataset
+    return Delta(dataset, staged, dts, sorted(file_ids), grown.values(), plan.replaced), paths
 
 
 def _require_staged(project: HasWarehouse, plan: Plan, staged: Iterable[StagedFile]) -> None:
@@ -242,4 +260,4 @@ def _add_to_ledger(db: Connection, source: Source, files: Sequence[LandedFile]) 
     deliveries = (
         Delivery(stamp=f.stamp, path=f.content.path, file_id=f.content.file_id) for f in files
     )
-    ledger.add_deliveries(db, source.name, deliveries)
+    ledger.put_deliveries(db, source.name, deliveries)

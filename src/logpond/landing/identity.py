@@ -11,6 +11,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from xxhash import xxh3_128_hexdigest
@@ -27,10 +28,16 @@ FindContents = Callable[[set[str]], Iterable[Content]]
 
 
 def heads_of(start: bytes) -> tuple[str, ...]:
-    return tuple(xxh3_128_hexdigest(start[:n]) for n in HEAD_LENGTHS if n <= len(start))
+    return tuple(_head(start[:n]) for n in HEAD_LENGTHS if n <= len(start))
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=256)
+def _head(start: bytes) -> str:
+    """Most files of a source share their shortest heads, and so can share the strings."""
+    return xxh3_128_hexdigest(start)
+
+
+@dataclass(frozen=True, slots=True)
 class Sighting:
     """What has been read of a file: its first `identity[0]` bytes, which may be all of it."""
 

@@ -3,13 +3,18 @@
 Searching every file for every other would cost more than landing it. So the staged rows show which
 few are worth a search: those with the first records of another file. If the search finds
 something, the landing is planned again.
+
+A landing may have a million files. They stay packed, and are passed over rather than listed.
 """
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
 
 import polars as pl
 from sqlalchemy import Connection
@@ -19,10 +24,12 @@ from logpond.catalog import ledger
 from logpond.catalog.database import HasCatalog
 from logpond.catalog.erasures import delivered_as
 from logpond.catalog.ledger import Content
+from logpond.catalog.partitions import DataFile
 from logpond.catalog.versions import Version, landed_versions, version_of
 from logpond.catalog.withdrawals import load_withdrawals
 from logpond.config.project import Source
 from logpond.landing.history import former_sources
+from logpond.landing.packed import PackedList
 from logpond.landing.parts import Identity, Part, Texts, can_be_joined, find_parts, outside
 from logpond.landing.plans import BatchOutcome, LandedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
@@ -49,10 +56,36 @@ class Joins:
     inside: dict[str, Version] = field(default_factory=dict)
 
 
+class _Text(NamedTuple):
+    head: str
+    identity: Identity
+
+
+@dataclass
+class _Shortest:
+    """The length of the shortest text that starts with each record."""
+
+    by_record: dict[str, int] = field(default_factory=dict)
+    # Where a text's first records are not known, of the shortest on each of its days.
+    by_day: dict[str, int] = field(default_factory=dict)
+    texts: int = 0
+
+    def add(self, content: Content, dts: Iterable[str]) -> None:
+        self.texts += 1
+        _lower(self.by_record, content.ending.first_records, content.length)
+        if not content.ending.first_records and content.parent_id is None:
+            _lower(self.by_day, dts, content.length)
+
+
+def _lower(lengths: dict[str, int], keys: Iterable[str], length: int) -> None:
+    for key in keys:
+        lengths[key] = min(length, lengths.get(key, length))
+
+
 def with_first_records(project: HasWarehouse, outcome: BatchOutcome) -> BatchOutcome:
     """Two for each file, since `cat` glues the first to a line that has no newline."""
     found = defaultdict(list)
-    early = _staged_rows(project, [outcome], pl.col("line_no") <= FIRST_LINES)
+    early = _staged_rows(project, outcome, lambda _: pl.col("line_no") <= FIRST_LINES)
     for rows in early:
         firsts = rows.sort("line_no").group_by("file_id").head(2)
         for file_id, line_no, line_hash in firsts.iter_rows():
@@ -75,9 +108,18 @@ def find_joins(
 ) -> Joins:
     if not can_be_joined(source):
         return Joins()
-    staged = [file for outcome in outcomes for file in outcome.files]
-    files = [file for file in staged if not file.parts and file.content.path not in searched]
-    dts = {dt for file in files for dt in _days_with_rows(file)}
+
+    def is_open(file: LandedFile) -> bool:
+        return not file.parts and file.content.path not in searched
+
+    def staged() -> Iterator[LandedFile]:
+        return (file for outcome in outcomes for file in outcome.files)
+
+    shortest, dts = _Shortest(), set()
+    for file in staged():
+        shortest.add(file.content, days := _days_with_rows(file))
+        if is_open(file):
+            dts |= days
     with project.catalog.read() as db:
         own = ledger.contents_on(db, source.name, dts)
         former = [
@@ -86,23 +128,31 @@ def find_joins(
             for each in ledger.contents_on(db, name, dts)
         ]
         withdrawn, fewest_rejects = _withdrawn(db, source.name)
-    others = [
-        *own,
-        *former,
-        *withdrawn,
-        *((file.content, _days_with_rows(file)) for file in staged),
-    ]
+    landed = [*own, *former, *withdrawn]
+    for content, days in landed:
+        shortest.add(content, days)
     kept_out = {content.identity: content for content, _ in withdrawn}
-    joins = Joins(inside=dict(_inside_landed(project, store, files, own, kept_out)))
-    if len(others) > 1 and (
-        suspects := _suspects(project, outcomes, files, others, fewest_rejects)
+    inside = _inside_landed(project, store, lambda: filter(is_open, staged()), own, kept_out)
+    joins = Joins(inside=dict(inside))
+    if shortest.texts > 1 and (
+        suspects := PackedList(
+            LandedFile, filter(is_open, _suspects(project, outcomes, shortest, fewest_rejects))
+        )
     ):
         with project.catalog.read() as db:
             versions = landed_versions(db, source.name)
-        parents = [file.parent for file in suspects if file.parent]
-        texts = Texts([*versions, *parents, *(content for content, _ in others)])
+        texts = _texts(
+            versions,
+            (file.parent for file in suspects if file.parent),
+            (content for content, _ in landed),
+            (file.content for file in staged()),
+        )
         joins.archives = {f.content.path for f in suspects if _holds_others(store, f, texts)}
     return joins
+
+
+def _texts(*contents: Iterable[Content]) -> Texts:
+    return Texts([_Text(content.head, content.identity) for content in chain(*contents)])
 
 
 def _withdrawn(db: Connection, source: str) -> tuple[list[tuple[Content, set[str]]], int | None]:
@@ -120,15 +170,15 @@ def _days_with_rows(file: LandedFile) -> set[str]:
 
 
 def _staged_rows(
-    project: HasWarehouse, outcomes: Sequence[BatchOutcome], wanted: pl.Expr
+    project: HasWarehouse, outcome: BatchOutcome, wanted: Callable[[DataFile], pl.Expr]
 ) -> Iterator[pl.DataFrame]:
-    for staged in (each for outcome in outcomes for each in outcome.staged):
+    for staged in outcome.staged:
         if staged.table_name == REJECTS.qualified:
             continue
         try:
             with project.storage.reading(staged.path) as local:
                 rows = pl.scan_parquet(local, glob=False, hive_partitioning=False)
-                found = rows.select("file_id", "line_no", "line_hash").filter(wanted)
+                found = rows.select("file_id", "line_no", "line_hash").filter(wanted(staged.file))
                 yield found.collect(engine="streaming")
         except (FileNotFoundError, pl.exceptions.PolarsError) as error:
             raise SourceError(
@@ -139,32 +189,29 @@ def _staged_rows(
 def _suspects(
     project: HasWarehouse,
     outcomes: Sequence[BatchOutcome],
-    files: Sequence[LandedFile],
-    others: Sequence[tuple[Content, set[str]]],
+    shortest: _Shortest,
     fewest_rejects: int | None,
-) -> list[LandedFile]:
-    # The length of the shortest text that starts with each record. Where a text's first records
-    # are not known, of the shortest on each of its days.
-    by_record: dict[str, int] = {}
-    by_day: dict[str, int] = {}
-    for content, dts in sorted(others, key=lambda each: -each[0].length):
-        by_record |= dict.fromkeys(content.ending.first_records, content.length)
-        if not content.ending.first_records and content.parent_id is None:
-            by_day |= dict.fromkeys(dts, content.length)
-    lengths = defaultdict(list)
-    for rows in _staged_rows(project, outcomes, pl.col("line_hash").is_in(list(by_record))):
-        for file_id, line_hash in rows.select("file_id", "line_hash").unique().iter_rows():
-            lengths[file_id].append(by_record[line_hash])
+) -> Iterator[LandedFile]:
+    by_record, by_day = shortest.by_record, shortest.by_day
+    is_first = pl.col("line_hash").is_in(pl.Series(list(by_record), dtype=pl.String).implode())
 
-    def is_suspect(file: LandedFile) -> bool:
-        of_days = [by_day[dt] for dt in _days_with_rows(file) if dt in by_day]
-        may_be_glued = file.rejected and file.parent and file.parent.ending.unsettled
-        may_hold_junk = fewest_rejects and file.rejected >= fewest_rejects
-        return bool(may_be_glued or may_hold_junk) or any(
-            length < file.content.length for length in lengths[file.content.file_id] + of_days
-        )
+    def wanted(file: DataFile) -> pl.Expr:
+        # Each use of the filter hashes every first record, which costs more than a few rows do.
+        return pl.lit(True) if 0 < file.rows < len(by_record) else is_first
 
-    return list(filter(is_suspect, files))
+    for outcome in outcomes:
+        lengths = defaultdict(list)
+        for rows in _staged_rows(project, outcome, wanted):
+            for file_id, line_hash in rows.select("file_id", "line_hash").unique().iter_rows():
+                if line_hash in by_record:
+                    lengths[file_id].append(by_record[line_hash])
+        for file in outcome.files:
+            of_days = [by_day[dt] for dt in _days_with_rows(file) if dt in by_day]
+            may_be_glued = file.rejected and file.parent and file.parent.ending.unsettled
+            may_hold_junk = fewest_rejects and file.rejected >= fewest_rejects
+            held = lengths[file.content.file_id] + of_days
+            if may_be_glued or may_hold_junk or any(n < file.content.length for n in held):
+                yield file
 
 
 def _holds_others(store: FileStore, file: LandedFile, texts: Texts) -> bool:
@@ -180,32 +227,36 @@ def _holds_others(store: FileStore, file: LandedFile, texts: Texts) -> bool:
 def _inside_landed(
     project: HasCatalog,
     store: FileStore,
-    files: Sequence[LandedFile],
+    files: Callable[[], Iterable[LandedFile]],
     landed: Sequence[tuple[Content, set[str]]],
     kept_out: Mapping[Identity, Content],
 ) -> Iterator[tuple[str, Version]]:
+    if not landed:
+        return
     # A file that grows in the usual way is no copy, unless an archive has brought its new lines.
     has_archive = any(whole.ending.joined for whole, _ in landed)
-    new = [file for file in files if has_archive or file.parent is None or file.parent.continued]
-    contents = {file.content.identity: file.content for file in new}
+
+    def new() -> Iterator[LandedFile]:
+        return (f for f in files() if has_archive or f.parent is None or f.parent.continued)
+
     shortest: dict[str, int] = {}
-    for file in sorted(new, key=lambda file: -file.content.length):
-        shortest |= dict.fromkeys(_days_with_rows(file), file.content.length)
+    for file in new():
+        _lower(shortest, _days_with_rows(file), file.content.length)
     longer = [
         (whole, dts)
         for whole, dts in landed
         if any(shortest.get(dt, whole.length) < whole.length for dt in dts)
     ]
-    texts = Texts([*contents.values(), *kept_out.values()] if longer else ())
+    texts = cache(lambda: _texts((file.content for file in new()), kept_out.values()))
+    wholes: dict[Identity, Content] = {}
     for whole, dts in _worth_searching(longer):
         with project.catalog.read() as db:
             paths = sorted(delivered_as(db, [whole.file_id]))
         parts = _parts_of_landed(store, whole, paths, texts, is_one_day=len(dts) == 1)
-        for part in outside(parts, kept_out):
-            yield (
-                contents[part.identity].path,
-                version_of(contents[part.identity], whole.head, whole.digest),
-            )
+        wholes.update((part.identity, whole) for part in outside(parts, kept_out))
+    for content in (file.content for file in new()) if wholes else ():
+        if holder := wholes.get(content.identity):
+            yield content.path, version_of(content, holder.head, holder.digest)
 
 
 def _worth_searching(
@@ -221,7 +272,12 @@ def _worth_searching(
 
 
 def _parts_of_landed(
-    store: FileStore, whole: Content, paths: Sequence[str], texts: Texts, *, is_one_day: bool
+    store: FileStore,
+    whole: Content,
+    paths: Sequence[str],
+    texts: Callable[[], Texts],
+    *,
+    is_one_day: bool,
 ) -> list[Part]:
     """Empty if it is gone. A plain file of one day is an ordinary log, and no archive."""
     for path in paths:
@@ -230,7 +286,7 @@ def _parts_of_landed(
                 if is_one_day and _is_plain(store, path):
                     continue
                 digester = Digester()
-                parts = find_parts(digester.watch(read_blocks(store, path, whole.length)), texts)
+                parts = find_parts(digester.watch(read_blocks(store, path, whole.length)), texts())
                 if digester.digest == whole.digest:
                     return parts
         except (SourceError, OSError):

@@ -4,13 +4,14 @@ A plan lives in the catalog and belongs to no process. Whoever comes next carrie
 workers can share one landing, and a crash costs only the batch that was being read.
 """
 
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from uuid import uuid4
 
 from sqlalchemy import select
 
 from logpond.base.errors import LogpondError, SourceError
+from logpond.base.memory import release_memory
 from logpond.base.progress import SILENT, Advance, Progress
 from logpond.catalog import schema
 from logpond.catalog.database import HasCatalog
@@ -19,9 +20,9 @@ from logpond.catalog.versions import add_versions
 from logpond.config.project import Source
 from logpond.landing import plans
 from logpond.landing.history import landed_sources, note_redo, past_readings, reading_of
-from logpond.landing.new_files import make_plan, settings_fingerprint
+from logpond.landing.new_files import FILES_PER_BATCH, make_plan, settings_fingerprint
 from logpond.landing.plans import BatchOutcome, Plan, PlannedFile
-from logpond.landing.reports import LandingReport
+from logpond.landing.reports import LandedFiles, LandingReport
 from logpond.storage.source_files import FileStore
 from logpond.storage.sources import open_store
 from logpond.warehouse.engine import HasWarehouse
@@ -56,6 +57,9 @@ def land_source(
         report.complain(str(error))
     except OSError as error:
         report.complain(f"{error}. Nothing that was committed is lost: fix this and run again.")
+    if len(report.files) + len(report.repeats) > FILES_PER_BATCH:
+        # The build that follows runs in other processes.
+        release_memory()
     return report
 
 
@@ -167,12 +171,19 @@ def _carry_out(
     from logpond.landing.commit import commit_landing
     from logpond.landing.joins import find_joins, with_first_records
 
+    outcomes = []
     with progress.step(f"Landing {source.name}", plan.total_bytes) as advance:
-        outcomes = [_staged(project, source, store, plan, n, advance) for n in range(plan.batches)]
-    for outcome in outcomes:
-        for problem in outcome.problems:
-            report.complain(problem)
-    try:
+        for number in range(plan.batches):
+            outcome = _staged(project, source, store, plan, number, advance)
+            for problem in outcome.problems:
+                report.complain(problem)
+            with project.catalog.read() as db:
+                plans.confirm_plan(db, plan)
+            with _dropped_if_refused(project, plan):
+                outcome = with_first_records(project, outcome)
+            outcome = outcome.changed(files=LandedFiles(outcome.files))
+            outcomes.append(outcome)
+    with _dropped_if_refused(project, plan):
         if plan.replaced and not all(outcome.complete for outcome in outcomes):
             raise SourceError(
                 f"A file of '{source.name}' changed or failed during the redo, so nothing was "
@@ -180,7 +191,6 @@ def _carry_out(
             )
         with project.catalog.read() as db:
             plans.confirm_plan(db, plan)
-        outcomes = [with_first_records(project, outcome) for outcome in outcomes]
         # Planning a redo searches every file.
         if not plan.replaced:
             joins = find_joins(project, source, store, outcomes, joined)
@@ -191,12 +201,18 @@ def _carry_out(
                     plans.drop_plan(db, plan)
                 return False
         commit_landing(project, source, plan, outcomes, held, report)
+    return True
+
+
+@contextmanager
+def _dropped_if_refused(project: HasCatalog, plan: Plan) -> Iterator[None]:
+    try:
+        yield
     except SourceError:
         # It would fail in the same way every time, and every later landing would wait behind it.
         with project.catalog.write() as db:
             plans.drop_plan(db, plan)
         raise
-    return True
 
 
 def _staged(

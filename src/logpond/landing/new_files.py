@@ -61,9 +61,9 @@ def make_plan(
         # A redo names the files that are gone.
         had_files = not redo and ledger.has_delivered(db, source.name, store.root)
     files = ready_files(store, source.settings, complain, had_files=had_files)
-    unseen = {file for file in files if file.stamp not in seen}
     reader = Reader(store, complain)
-    sightings = list(reader.glance(sorted(unseen, key=lambda file: file.path)))
+    unseen = sorted({file for file in files if file.stamp not in seen}, key=lambda file: file.path)
+    sightings = list(reader.glance(unseen))
     if not sightings and not redo:
         return None
     for name in (source.name, *former):
@@ -77,6 +77,9 @@ def make_plan(
     def find(heads: set[str] | None = None) -> list[Content]:
         found = []
         with project.catalog.read() as db:
+            # A cached query keeps its values. Those heads lie scattered among all that planning
+            # allocates, and would stop Python from giving any of that memory back.
+            db.execution_options(compiled_cache=None)
             for name in former:
                 found += (theirs := _with_rows(db, _known(db, name, heads)))
                 owners.update((content.file_id, name) for content in theirs)
@@ -155,22 +158,28 @@ def _record(
     with project.catalog.write() as db:
         held.confirm(db)
         first_id = take_numbers(db, "file", len(found.new))
-        files = [
+        files = (
             _with_parts(
                 seen.planned(first_id + offset, source.warehouse_zone, parent),
                 found.joined.get(seen.file),
             )
             for offset, (seen, parent) in enumerate(found.new)
-        ]
+        )
+        key, sizes = {"landing_id": take_numbers(db, "landing")}, []
         most_bytes = project.settings.landing_batch_size
-        batches = list(batched(files, lambda file: file.size, most_bytes, FILES_PER_BATCH))
+        for number, batch in enumerate(
+            batched(files, lambda f: f.size, most_bytes, FILES_PER_BATCH)
+        ):
+            stored = [file.stored() for file in batch]
+            insert(db, schema.landing_batches, [key | {"batch_no": number, "files": stored}])
+            sizes.append(sum(file.size for file in batch))
         plan = Plan(
-            landing_id=take_numbers(db, "landing"),
+            landing_id=key["landing_id"],
             source=source.name,
             settings=settings_fingerprint(source),
-            batches=len(batches),
-            total_bytes=sum(file.size for file in files),
-            repeats=tuple(_repeats(found, {file.path: file.file_id for file in files})),
+            batches=len(sizes),
+            total_bytes=sum(sizes),
+            repeats=tuple(_repeats(found, first_id)),
             empty=tuple(_delivery(file, None) for file in found.empty),
             has_deferred=bool(found.deferred),
             replaced=tuple(redo.replaced),
@@ -179,13 +188,7 @@ def _record(
             beside_sealed=redo.beside_sealed,
         )
         add_versions(db, source.name, redo.versions)
-        key = {"landing_id": plan.landing_id}
         insert(db, schema.landings, [key | {"source": source.name, "plan": plan.stored()}])
-        rows = [
-            key | {"batch_no": number, "files": [file.stored() for file in batch]}
-            for number, batch in enumerate(batches)
-        ]
-        insert(db, schema.landing_batches, rows)
     return plan
 
 
@@ -198,7 +201,10 @@ def _with_parts(file: PlannedFile, joined: tuple[LandedParts, list[Content]] | N
     return file.changed(parts=parts, fallback_day=next(days, file.fallback_day))
 
 
-def _repeats(found: Identified, new_ids: dict[str, int]) -> Iterator[Repeat]:
+def _repeats(found: Identified, first_id: int) -> Iterator[Repeat]:
+    repeated = {original.path for _, original in found.repeats}
+    paths = (seen.file.path for seen, _ in found.new)
+    new_ids = {path: file_id for file_id, path in enumerate(paths, first_id) if path in repeated}
     for file, original in found.repeats:
         is_new = isinstance(original, SourceFile)
         file_id = original.file_id if isinstance(original, Content) else new_ids.get(original.path)

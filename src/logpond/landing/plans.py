@@ -1,6 +1,6 @@
 """A landing's plan and its batches' outcomes, as the catalog keeps them between the steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection, select
 
@@ -151,7 +151,8 @@ class LandedMessages(Record):
 
 
 class BatchOutcome(Record):
-    files: tuple[LandedFile, ...]
+    # A landing packs these while it stages its other batches.
+    files: Sequence[LandedFile]
     staged: tuple[StagedFile, ...]
     problems: tuple[str, ...]
     # Whether every planned file was read.

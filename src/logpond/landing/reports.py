@@ -1,10 +1,12 @@
 """What a landing did, and how to tell the user."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from logpond.base.days import describe
+from logpond.catalog.ledger import Tally
+from logpond.landing.packed import PackedList
 from logpond.landing.plans import LandedFile, LandedMessages, Repeat
 
 log = logging.getLogger(__name__)
@@ -12,13 +14,41 @@ log = logging.getLogger(__name__)
 EXAMPLES = 5
 
 
+class LandedFiles(PackedList[LandedFile]):
+    """It keeps apart what the summary needs, so that writing one does not unpack every file."""
+
+    def __init__(self, files: Iterable[LandedFile] = ()) -> None:
+        self.total = Tally(dt="")
+        # Those that the summary may name.
+        self.notable = PackedList(LandedFile)
+        super().__init__(LandedFile, files)
+
+    def extend(self, records: Iterable[LandedFile]) -> None:
+        if isinstance(records, LandedFiles):
+            super().extend(records)
+            self._count([records.total])
+            self.notable += records.notable
+        else:
+            # As an iterator, even a packed list passes through `_pack` and is counted.
+            super().extend(iter(records))
+
+    def _pack(self, records: list[LandedFile]) -> None:
+        super()._pack(records)
+        self._count(tally for file in records for tally in file.tallies)
+        self.notable += (file for file in records if file.parts or file.parent or file.first_reject)
+
+    def _count(self, added: Iterable[Tally]) -> None:
+        tallies, counts = [self.total, *added], Tally.model_fields.keys() - {"dt"}
+        self.total = Tally(dt="", **{n: sum(getattr(t, n) for t in tallies) for n in counts})
+
+
 @dataclass
 class LandingReport:
     source: str
-    files: list[LandedFile] = field(default_factory=list)
+    files: LandedFiles = field(default_factory=LandedFiles)
     messages: list[LandedMessages] = field(default_factory=list)
     live_only: bool = False
-    repeats: list[Repeat] = field(default_factory=list)
+    repeats: PackedList[Repeat] = field(default_factory=lambda: PackedList(Repeat))
     kept: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
@@ -34,13 +64,17 @@ class LandingReport:
     withdrawn_ids: set[int] = field(default_factory=set)
     is_redo: bool = False
 
+    def __post_init__(self) -> None:
+        # A caller may give a plain list.
+        self.files = LandedFiles(self.files)
+
     def complain(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
 
     def total(self, count: str) -> int:
-        landed: list[LandedFile | LandedMessages] = [*self.files, *self.messages]
-        return sum(getattr(tally, count) for each in landed for tally in each.tallies)
+        tallies = [self.files.total, *(tally for each in self.messages for tally in each.tallies)]
+        return sum(getattr(tally, count) for tally in tallies)
 
 
 def log_landing(report: LandingReport) -> None:
@@ -66,7 +100,8 @@ def log_landing(report: LandingReport) -> None:
         log.info("%s: kept out %s line(s) of forgotten people.", name, f"{erased:,}")
     if report.sealed:
         log.warning(
-            "%s: the lines for %s only count as erased: retention has sealed those days.",
+            "%s: the lines for %s only count as erased: the landed rows of those days have "
+            "expired.",
             name,
             describe(report.sealed),
         )
@@ -80,17 +115,20 @@ def log_landing(report: LandingReport) -> None:
     repeats += [
         f"{file.content.path} holds {len(parts.paths):,} landed file(s), such as "
         f"{parts.paths[0]}; their lines are not added again"
-        for file in report.files
+        for file in report.files.notable
         if (parts := file.parts) and parts.paths
     ]
     _some(logging.INFO, name, repeats)
-    worst_first = sorted(report.files, key=lambda file: -file.rejected)
-    rejects = [
-        f"{file.content.path}, line {example.line_no}: {example.reason}"
-        + (f" (and {file.rejected - 1:,} more rejects)" if file.rejected > 1 else "")
-        for file in worst_first
+    counted = [
+        (
+            file.rejected,
+            f"{file.content.path}, line {example.line_no}: {example.reason}"
+            + (f" (and {file.rejected - 1:,} more rejects)" if file.rejected > 1 else ""),
+        )
+        for file in report.files.notable
         if (example := file.first_reject)
     ]
+    rejects = [message for _, message in sorted(counted, key=lambda each: -each[0])]
     rejects += [each.first_reject for each in report.messages if each.first_reject][:EXAMPLES]
     _some(logging.WARNING, name, rejects)
     if rejects:
@@ -121,7 +159,7 @@ def _log_earlier_rows(report: LandingReport) -> None:
     continued = [
         f"{file.content.path} starts with a withdrawn file, so only the lines after that have "
         f"landed. To land the others too, run `logpond land --restore {file.parent.file_id}`"
-        for file in report.files
+        for file in report.files.notable
         if file.parent and file.parent.file_id in report.withdrawn_ids
     ]
     _some(logging.WARNING, name, continued)
@@ -133,7 +171,7 @@ def _log_earlier_rows(report: LandingReport) -> None:
         )
     beside_sealed = [
         f"{path} is left as it was landed: read again, its lines would change days, and "
-        "retention has sealed one of those"
+        "the landed rows of one of those have expired"
         for path in report.beside_sealed
     ]
     _some(logging.WARNING, name, beside_sealed)
