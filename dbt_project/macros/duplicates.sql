@@ -1,11 +1,12 @@
 {#
     The lines that repeat an earlier line of their source and day, where the source has `dedupe`
     on. Counting hashes first means that only the few repeated lines are ever sorted, and
-    counting just their starts halves that cost. The whole hash decides what is a copy.
+    counting a shorter form of them halves that cost. The whole hash decides what is a copy.
 #}
 {% macro duplicate_lines(landed) -%}
+{%- set short_hash = 'hash(line_hash)' if target.type == 'duckdb' else 'substr(line_hash, 1, 12)' -%}
 with landed as (
-    select dt, source, file_id, line_no, line_hash, substr(line_hash, 1, 12) as hash_start
+    select dt, source, file_id, line_no, line_hash, {{ short_hash }} as short_hash
     from {{ landed }}
 ),
 
@@ -14,11 +15,11 @@ ledger as (
 ),
 
 repeated as (
-    select landed.dt, landed.source, landed.hash_start
+    select landed.dt, landed.source, landed.short_hash
     from landed
     inner join ledger on landed.dt = ledger.dt and landed.source = ledger.source
     where ledger.dedupe
-    group by landed.dt, landed.source, landed.hash_start
+    group by landed.dt, landed.source, landed.short_hash
     having count(*) > 1
 ),
 
@@ -36,7 +37,7 @@ copies as (
     inner join repeated
         on landed.dt = repeated.dt
         and landed.source = repeated.source
-        and landed.hash_start = repeated.hash_start
+        and landed.short_hash = repeated.short_hash
 )
 
 -- A line can hold more than one record.

@@ -12,12 +12,18 @@ lower(case when substr({{ column }}, 1, 1) = '+' then substr({{ column }}, 2) el
 
 {# Whether one of `names`, which are SQL literals, is the category or one of its levels. #}
 {% macro is_among(column, names) -%}
+{%- if names and target is defined and target.type == 'duckdb' -%}
+{#- DuckDB would work the column's path out again for each name. -#}
+regexp_matches({{ category_path(column) }}, concat_ws('|'
+    {%- for name in names %}, regexp_escape({{ category_path(name) }}){% endfor %}))
+{%- else -%}
 (
     1 = 0
     {%- for name in names %}
     or instr({{ category_path(column) }}, {{ category_path(name) }}) > 0
     {%- endfor %}
 )
+{%- endif -%}
 {%- endmacro %}
 
 

@@ -1,6 +1,7 @@
 {# A URL without its query. On Hive 2 and 3, `substr` counts an emoji as two, and `instr` as one. #}
 {% macro page_of(url) -%}
 {%- if logpond_is_old_hive is defined and logpond_is_old_hive() -%} regexp_extract({{ url }}, '^[^?]*', 0)
+{%- elif target is defined and target.type == 'duckdb' -%} split_part({{ url }}, '?', 1)
 {%- else -%} substr({{ url }}, 1, instr({{ url }} || '?', '?') - 1)
 {%- endif -%}
 {%- endmacro %}

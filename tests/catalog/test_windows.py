@@ -80,7 +80,7 @@ def test_a_day_waits_for_a_mart_that_it_reads_and_that_is_held_up():
         windows = changed(settled(range(9)), ("http", day(1)), hold_up)
         return [windows.waits_for(windows.days[WEEKLY.dataset, day(n)]) for n in (0, 1, 7, 8)]
 
-    why = f"{TRAFFIC} is held up on {day(1)}"
+    why = f"{TRAFFIC} is blocked on {day(1)}"
     assert waits("host_traffic") == [None, why, why, None]
     assert waits("other") == [None] * 4
 

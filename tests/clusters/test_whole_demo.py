@@ -9,9 +9,9 @@ from logpond.base.bundled import SQL
 from logpond.maintenance.doctor.cluster import check_cluster
 from logpond.report.page import gather
 from tests.services.cluster import leftovers
-from tests.services.equal_rows import build_again, difference, differences, every_relation
+from tests.services.equal_rows import answers, build_again, difference, differences, every_relation
 from tests.services.places import place_on
-from tests.support import built_once, logpond, rows
+from tests.support import built_once, rows
 
 KINDS = ["hive 2", "secured", "spark on s3"]
 
@@ -51,17 +51,7 @@ def test_the_report_has_the_same_figures(embedded, cluster):
 
 
 def test_the_commands_that_read_marts_give_the_same_answers(embedded, cluster):
-    [(phone,)] = rows(embedded, "select min(phone) from marts.call_legs")
-    for arguments in (
-        ["calls", phone, "--month", "2024-03", "--format", "csv"],
-        ["audience", "video", "--days", "7", "--region", "henan", "--min-visits", "5"],
-        ["kb", "review", "--days", "3", "--limit", "20"],
-        ["kb", "review", "--days", "3", "--limit", "5", "--by", "site"],
-        ["audience", "topic:pets and not topic:funny", "--days", "7"],
-        ["crawl", "--dry-run"],
-    ):
-        expected, found = (logpond(each.root, *arguments).stdout for each in (embedded, cluster))
-        assert found == expected, arguments
+    assert answers(cluster) == answers(embedded)
 
 
 def test_the_doctor_warns_only_of_daylight_saving_on_the_oldest_server(cluster):

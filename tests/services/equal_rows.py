@@ -14,7 +14,7 @@ from logpond.knowledge.lists.kinds import Kind
 from tests.apache_sample import HOST, apache_log
 from tests.models import derived_models, own_models
 from tests.sites import awkward
-from tests.support import deliver, flow_line, flow_project, logpond, query
+from tests.support import deliver, flow_line, flow_project, logpond, query, rows
 
 # What is known about landed files and built days. The knowledge base and the tree are elsewhere.
 HISTORY = [t for t in vars(schema).values() if isinstance(t, Table) and t is not schema.counters]
@@ -131,3 +131,19 @@ def every_relation(demo):
 def tables_with_rows(project):
     with project.catalog.read() as db:
         return sorted({table for table, _ in load_partitions(db)})
+
+
+def answers(project):
+    """What each command that reads marts prints, on the demo."""
+    [(phone,)] = rows(project, "select min(phone) from marts.call_legs")
+    commands = [
+        ("calls", phone, "--month", "2024-03", "--format", "csv"),
+        ("audience", "video", "--days", "7", "--region", "henan", "--min-visits", "5"),
+        ("kb", "review", "--days", "3", "--limit", "20"),
+        ("kb", "review", "--days", "3", "--limit", "5", "--by", "site"),
+        ("audience", "topic:pets and not topic:funny", "--days", "7"),
+        ("crawl", "--dry-run"),
+    ]
+    printed = {each: logpond(project.root, *each).stdout for each in commands}
+    assert all(len(text.splitlines()) > 1 for text in printed.values()), printed
+    return printed

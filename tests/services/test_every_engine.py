@@ -26,6 +26,7 @@ from tests.services.cluster import ENGINES, analyst, leftovers, own_place
 from tests.services.equal_rows import (
     MOMENTS,
     TEXTS,
+    answers,
     build_again,
     difference,
     differences,
@@ -207,18 +208,7 @@ def test_a_narrowed_report_and_own_charts_have_the_same_figures(built, engine):
 
 @on_each_engine
 def test_the_commands_that_read_marts_give_the_same_answers(built, engine):
-    [(phone,)] = rows(built("duckdb"), "select min(phone) from marts.call_legs")
-    for arguments in (
-        ["calls", phone, "--month", "2024-03", "--format", "csv"],
-        ["audience", "video", "--days", "7", "--region", "henan", "--min-visits", "5"],
-        ["kb", "review", "--days", "3", "--limit", "20"],
-        ["kb", "review", "--days", "3", "--limit", "5", "--by", "site"],
-        ["audience", "topic:pets and not topic:funny", "--days", "7"],
-        ["crawl", "--dry-run"],
-    ):
-        embedded, cluster = (logpond(built(e).root, *arguments).stdout for e in ("duckdb", engine))
-        assert len(embedded.splitlines()) > 1, arguments
-        assert cluster == embedded
+    assert answers(built(engine)) == answers(built("duckdb"))
 
 
 @on_each_engine

@@ -228,7 +228,7 @@ def _why_missing(mart: DerivedMart, table: str, day: Day) -> str | None:
     if day.publication is None:
         return None
     if mart_name(table) in day.publication.held_up:
-        return "is held up"
+        return "is blocked"
     is_daily = mart.reads[table] is not None and not is_derived(day.dataset)
     return _NOT_BUILT if is_daily and day.publication.lacks(table, mart.sites.get(table)) else None
 

@@ -25,16 +25,16 @@ _STYLES = {"ok": "green", "warning": "yellow", "problem": "red", "skipped": "dim
 def doctor(
     context: typer.Context,
     as_json: AsJson = False,
+    # The name that --repair was released under, which scripts may still use.
+    mend: Annotated[bool, typer.Option("--mend", hidden=True)] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Carry out --repair, which is otherwise a dry run.")
+    ] = False,
     repair: Annotated[
         bool,
         typer.Option(
             "--repair", help="Make the warehouse's files match the catalog, as after a restore."
         ),
-    ] = False,
-    # The name that --repair was released under, which scripts may still use.
-    mend: Annotated[bool, typer.Option("--mend", hidden=True)] = False,
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Carry out --repair, which is otherwise a dry run.")
     ] = False,
     deep: Annotated[
         bool, typer.Option("--deep", help="Also read every file in the warehouse, to find damage.")

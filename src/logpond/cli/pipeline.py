@@ -1,6 +1,5 @@
 """Commands that move logs towards published days."""
 
-import getpass
 import logging
 import signal
 from threading import Event
@@ -113,13 +112,7 @@ def land(
 def _withdraw(
     context: typer.Context, file: str, source: str | None, reason: str | None, *, yes: bool
 ) -> None:
-    from logpond.landing.withdrawal import plan_withdrawal, withdraw
-
-    project = open_project(context)
-    if yes:
-        plan = withdraw(project, file, source=source, by=getpass.getuser(), reason=reason)
-    else:
-        plan = plan_withdrawal(project, file, source)
+    plan = open_pond(context).withdraw(file, reason, source=source, confirm=yes)
     print(plan.describe())
     if plan.already:
         log.info("Nothing was changed.")

@@ -7,10 +7,7 @@ with labelled as (
 
 select
     labelled.*,
-    case
-        when opt_outs.subscriber_key is not null then 'opted_out'
-        when {{ is_among('labelled.category', var('sensitive_categories')) }} then 'sensitive'
-    end as withheld
+    {{ logpond_withheld('labelled.category') }} as withheld
 from labelled
 left join {{ source('interests', 'opt_outs') }} as opt_outs
     on {{ subscriber_key('labelled.subscriber') }} = opt_outs.subscriber_key

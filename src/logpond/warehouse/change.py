@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from itertools import filterfalse
+from pathlib import Path
 from uuid import uuid4
 
 import polars as pl
@@ -121,10 +122,7 @@ class Change:
         """Replace a partition with a file for each part of its rows."""
         folder = f"{self._staging}/{uuid4().hex}"
         with self._project.storage.writing(folder) as local:
-            names = [write_frame(frame_of(table, rows), local) for rows in parts]
-        where = {"table_name": table.qualified, "dt": dt}
-        files = (DataFile(name=name, layout=table.layout) for name in names)
-        staged = [StagedFile(**where, path=f"{folder}/{file.name}", file=file) for file in files]
+            staged = [_staged(table, dt, rows, folder, local) for rows in parts]
         self.replace(table.qualified, dt, staged)
 
     def restore(self, replaced: Partition) -> None:
@@ -333,9 +331,13 @@ class Change:
             for dt in changed:
                 self.replace(name, dt, [])
                 if dt in after:
-                    written = write_frame(frame_of(table, after[dt]), local)
-                    path, file = f"{folder}/{written}", DataFile(name=written, layout=table.layout)
-                    self.append(StagedFile(table_name=name, dt=dt, path=path, file=file))
+                    self.append(_staged(table, dt, after[dt], folder, local))
+
+
+def _staged(table: Table, dt: str, rows: Sequence[Row], folder: str, local: Path) -> StagedFile:
+    """Write the rows in `local`, which stands for that folder of the warehouse."""
+    file = DataFile(name=write_frame(frame_of(table, rows), local), layout=table.layout)
+    return StagedFile(table_name=table.qualified, dt=dt, path=f"{folder}/{file.name}", file=file)
 
 
 def _build(day: Day | None) -> int | None:

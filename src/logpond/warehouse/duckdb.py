@@ -148,7 +148,7 @@ class DuckDBEngine:
         sorts = any(table.is_sorted and table.dataset in build.datasets for table in tables)
         if len({dt for _, dt in build.keys}) <= OPEN_DAYS and not sorts:
             # Rows go to their files early. With more days, or a sort, each flush starts new files.
-            settings["partitioned_write_flush_threshold"] = 30_000
+            settings["partitioned_write_flush_threshold"] = 8192
         return DbtTarget(output | {"settings": settings}, tables_location="../tables")
 
     def drop_scratch(self, number: int) -> None:

@@ -97,9 +97,6 @@ grouped as (
 
 select
     grouped.*,
-    case
-        when opt_outs.subscriber_key is not null then 'opted_out'
-        when {{ is_among('grouped.category', var('sensitive_categories')) }} then 'sensitive'
-    end as withheld
+    {{ logpond_withheld('grouped.category') }} as withheld
 from grouped
 left join opt_outs on {{ subscriber_key('grouped.subscriber') }} = opt_outs.subscriber_key

@@ -1,6 +1,3 @@
-{%- set measures = [
-    'requests', 'up_bytes', 'down_bytes', 'unlabelled_requests', 'unlabelled_bytes'
-] -%}
 {%- set ranked_by = var('ranking').by -%}
 
 with requests as (
@@ -11,15 +8,15 @@ hosts as (
     select * from {{ source('knowledge', 'hosts') }}
 ),
 
--- In two steps, for the reason that int_url_totals gives.
-by_subscriber as (
+totals as (
     select
         requests.dt,
         coalesce(hosts.domain, requests.host) as domain,  -- noqa: RF04
-        requests.subscriber,
+        count(distinct requests.subscriber) as subscribers,
         count(*) as requests,
         sum(requests.up_bytes) as up_bytes,
         sum(requests.down_bytes) as down_bytes,
+        cast(sum(requests.up_bytes + requests.down_bytes) as bigint) as total_bytes,
         sum(case when requests.label_source is null then 1 else 0 end) as unlabelled_requests,
         sum(case
             when requests.label_source is null then requests.up_bytes + requests.down_bytes else 0
@@ -27,20 +24,7 @@ by_subscriber as (
     from requests
     left join hosts on requests.host = hosts.host
     where requests.host is not null
-    group by requests.dt, coalesce(hosts.domain, requests.host), requests.subscriber
-),
-
-totals as (
-    select
-        dt,
-        domain,
-        count(subscriber) as subscribers,
-        {%- for name in measures %}
-        cast(sum({{ name }}) as bigint) as {{ name }},
-        {%- endfor %}
-        cast(sum(up_bytes + down_bytes) as bigint) as total_bytes
-    from by_subscriber
-    group by dt, domain
+    group by requests.dt, coalesce(hosts.domain, requests.host)
 )
 
 select

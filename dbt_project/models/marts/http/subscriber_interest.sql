@@ -17,15 +17,12 @@ classed as (
 
     union all
 
-    select
-        dt,
-        subscriber,
-        region,
-        {{ tree }} as category,
-        'predicted' as basis,
-        visits,
-        total_bytes
-    from unlabelled
+    select dt, subscriber, region, category, 'predicted' as basis, visits, total_bytes
+    from (
+        select dt, subscriber, region, {{ tree }} as category, visits, total_bytes from unlabelled
+    ) as predicted
+    -- A tree may be older than the setting that made one of its classes sensitive.
+    where not ({{ is_among('category', var('sensitive_categories')) }})
     {%- endif %}
 ),
 
@@ -35,8 +32,6 @@ totals as (
         sum(visits) as visits,
         sum(total_bytes) as total_bytes
     from classed
-    -- A tree may be older than the setting that made one of its classes sensitive.
-    where not ({{ is_among('category', var('sensitive_categories')) }})
     group by dt, subscriber, region, category, basis
 ),
 
