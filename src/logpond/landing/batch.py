@@ -1,12 +1,13 @@
 """Landing one batch of files into a staging folder. Nothing here touches the catalog."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
+from typing import TypeVar
 
 import polars as pl
 
@@ -26,6 +27,9 @@ from logpond.storage.warehouse_files import Storage
 from logpond.warehouse.tables import REJECTS, landed_table
 
 CHUNKS_IN_FLIGHT = 2
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 @dataclass
@@ -113,11 +117,17 @@ def stage_batch(
         closing(DayWriter(REJECTS, source.name, local)) as rejects,
     ):
         counter = LineCounter(spool)
-        parsing = _parse_ahead(reader.chunks(files), source)
-        for lines in _within_day_limit(parsing, files, reader, source):
+        parse = partial(parse_chunk, source=source)
+        parsing = _map_ahead(parse, reader.chunks(files), CHUNKS_IN_FLIGHT)
+
+        def store_lines(lines: pl.DataFrame) -> None:
             parsed = screened(lines, source, forgotten)
             counter.add(parsed)
             records.add(parsed.filter(IS_RECORD))
+
+        # Reading, parsing and writing each have threads of their own, so no core waits for another.
+        for _ in _map_ahead(store_lines, _within_day_limit(parsing, files, reader, source), 1):
+            pass
         for rejected in counter.settle(reader.read):
             rejects.add(rejected.with_columns(source=pl.lit(source.name)))
         staged = [*records.finish(folder, reader.failed_ids), *rejects.finish(folder, ())]
@@ -152,13 +162,17 @@ def _within_day_limit(
         yield lines.filter(~pl.col("file_id").is_in(failed)) if failed else lines
 
 
-def _parse_ahead(chunks: Iterable[Chunk], source: Source) -> Iterator[pl.DataFrame]:
-    """Parse in other threads while this one reads and writes, a bounded way ahead, in order."""
-    with ThreadPoolExecutor(CHUNKS_IN_FLIGHT) as pool:
-        parsing: deque[Future[pl.DataFrame]] = deque()
-        for chunk in chunks:
-            parsing.append(pool.submit(parse_chunk, chunk, source))
-            if len(parsing) > CHUNKS_IN_FLIGHT:
-                yield parsing.popleft().result()
-        while parsing:
-            yield parsing.popleft().result()
+def _map_ahead(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int
+) -> Iterator[_Result]:
+    """`map` in other threads, a bounded way ahead, in order. A failure starts no further work."""
+    pool, working = ThreadPoolExecutor(threads), deque[Future[_Result]]()
+    try:
+        for item in items:
+            working.append(pool.submit(work, item))
+            if len(working) > threads:
+                yield working.popleft().result()
+        while working:
+            yield working.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
