@@ -1,6 +1,6 @@
 models:
   - name: crawl_queue
-    description: One row per day and URL that neither a rule nor a crawled page labels.
+    description: One row per day and URL that no rule, crawled page or public list labels.
     data_tests:
       - has_grain: {arguments: {columns: [dt, url]}}
     columns:
