@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import openpyxl
 import pyarrow as pa
@@ -10,7 +11,8 @@ import xlsxwriter
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from logpond.export.workbook import write_workbook
+from logpond.base.errors import InputError
+from logpond.export.workbook import refuse_past_limits, write_workbook
 
 TIME = "yyyy-mm-dd hh:mm:ss"
 PIECES = ["_x000D_", "_x", "0041_", "&amp;", "]]>", "</t>", "{}", "$0", *"\0\r\n\t \x1f\uffff<=😀"]
@@ -77,3 +79,10 @@ def test_the_sheet_has_a_fixed_bold_header_and_states_its_size(tmp_path):
     with path.open("rb") as file:
         streamed = openpyxl.load_workbook(file, read_only=True).active
         assert streamed.calculate_dimension() == "A1:AB5"
+
+
+def test_a_list_that_is_too_long_as_text_is_refused():
+    batch = pa.record_batch([pa.array([list(range(9000))])], names=["a"])
+    extract = SimpleNamespace(name="t", has_over=lambda rows: False, batches=lambda: [batch])
+    with pytest.raises(InputError, match=r"t\.a is longer than the 32,767"):
+        refuse_past_limits(extract)

@@ -136,3 +136,21 @@ def test_a_large_file_sends_only_its_odd_lines_the_careful_way(tmp_path, monkeyp
     ]
     assert rows(project, "select line_no from landed.rejects order by 1") == [(11,), (7001,)]
     assert [day["skipped"] for day in day_statuses(project)] == [1]
+
+
+@pytest.mark.parametrize("ends_at", [2_000_000, 4 * 2**20 - 1, 4 * 2**20])
+def test_the_line_after_a_hole_lands_whole(tmp_path, ends_at):
+    project, line = flow_project(tmp_path), f"{flow_line()}\n".encode()
+    deliver(project, "logs/a", line.ljust(ends_at, b"\0") + line * 2)
+    assert land(project).ok
+    hashes = rows(project, "select line_hash from landed.http")
+    assert hashes == [(xxh3_128_hexdigest(line.strip()),)] * 3
+
+
+def test_the_end_of_a_grown_file_does_not_keep_its_block_in_memory(project):
+    reader = LineReader(project.source("call_record"), in_columns=True)
+    line = b"137001,137002,20240301120000,60"
+    [[whole]] = reader.runs("a", [(line + b"\n") * 9000])
+    [[end]] = reader.runs("a", [(line + b"\n") * 9000], first_line=9000)
+    assert isinstance(whole.lines, pl.Series)
+    assert (type(end.lines), end.lines) == (list, [line])

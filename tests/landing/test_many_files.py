@@ -11,7 +11,7 @@ from logpond.landing import commit
 from logpond.landing.land import land_batch, land_source, share_landing
 from logpond.landing.packed import PackedList
 from logpond.landing.reports import LandingReport, log_landing
-from tests.support import deliver, flow_lines, flow_project, rows
+from tests.support import deliver, flow_line, flow_lines, flow_project, rows
 
 DAY, NEXT_DAY = "2024-03-01", "2024-03-02"
 
@@ -132,3 +132,14 @@ def test_a_report_can_be_made_from_a_plain_list_of_files(tmp_path):
     deliver(project, "logs/a", lines(0, 3))
     files = list(land_source(project, "gw").files)
     assert LandingReport("gw", files=files).total("records_read") == 3
+
+
+def test_a_report_gives_its_files_as_a_plain_list(tmp_path):
+    project = flow_project(tmp_path)
+    for up in (1, 2):
+        deliver(project, f"logs/{up}", [flow_line(up=up)])
+    report = land_source(project, "gw")
+    report.files.sort(key=lambda file: file.content.path, reverse=True)
+    assert [file.content.path for file in report.files] == ["logs/2", "logs/1"]
+    report.files.pop()
+    assert report.total("rows_landed") == 1

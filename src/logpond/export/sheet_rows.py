@@ -27,7 +27,9 @@ class Styles(NamedTuple):
 
 def rows_xml(batch: pa.RecordBatch, first_row: int, styles: Styles) -> bytes:
     """Rows count from 1. A NULL has no cell."""
-    frame = pl.DataFrame({xl_col_to_name(n): _series(c) for n, c in enumerate(batch.columns)})
+    frame = pl.DataFrame(
+        {xl_col_to_name(n): pl.Series(as_written(c)) for n, c in enumerate(batch.columns)}
+    )
     cells = [
         pl.format(f'<c r="{name}{{}}"{{}}</c>', "row", _cell(pl.col(name), kind, styles))
         for name, kind in frame.schema.items()
@@ -39,12 +41,13 @@ def rows_xml(batch: pa.RecordBatch, first_row: int, styles: Styles) -> bytes:
     return "".join(numbered.select(row).to_series().to_list()).encode()
 
 
-def _series(column: pa.Array) -> pl.Series:
+def as_written(column: pa.Array) -> pa.Array:
+    """A type that no cell has, such as a list, is written as text."""
     is_a = pa.types
     kinds = (is_a.is_boolean, is_a.is_integer, is_a.is_floating, is_a.is_date, is_a.is_timestamp)
     if any(is_kind(column.type) for is_kind in (*kinds, is_a.is_string, is_a.is_large_string)):
-        return pl.Series(column)
-    return pl.Series([None if v is None else str(v) for v in column.to_pylist()], dtype=pl.String)
+        return column
+    return pa.array([None if v is None else str(v) for v in column.to_pylist()], pa.string())
 
 
 def _cell(value: pl.Expr, kind: pl.DataType, styles: Styles) -> pl.Expr:

@@ -20,7 +20,7 @@ from xlsxwriter.utility import xl_range
 from logpond.base.errors import InputError
 from logpond.export.extracts import Extract
 from logpond.export.sheet_rows import LARGEST_EXACT as LARGEST_EXACT
-from logpond.export.sheet_rows import Styles, rows_xml
+from logpond.export.sheet_rows import Styles, as_written, rows_xml
 
 MOST_ROWS = 1_048_575
 LONGEST_CELL = 32_767
@@ -96,7 +96,7 @@ def _empty_workbook(title: str, width: int) -> dict[str, bytes]:
 
 
 def _has_too_long_text(column: pa.Array) -> bool:
-    if column.type not in (pa.string(), pa.large_string()):
+    if (column := as_written(column)).type not in (pa.string(), pa.large_string()):
         return False
     # Excel counts an emoji as two characters.
     suspects = column.filter(pc.greater(pc.binary_length(column), LONGEST_CELL)).to_pylist()

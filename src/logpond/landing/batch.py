@@ -20,7 +20,7 @@ from logpond.landing.lines import LineReader, with_date_order
 from logpond.landing.plans import BatchOutcome, PlannedFile
 from logpond.landing.reading import Digester, FileChangedError, read_blocks
 from logpond.landing.writer import DayWriter
-from logpond.parsing.chunks import Chunk, Run
+from logpond.parsing.chunks import Chunk, Run, some_of
 from logpond.parsing.parser import IS_RECORD, parse_chunk
 from logpond.storage.source_files import FileStore
 from logpond.storage.warehouse_files import Storage
@@ -93,7 +93,7 @@ class BatchReader:
 
 def _unlanded(runs: Iterable[Run], file: PlannedFile) -> list[Run]:
     return [
-        Run(wanted.start, lines[wanted.start - first : wanted.stop - first], around)
+        Run(wanted.start, some_of(lines, wanted.start - first, wanted.stop - first), around)
         for first, lines, around in runs
         for wanted in file.unlanded(range(first, first + len(lines)))
     ]

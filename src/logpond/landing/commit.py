@@ -132,7 +132,7 @@ def commit_landing(
         project.storage.delete(plan.folder)
 
     for outcome in outcomes:
-        report.files += outcome.files
+        report.add_files(outcome.files)
     report.repeats += repeats
     report.kept += plan.kept
     report.excluded += plan.excluded

@@ -57,7 +57,7 @@ def land_source(
         report.complain(str(error))
     except OSError as error:
         report.complain(f"{error}. Nothing that was committed is lost: fix this and run again.")
-    if len(report.files) + len(report.repeats) > FILES_PER_BATCH:
+    if len(report.packed_files) + len(report.repeats) > FILES_PER_BATCH:
         # The build that follows runs in other processes.
         release_memory()
     return report
@@ -104,12 +104,12 @@ def _land_files(
                     archives=joined,
                     restoring=restoring,
                 )
-            landed = len(report.files)
+            landed = len(report.packed_files)
             if plan and not _carry_out(
                 project, source, store, plan, held, report, progress, joined
             ):
                 continue
-            if not (plan and plan.has_deferred and len(report.files) > landed):
+            if not (plan and plan.has_deferred and len(report.packed_files) > landed):
                 break
             redo = False
 

@@ -10,7 +10,7 @@ import polars as pl
 from logpond.base.days import date_in_path
 from logpond.config.project import Source
 from logpond.landing.reading import whole_lines
-from logpond.parsing.chunks import Chunk, LineContext, Run, as_column
+from logpond.parsing.chunks import Chunk, LineContext, Run, as_column, some_of
 from logpond.parsing.column_names import ZEEK_PATH, header_finder, zeek_paths
 from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
 from logpond.parsing.parser import logged_times
@@ -59,7 +59,7 @@ class LineReader:
                 wanted = max(start, first_line - line_no)
                 if wanted < end:
                     own = around._replace(foreign=problems.get(start, around.foreign))
-                    runs.append(Run(line_no + wanted, lines[wanted:end], own))
+                    runs.append(Run(line_no + wanted, some_of(lines, wanted, end), own))
             line_no += len(lines)
             if runs:
                 yield runs

@@ -46,9 +46,6 @@ class PackedList(Sequence[R]):
         self.extend(records)
         return self
 
-    def __add__(self, records: Iterable[R]) -> list[R]:
-        return [*self, *records]
-
     def __len__(self) -> int:
         return self._starts[-1]
 

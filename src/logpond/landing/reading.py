@@ -16,7 +16,8 @@ from logpond.landing.compression import WindowError
 from logpond.landing.containers import DAMAGE, unpack
 from logpond.storage.source_files import FileStore
 
-BLOCK_BYTES = 4 * 1024**2
+# No more than a line may hold, so that a hole too long for one always reaches a block's start.
+BLOCK_BYTES = LONGEST_LINE
 
 
 class FileChangedError(Exception):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 from logpond.base.days import describe
 from logpond.catalog.ledger import Tally
@@ -42,13 +43,28 @@ class LandedFiles(PackedList[LandedFile]):
         self.total = Tally(dt="", **{n: sum(getattr(t, n) for t in tallies) for n in counts})
 
 
+class _ListOnDemand:
+    """A report's `files`. They stay packed until a caller asks for the list."""
+
+    def __get__(self, report: "LandingReport | None", owner: type) -> list[LandedFile]:
+        if report is None:
+            # A dataclass asks this way for the field's default.
+            return cast(list[LandedFile], ())
+        if not isinstance(report._files, list):
+            report._files = list(report._files)
+        return report._files
+
+    def __set__(self, report: "LandingReport", files: Iterable[LandedFile]) -> None:
+        report._files = files if isinstance(files, list) else LandedFiles(files)
+
+
 @dataclass
 class LandingReport:
     source: str
-    files: LandedFiles = field(default_factory=LandedFiles)
+    files: _ListOnDemand = _ListOnDemand()
     messages: list[LandedMessages] = field(default_factory=list)
     live_only: bool = False
-    repeats: PackedList[Repeat] = field(default_factory=lambda: PackedList(Repeat))
+    repeats: list[Repeat] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     excluded: list[str] = field(default_factory=list)
     days: set[str] = field(default_factory=set)
@@ -64,28 +80,35 @@ class LandingReport:
     withdrawn_ids: set[int] = field(default_factory=set)
     is_redo: bool = False
 
-    def __post_init__(self) -> None:
-        # A caller may give a plain list.
-        self.files = LandedFiles(self.files)
+    @property
+    def packed_files(self) -> LandedFiles:
+        return self._files if isinstance(self._files, LandedFiles) else LandedFiles(self._files)
+
+    def add_files(self, files: Iterable[LandedFile]) -> None:
+        self._files: LandedFiles | list[LandedFile]
+        self._files.extend(files)
 
     def complain(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
 
     def total(self, count: str) -> int:
-        tallies = [self.files.total, *(tally for each in self.messages for tally in each.tallies)]
+        tallies = [
+            self.packed_files.total,
+            *(tally for each in self.messages for tally in each.tallies),
+        ]
         return sum(getattr(tally, count) for tally in tallies)
 
 
 def log_landing(report: LandingReport) -> None:
     name = report.source
     messages = sum(each.count for each in report.messages)
-    if report.files or messages:
+    if report.packed_files or messages:
         log.info(
             "%s: landed %s rows from %s, %s rejected, %s skipped; touches %s.",
             name,
             f"{report.total('rows_landed'):,}",
-            f"{messages:,} message(s)" if messages else f"{len(report.files):,} file(s)",
+            f"{messages:,} message(s)" if messages else f"{len(report.packed_files):,} file(s)",
             *(f"{report.total(count):,}" for count in ("rejected", "skipped")),
             describe(report.days) or "no day",
         )
@@ -115,7 +138,7 @@ def log_landing(report: LandingReport) -> None:
     repeats += [
         f"{file.content.path} holds {len(parts.paths):,} landed file(s), such as "
         f"{parts.paths[0]}; their lines are not added again"
-        for file in report.files.notable
+        for file in report.packed_files.notable
         if (parts := file.parts) and parts.paths
     ]
     _some(logging.INFO, name, repeats)
@@ -125,7 +148,7 @@ def log_landing(report: LandingReport) -> None:
             f"{file.content.path}, line {example.line_no}: {example.reason}"
             + (f" (and {file.rejected - 1:,} more rejects)" if file.rejected > 1 else ""),
         )
-        for file in report.files.notable
+        for file in report.packed_files.notable
         if (example := file.first_reject)
     ]
     rejects = [message for _, message in sorted(counted, key=lambda each: -each[0])]
@@ -159,7 +182,7 @@ def _log_earlier_rows(report: LandingReport) -> None:
     continued = [
         f"{file.content.path} starts with a withdrawn file, so only the lines after that have "
         f"landed. To land the others too, run `logpond land --restore {file.parent.file_id}`"
-        for file in report.files.notable
+        for file in report.packed_files.notable
         if file.parent and file.parent.file_id in report.withdrawn_ids
     ]
     _some(logging.WARNING, name, continued)

@@ -41,6 +41,11 @@ def as_column(text: bytes) -> pl.Series:
     return pl.Series(values).gather_every(2)
 
 
+def some_of(lines: list[bytes] | pl.Series, start: int, stop: int) -> list[bytes] | pl.Series:
+    """A slice of a column is copied, or it would keep its whole block in memory uncounted."""
+    return lines if stop - start == len(lines) else list(lines[start:stop])
+
+
 def _as_text(lines: pl.Series, encoding: str) -> pl.Series:
     if (encoding := line_encoding(encoding)) == "utf-8":
         # Several times as fast, but it cannot say which bytes are bad.
