@@ -1,4 +1,4 @@
-"""How long small jobs take, start to exit: the demo, one model, an idle run, and 300 days.
+"""How long small jobs take, start to exit: the demo, one model, an idle run, 1 day and 300.
 
 python benchmarks/start_up.py
 """
@@ -35,6 +35,18 @@ def write_small_days(folder: Path) -> None:
         (folder / "logs" / f"{day}.log").write_text("".join(lines))
 
 
+def one_small_day(folder: Path) -> None:
+    """Each run but the first, which pays for parsing the models, has one more day to publish."""
+    write_small_days(folder)
+    waiting = sorted((folder / "logs").rename(folder / "waiting").iterdir())
+    (folder / "logs").mkdir()
+    seconds = []
+    for file in waiting[:6]:
+        file.rename(folder / "logs" / file.name)
+        seconds.append(logpond(None, folder, "run").seconds)
+    print(f"{median(seconds[1:]):7.1f} s for a run of one small day, after the first")
+
+
 def one_model(demo: Path, copy: Path) -> None:
     """Plain dbt has the easier job: the shipped profile's tables are empty."""
     dbt, quiet = Path(sys.executable).with_name("dbt"), {**os.environ, "DO_NOT_TRACK": "1"}
@@ -55,6 +67,7 @@ def main() -> None:
         logpond("the demo again, with nothing to do", folder, "demo")
         logpond("a run of it, with nothing to do", folder / "demo", "run")
         one_model(folder / "demo", folder / "dbt_project")
+        one_small_day(folder / "day")
         write_small_days(folder / "days")
         logpond(f"{DAYS} days of {LINES_PER_DAY} lines", folder / "days", "run")
         days = json.loads(logpond("their status", folder / "days", "status", "--json").output)[

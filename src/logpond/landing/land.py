@@ -168,11 +168,12 @@ def _carry_out(
     joined: set[str],
 ) -> bool:
     """False if it must be planned again, for the files that this adds to `joined`."""
-    from logpond.landing.commit import commit_landing
-    from logpond.landing.joins import find_joins, with_first_records
-
     outcomes = []
     with progress.step(f"Landing {source.name}", plan.total_bytes) as advance:
+        # These are slow to import, and the step's start lets a caller begin other work meanwhile.
+        from logpond.landing.commit import commit_landing
+        from logpond.landing.joins import find_joins, with_first_records
+
         for number in range(plan.batches):
             outcome = _staged(project, source, store, plan, number, advance)
             for problem in outcome.problems:
