@@ -165,7 +165,7 @@ def _within_day_limit(
 def _map_ahead(
     work: Callable[[_Item], _Result], items: Iterable[_Item], threads: int
 ) -> Iterator[_Result]:
-    """`map` in other threads, a bounded way ahead, in order. A failure starts no further work."""
+    """`map` in other threads, a bounded way ahead, in order. Leaving early drops what waits."""
     pool, working = ThreadPoolExecutor(threads), deque[Future[_Result]]()
     try:
         for item in items:

@@ -9,7 +9,7 @@ import polars as pl
 
 from logpond.base.days import date_in_path
 from logpond.config.project import Source
-from logpond.landing.reading import whole_lines
+from logpond.landing.reading import split_lines, whole_lines
 from logpond.parsing.chunks import Chunk, LineContext, Run, as_column, some_of
 from logpond.parsing.column_names import ZEEK_PATH, header_finder, zeek_paths
 from logpond.parsing.dates import EITHER_ORDER, SHOWS, leaves_order_open, orders_shown
@@ -44,7 +44,7 @@ class LineReader:
         if self.source.settings.wrapper:
             # So may be the first pieces of a split line.
             line_no = max(1, line_no - MOST_LINES_APART)
-        for lines, problems in self._groups(whole_lines(blocks, skip=line_no - 1)):
+        for lines, problems in self._groups(blocks, skip=line_no - 1):
             headers, paths = {}, {}
             if isinstance(lines, list):
                 headers = dict(self._headers.find(lines)) if self._headers else {}
@@ -65,13 +65,13 @@ class LineReader:
                 yield runs
 
     def _groups(
-        self, texts: Iterable[bytes]
+        self, blocks: Iterable[bytes], skip: int
     ) -> Iterator[tuple[list[bytes] | pl.Series, dict[int, str]]]:
         """Each group of lines, and why some of them cannot be records."""
         if self.source.settings.wrapper:
-            groups = unwrapped(_in_groups(text.split(b"\n") for text in texts), self.source)
+            groups = unwrapped(_in_groups(split_lines(blocks, skip)), self.source)
             return ((group.texts, group.problems) for group in groups)
-        return ((lines, {}) for text in texts for lines in self._split(text))
+        return ((lines, {}) for text in whole_lines(blocks, skip) for lines in self._split(text))
 
     def _split(self, text: bytes) -> Iterable[list[bytes] | pl.Series]:
         if (
